@@ -1,0 +1,28 @@
+"""The libraries that are timed, each in a module that only its own worker imports.
+
+A module has ``VERSION`` and ``jobs(case, inputs)``. That returns every way worth trying to do the
+case, as calls that each produce a new C-contiguous result; the fastest counts. An empty list means
+that the library cannot do the case.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+Job = Callable[[], Any]
+
+
+class Peer(NamedTuple):
+    """A library to compare with."""
+
+    label: str
+    package: str
+
+
+PEERS = {
+    "numpy": Peer("NumPy", "numpy"),
+    "torch": Peer("PyTorch", "torch"),
+    "jax": Peer("JAX", "jax"),
+    "opencv": Peer("OpenCV", "cv2"),
+    "numexpr": Peer("numexpr", "numexpr"),
+    "torch_compile": Peer("torch.compile", "torch"),
+}
