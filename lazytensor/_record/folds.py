@@ -1,0 +1,75 @@
+"""Records one reduction node: the step that every function in `reductions` is built from."""
+
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from lazytensor._graph import View, operations
+from lazytensor._graph.errstate import warning_flags
+from lazytensor._graph.operations import DType, is_numeric
+from lazytensor._record.casts import astype, drops_imaginary_part
+from lazytensor._record.operands import Unfused, as_view
+from lazytensor._run import record
+
+_SINGLE = np.dtype(np.float32)
+_ON_BOOL: dict[np.ufunc, np.ufunc] = {np.add: np.maximum, np.multiply: np.minimum}
+
+
+def reducible(a: Any, axis: Any) -> tuple[View, tuple[int, ...]]:
+    """The view of `a` and the sorted axes to reduce.
+
+    With no elements or no axes there is nothing to fuse, and NumPy has many rules for those cases.
+    """
+    view = as_view(a)
+    if view.size == 0 or view.ndim == 0 or not is_numeric(view.dtype):
+        raise Unfused
+    if axis is None:
+        return view, tuple(range(view.ndim))
+    given = axis if isinstance(axis, tuple) else (axis,)
+    if not given:
+        raise Unfused
+    if any(isinstance(item, bool) for item in given):
+        raise TypeError(f"an axis must be an integer, got {axis!r}")
+    axes = normalize_axis_tuple(tuple(map(operator.index, given)), view.ndim)
+    return view, tuple(sorted(axes))
+
+
+def result_dtype(ufunc: np.ufunc, source: DType, requested: Any) -> DType:
+    """The dtype of `ufunc.reduce` on `source`, given its `dtype` argument."""
+    if requested is not None:
+        dtype: DType = np.dtype(requested)
+        if not is_numeric(dtype) or not dtype.isnative:
+            raise Unfused
+        return dtype
+    if ufunc in _ON_BOOL and source.kind in "biu" and source.itemsize < np.intp().itemsize:
+        return np.dtype(np.uintp if source.kind == "u" else np.intp)
+    return np.dtype(source.char)
+
+
+def fold(ufunc: np.ufunc, view: View, axes: tuple[int, ...], dtype: DType) -> View:
+    """Reduces by add, multiply, maximum or minimum to `dtype`. The axes stay, with length 1."""
+    warn = warning_flags()
+    if warn is None:
+        raise Unfused
+    if dtype.kind == "c" and ufunc is not np.add:
+        raise Unfused
+    if drops_imaginary_part(view.dtype, dtype):
+        raise Unfused  # NumPy warns on the calling line.
+    if dtype.kind == "b":
+        ufunc = _ON_BOOL.get(ufunc, ufunc)
+    if dtype.char == "e":
+        return astype(fold(ufunc, astype(view, dtype), axes, _SINGLE), dtype)
+    if ufunc not in _ON_BOOL:
+        # Comparing a NaN raises a flag that NumPy never reports, but a lossy cast's are reported.
+        warn = 0
+        if dtype.kind != "b" and not np.can_cast(view.dtype, dtype):
+            view = astype(view, dtype)
+    shape = tuple(1 if axis in axes else extent for axis, extent in enumerate(view.shape))
+    return record(operations.reduce(ufunc, dtype, axes, warn), (view,), shape)
+
+
+def drop_axes(view: View, axes: tuple[int, ...], keepdims: object) -> View:
+    """The result of a fold, without its reduced axes unless `keepdims`."""
+    return view if keepdims else view.with_layout(view.layout.squeeze(axes))

@@ -1,0 +1,93 @@
+"""Constant padding, as a concatenation with broadcast constants along each padded axis."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from lazytensor._graph import View, constant, operations
+from lazytensor._graph.operations import DType, is_movable
+from lazytensor._record.casts import copied
+from lazytensor._record.operands import Unfused, as_view
+from lazytensor._run import record
+
+
+def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> View:
+    """`np.pad`, with a constant."""
+    values = np.array(kwargs.pop("constant_values", 0))
+    if kwargs or not (isinstance(mode, str) and mode == "constant"):
+        raise Unfused
+    view = as_view(array)
+    if view.ndim == 0 or view.size == 0 or not is_movable(view.dtype):
+        raise Unfused
+    widths = _widths(pad_width, view.ndim)
+    fills = _pairs(values, view.ndim, "constant_values")
+    if values.size == 1:
+        return pad_uniformly(view, widths, _element(fills[0][0], view.dtype))
+    # Later axes are padded later, because their values fill the corners.
+    for axis, (before, after) in enumerate(fills):
+        sides = _element(before, view.dtype), _element(after, view.dtype)
+        view = _extended(view, axis, widths[axis], sides)
+    return view if any(map(any, widths)) else copied(view)
+
+
+def pad_uniformly(view: View, widths: Sequence[Sequence[int]], value: View) -> View:
+    """A new value: a non-empty view amid copies of one element of the same movable dtype."""
+    # Inner axes first, so that the margins of the outer ones are single long runs.
+    for axis in reversed(range(view.ndim)):
+        view = _extended(view, axis, widths[axis], (value, value))
+    return view if any(map(any, widths)) else copied(view)
+
+
+def resized(shape: tuple[int, ...], axis: int, extent: int) -> tuple[int, ...]:
+    """`shape` with another extent along a non-negative axis."""
+    return (*shape[:axis], extent, *shape[axis + 1 :])
+
+
+def _extended(view: View, axis: int, widths: Sequence[int], values: tuple[View, View]) -> View:
+    if not any(widths):
+        return view
+    before, after = (
+        value.with_layout(np.broadcast_to(value.layout, resized(view.shape, axis, width)))
+        for width, value in zip(widths, values, strict=True)
+    )
+    pieces = tuple(piece for piece in (before, view, after) if piece.size)
+    shape = resized(view.shape, axis, view.shape[axis] + sum(widths))
+    return record(operations.concatenate(view.dtype, axis), pieces, shape)
+
+
+def _element(value: Any, dtype: DType) -> View:
+    # Assigning to a slice converts as np.pad does, which differs from np.array(value, dtype).
+    element = np.zeros(1, dtype)
+    element[:] = value
+    return constant(element)
+
+
+def _widths(pad_width: Any, ndim: int) -> list[tuple[int, int]]:
+    if isinstance(pad_width, dict):
+        by_axis: list[Any] = [(0, 0)] * ndim
+        for axis, width in pad_width.items():
+            by_axis[axis] = width if isinstance(width, tuple) else (width, width)
+        pad_width = by_axis
+    widths = np.asarray(pad_width)
+    if widths.dtype.kind != "i":
+        raise TypeError(f"pad: pad_width must hold signed integers, got {pad_width!r}")
+    if (widths < 0).any():
+        raise ValueError(f"pad: pad_width cannot be negative, got {pad_width!r}; slice to crop")
+    return [(int(before), int(after)) for before, after in _pairs(widths, ndim, "pad_width")]
+
+
+def _pairs(values: np.ndarray[Any, Any], ndim: int, name: str) -> Sequence[Sequence[Any]]:
+    """A (before, after) pair for each axis."""
+    # np.pad keeps a single pair as NumPy's scalars and turns more into Python's, and the two
+    # kinds differ in what they do when they are out of the array's range.
+    if values.ndim < 3 and values.size in (1, 2) and values.shape != (2, 1):
+        return [(values.flat[0], values.flat[-1])] * ndim
+    try:
+        pairs: list[list[Any]] = np.broadcast_to(values, (ndim, 2)).tolist()
+    except ValueError:
+        raise ValueError(
+            f"pad: {name} must be one value, one (before, after) pair or a pair for each of the "
+            f"{ndim} axes, got shape {values.shape}"
+        ) from None
+    return pairs
