@@ -1,0 +1,1 @@
+"""Validates operations as NumPy does, and records them as views and pending values."""

@@ -1,0 +1,66 @@
+"""Casts and copies."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from lazytensor._graph import View, operations, wrap
+from lazytensor._graph.errstate import warning_flags
+from lazytensor._record.operands import Unfused, as_view
+from lazytensor._run import evaluate, record
+
+
+def astype(x: Any, dtype: npt.DTypeLike, casting: Any = "unsafe") -> View:
+    """The values in another dtype, or the view itself if it has that dtype already."""
+    view, target = as_view(x), np.dtype(dtype)
+    source = view.dtype
+    if not (operations.is_numeric(source) and operations.is_numeric(target)):
+        if source == target:
+            return view
+        raise Unfused
+    if casting != "unsafe":
+        np.empty(0, source).astype(target, casting=casting)  # For NumPy's error.
+    if source == target:
+        return view
+    warn = warning_flags()
+    if warn is None:
+        raise Unfused
+    if drops_imaginary_part(source, target):
+        message = "Casting complex values to real discards the imaginary part"
+        warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=3)
+    return record(operations.cast(target, warn), (view,))
+
+
+def drops_imaginary_part(source: np.dtype[Any], target: np.dtype[Any]) -> bool:
+    return source.kind == "c" and target.kind not in "cb"
+
+
+def copied(x: Any, order: str = "C") -> View:
+    """A new array of the same values, in order "C" or "F". Pending, if the engine can move them."""
+    view = as_view(x)
+    if order == "F":
+        return reversed_axes(copied(reversed_axes(view)))
+    if not operations.is_movable(view.dtype):
+        return wrap(evaluate(view))
+    return record(operations.cast(view.dtype), (view,))
+
+
+def reversed_axes(view: View) -> View:
+    return view.with_layout(view.layout.T)
+
+
+def order_letter(order: str | None, default: str) -> str:
+    """One of "C", "F", "A" and "K", from any spelling that NumPy takes."""
+    if order is None:
+        return default
+    if order in ("C", "F", "A", "K"):
+        return order
+    np.empty(0).ravel(order)  # type: ignore[call-overload]  # For NumPy's error.
+    return (order.decode() if isinstance(order, bytes) else order).upper()
+
+
+def new_order(order: str | None) -> str:
+    """The order of a new array: "C", unless "F" was asked for."""
+    return "F" if order_letter(order, "C") == "F" else "C"

@@ -1,0 +1,71 @@
+"""Chooses a ufunc's loop for the kinds of its operands, once for each combination."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from lazytensor._graph import operations
+from lazytensor._graph.operations import Operation
+from lazytensor._record.casts import drops_imaginary_part
+
+# A dtype, or int, float or complex for a Python scalar.
+OperandKind: TypeAlias = np.dtype[Any] | type
+
+CLIP: np.ufunc = np._core.umath.clip  # type: ignore[attr-defined]
+
+_BOUNDING = (CLIP, np.maximum, np.minimum)
+_NUMPY_UFUNCS = frozenset({CLIP, *(f for f in vars(np).values() if isinstance(f, np.ufunc))})
+
+
+class Loop(NamedTuple):
+    """How to record a ufunc."""
+
+    dtypes: tuple[np.dtype[Any], ...]  # Of the inputs, then the outputs.
+    outputs: tuple[Operation, ...]
+    with_plain_bounds: Operation | None  # For a clip, maximum or minimum.
+    raises_on_values: bool  # A signed power, which refuses negative exponents.
+    is_foreign: bool  # Not one of NumPy's own.
+    is_routine: bool  # Has one output and none of the three above.
+
+
+@lru_cache(maxsize=4096)
+def find_loop(
+    ufunc: np.ufunc,
+    kinds: tuple[OperandKind, ...],
+    warn: int | None,
+    dtype: np.dtype[Any] | None = None,
+    casting: str = "same_kind",
+    out_dtype: np.dtype[Any] | None = None,
+) -> Loop | None:
+    """The loop, or None if NumPy must run the call. Raises NumPy's errors of dtype."""
+    given = [kind for kind in kinds if isinstance(kind, np.dtype)]
+    asked = [d for d in (dtype, out_dtype) if d is not None]
+    if ufunc.signature or not given or not all(map(operations.is_numeric, given + asked)):
+        return None
+    if casting not in ("safe", "same_kind", "unsafe") or not (dtype is None or dtype.isnative):
+        return None
+    options: dict[str, Any] = {"casting": casting}
+    if dtype is not None:
+        options["signature"] = (None,) * ufunc.nin + (type(dtype),) * ufunc.nout
+    dtypes = ufunc.resolve_dtypes(kinds + (out_dtype,) * ufunc.nout, **options)
+    if warn is None or not all(map(operations.is_numeric, dtypes)):
+        return None
+    # Dtypes with and without metadata share a cache entry, so neither may keep it.
+    dtypes = tuple(np.dtype(d.char) for d in dtypes)
+    if not operations.has_loop(ufunc, dtypes) or any(map(_needs_numpy_cast, kinds, dtypes)):
+        return None
+
+    outputs = tuple(operations.call(ufunc, dtypes, warn, i) for i in range(ufunc.nout))
+    bounded = operations.call(ufunc, dtypes, warn, 0, True) if ufunc in _BOUNDING else None
+    raises = ufunc is np.power and dtypes[1].kind == "i"
+    foreign = ufunc not in _NUMPY_UFUNCS
+    routine = ufunc.nout == 1 and not (bounded or raises or foreign)
+    return Loop(dtypes, outputs, bounded, raises, foreign, routine)
+
+
+def _needs_numpy_cast(kind: OperandKind, dtype: np.dtype[Any]) -> bool:
+    """Whether an input is cast in a way that has rules or warnings of its own."""
+    if isinstance(kind, np.dtype):
+        return drops_imaginary_part(kind, dtype)
+    return dtype.kind not in {int: "biufc", float: "bfc", complex: "bc"}[kind]

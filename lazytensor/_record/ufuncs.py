@@ -1,0 +1,111 @@
+"""Records calls of ufuncs."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from lazytensor._graph import View, constant
+from lazytensor._graph.errstate import warning_flags
+from lazytensor._record.casts import copied
+from lazytensor._record.loops import Loop, find_loop
+from lazytensor._record.operands import WEAK_SCALARS, Handle, Unfused, as_view
+from lazytensor._record.views import broadcast_to
+from lazytensor._run import record
+
+_COMPARISONS = (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal)
+
+
+def apply(
+    ufunc: np.ufunc,
+    *operands: Any,
+    dtype: npt.DTypeLike | None = None,
+    casting: str = "same_kind",
+    out_dtype: np.dtype[Any] | None = None,
+) -> View:
+    """The pending result of a ufunc that has one output.
+
+    `out_dtype` is only checked: the result must be castable to it under `casting`.
+    """
+    return apply_all(ufunc, operands, dtype, casting, out_dtype)[0]
+
+
+def apply_all(
+    ufunc: np.ufunc,
+    operands: Sequence[Any],
+    dtype: npt.DTypeLike | None = None,
+    casting: str = "same_kind",
+    out_dtype: np.dtype[Any] | None = None,
+) -> list[View]:
+    """One pending value for each output of the ufunc."""
+    inputs = [x if type(x) in WEAK_SCALARS else as_view(x) for x in operands]
+    kinds = tuple([x.dtype if type(x) is View else type(x) for x in inputs])
+    asked = None if dtype is None else np.dtype(dtype)
+    loop = find_loop(ufunc, kinds, warning_flags(), asked, casting, out_dtype)
+    if loop is None or not (loop.is_routine or _can_wait(loop, operands)):
+        raise Unfused
+    try:
+        views = tuple([_in_loop(x, loop.dtypes[i]) for i, x in enumerate(inputs)])
+    except OverflowError:
+        if ufunc not in _COMPARISONS or loop.dtypes[0].kind not in "iu" or asked is not None:
+            raise Unfused from None  # NumPy knows which other loops forgive it.
+        return [_compare_out_of_range(ufunc, inputs)]
+    if loop.with_plain_bounds and all(map(_is_plain_bound, operands[1:])):
+        return [record(loop.with_plain_bounds, views)]
+    return [record(operation, views) for operation in loop.outputs]
+
+
+def apply_binary(ufunc: np.ufunc, left: Any, right: Any) -> View:
+    """`apply` for the operators, whose cost is most of a small job's."""
+    a: Any = left._view if isinstance(left, Handle) else left
+    b: Any = right._view if isinstance(right, Handle) else right
+    a_is_weak, b_is_weak = type(a) in WEAK_SCALARS, type(b) in WEAK_SCALARS
+    if not a_is_weak and type(a) is not View:
+        a = as_view(a)
+    if not b_is_weak and type(b) is not View:
+        b = as_view(b)
+    kinds = (type(a) if a_is_weak else a.dtype, type(b) if b_is_weak else b.dtype)
+    loop = find_loop(ufunc, kinds, warning_flags())
+    if loop is None or not loop.is_routine:
+        return apply(ufunc, left, right)
+    try:
+        if a_is_weak:
+            a = constant(np.array(a, loop.dtypes[0]))
+        if b_is_weak:
+            b = constant(np.array(b, loop.dtypes[1]))
+    except OverflowError:
+        return apply(ufunc, left, right)
+    return record(loop.outputs[0], (a, b))
+
+
+def _in_loop(x: Any, dtype: np.dtype[Any]) -> View:
+    return x if type(x) is View else constant(np.array(x, dtype))
+
+
+def _can_wait(loop: Loop, operands: Sequence[Any]) -> bool:
+    """False if the call may raise on its values, which it must do on the calling line."""
+    if loop.raises_on_values:
+        exponent = operands[1]
+        return _is_known_scalar(exponent) and bool(0 <= exponent <= np.iinfo(loop.dtypes[1]).max)
+    special = sys.modules.get("scipy.special") if loop.is_foreign else None
+    if special is None:
+        return True
+    # A failed allocation raises by default, and does not depend on the values.
+    return all(mode == "ignore" for name, mode in special.geterr().items() if name != "memory")
+
+
+def _is_known_scalar(x: Any) -> bool:
+    return isinstance(x, int | float | np.generic) or (type(x) is np.ndarray and x.ndim == 0)
+
+
+def _is_plain_bound(x: Any) -> bool:
+    return _is_known_scalar(x) and bool(x == x)
+
+
+def _compare_out_of_range(ufunc: np.ufunc, inputs: list[Any]) -> View:
+    """An integer that no element can hold compares with all of them as it does with zero."""
+    (view,) = (x for x in inputs if type(x) is View)
+    answer = ufunc(*(np.zeros((), view.dtype) if x is view else x for x in inputs))
+    return copied(broadcast_to(constant(np.array(answer)), view.shape))

@@ -1,0 +1,179 @@
+"""The ways out of a tensor: to an ndarray, to DLPack, to Python's own types and to text."""
+
+import operator
+from typing import Any, Literal, SupportsIndex, TypeVar, overload
+
+import numpy as np
+import numpy.typing as npt
+
+from lazytensor._graph import View
+from lazytensor._record import views
+from lazytensor._record.casts import astype
+from lazytensor._record.operands import Array, Handle, Unfused, peek, stand_in
+from lazytensor._run import assign, evaluate, materialize, share
+from lazytensor._tensor import pickling, printing
+from lazytensor._tensor.writes import destination
+
+Out = TypeVar("Out", bound=Array | Handle)
+
+_DLPACK_CPU = (1, 0)
+
+
+class Conversions(Handle):
+    __slots__ = ()
+
+    @overload
+    def materialize(self, out: None = None, *, order: Literal["C", "F"] = "C") -> Array: ...
+    @overload
+    def materialize(self, out: Out, *, order: Literal["C", "F"] = "C") -> Out: ...
+    def materialize(self, out: Any = None, *, order: str = "C") -> Any:
+        """Compute the values, and return them as an ndarray.
+
+        Parameters
+        ----------
+        out : ndarray, optional
+            An array of the same shape and dtype to fill. It may have any strides, and may overlap
+            a source.
+        order : {"C", "F"}
+            The memory order of the result, when there is no `out`.
+
+        Returns
+        -------
+        ndarray
+            `out`, if given. Otherwise the wrapped memory, if the tensor is a view of it that
+            already lies in `order`; the tensor's own storage, if it is a whole pending value or a
+            reshape of one, in C order; or else a new array.
+
+        Raises
+        ------
+        StaleSourceError
+            If a wrapped array is seen to have changed since a pending value recorded it.
+        ValueError
+            If `out` has another shape, is read-only, or has elements that overlap one another.
+        TypeError
+            If `out` has another dtype.
+        """
+        if order != "C" and order != "F":
+            raise ValueError(f'materialize: order must be "C" or "F", got {order!r}')
+        if out is not None:
+            assign(self._view, destination("materialize", out))
+            return out
+        return peek(self._view).copy() if self._is_scalar else materialize(self._view, order)
+
+    def __array__(self, dtype: npt.DTypeLike | None = None, copy: bool | None = None) -> Array:
+        view = self._view
+        if dtype is not None and np.dtype(dtype) != view.dtype:
+            if copy is False:
+                raise ValueError(
+                    f"a tensor of {view.dtype} cannot become {np.dtype(dtype)} without a copy; "
+                    "pass copy=None"
+                )
+            try:
+                return evaluate(astype(view, dtype))
+            except Unfused:
+                return peek(view).astype(dtype, order="C")
+        if self._is_scalar:
+            return peek(view).copy()
+        if copy is None:
+            return materialize(view)
+        return evaluate(view) if copy else share(view)
+
+    def __dlpack__(
+        self,
+        /,
+        *,
+        stream: Any = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        obstacle = _obstacle_to_sharing(self._view, max_version)
+        if obstacle and copy is False:
+            raise BufferError(f"__dlpack__: cannot share a tensor that {obstacle}; pass copy=None")
+        array = evaluate(self._view) if copy or obstacle or self._is_scalar else share(self._view)
+        return array.__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device)
+
+    def __dlpack_device__(self, /) -> tuple[int, int]:
+        return _DLPACK_CPU
+
+    def __reduce_ex__(self, protocol: SupportsIndex, /) -> tuple[Any, ...]:
+        return pickling.reduce(self)
+
+    def item(self, *index: Any) -> Any:
+        """One element as a Python scalar, by its flat index or by one index for each axis."""
+        view = self._view
+        if not index or not view.is_pending:
+            return (peek(view) if index else _if_single(view)).item(*index)
+        stand_in(view).item(*index)  # For NumPy's errors.
+        position = index[0] if isinstance(index[0], tuple) else index
+        key = tuple(map(operator.index, position))
+        if len(key) == 1 and view.ndim != 1:
+            key = tuple(map(int, np.unravel_index(key[0] % view.size, view.shape)))
+        return peek(views.index(view, key)).item()
+
+    def tolist(self) -> Any:
+        """The values as nested lists of Python scalars."""
+        return peek(self._view).tolist()
+
+    def tobytes(self, order: Literal["C", "F"] = "C") -> bytes:
+        """The elements' bytes, in C or Fortran order."""
+        return peek(self._view).tobytes(order)
+
+    def __bool__(self) -> bool:
+        return bool(_if_single(self._view))
+
+    def __int__(self) -> int:
+        return int(self._number())
+
+    def __float__(self) -> float:
+        return float(self._number())
+
+    def __complex__(self) -> complex:
+        return complex(self._number())
+
+    def __index__(self) -> int:
+        # NumPy tries this on every shape and index it is given, so a refusal must cost nothing.
+        view = self._view
+        if view.ndim or view.dtype.kind not in "iu":
+            raise TypeError(
+                f"only a 0-d integer tensor can be an index, got shape {view.shape} and "
+                f"dtype {view.dtype}"
+            )
+        return operator.index(peek(view))
+
+    def _number(self) -> Any:
+        values = _if_single(self._view)
+        return values[()] if self._is_scalar else values
+
+    def __hash__(self) -> int:
+        if not self._is_scalar:
+            raise TypeError("unhashable type: 'LazyTensor'")
+        return hash(self._number())
+
+    def __format__(self, spec: str) -> str:
+        if not self._view.ndim:
+            return format(self._number(), spec)
+        return object.__format__(self, spec)
+
+    def __str__(self) -> str:
+        return printing.show_values(self._view)
+
+    def __repr__(self) -> str:
+        return printing.describe(self._view)
+
+
+def _if_single(view: View) -> Array:
+    """The values if there is just one; else an array that NumPy will refuse in the same words."""
+    return peek(view) if view.size == 1 else stand_in(view)
+
+
+def _obstacle_to_sharing(view: View, max_version: tuple[int, int] | None) -> str | None:
+    if any(stride < 0 for stride in view.strides):
+        return "has a negative stride"  # PyTorch aborts the process on one.
+    if not view.writeable and (max_version is None or max_version[0] < 1):
+        return "is read-only with a consumer older than DLPack 1.0"
+    size = view.dtype.itemsize or 1
+    steps = (stride for stride, n in zip(view.strides, view.shape, strict=True) if n > 1)
+    if any(step % size for step in steps) or not (view.is_pending or peek(view).flags.aligned):
+        return "is not aligned to its elements"
+    return None

@@ -1,0 +1,134 @@
+"""The functions that take arrays in, lay them out anew, and show the plan."""
+
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from lazytensor import _run
+from lazytensor._graph import wrap
+from lazytensor._record import views
+from lazytensor._record.operands import Handle, as_ndarray
+from lazytensor._tensor.conversions import Out
+from lazytensor._tensor.results import tensor_of
+from lazytensor._tensor.tensor import LazyTensor, require_cpu
+from lazytensor._tensor.writes import destination
+
+
+def asarray(
+    obj: Any,
+    /,
+    *,
+    dtype: npt.DTypeLike | None = None,
+    device: str | None = None,
+    copy: bool | None = None,
+) -> LazyTensor:
+    """Wrap an array as a tensor, without copying it.
+
+    Parameters
+    ----------
+    obj : array_like
+        An ndarray, memmap, buffer or CPU DLPack object, in any layout; or a tensor, a scalar or
+        nested sequences.
+    dtype : dtype, optional
+        The dtype of the result. The cast of an array is pending, like any other.
+    device : {None, "cpu"}
+        Taken for the Array API's sake.
+    copy : bool, optional
+        True takes a snapshot now, so that `obj` can be reused at once. False refuses to copy.
+
+    Returns
+    -------
+    LazyTensor
+        A tensor that aliases `obj`, unless a copy or a cast was needed.
+
+    Raises
+    ------
+    TypeError
+        For a masked array, or another subclass of ndarray that adds meaning to its elements.
+    ValueError
+        If `copy` is False and a copy is needed.
+    """
+    if type(obj) is np.ndarray and dtype is None and device is None and not copy:
+        return tensor_of(wrap(obj))
+    require_cpu("asarray", device)
+    if isinstance(obj, LazyTensor):
+        tensor = obj
+    elif isinstance(obj, np.ndarray):
+        tensor = tensor_of(wrap(as_ndarray(obj)))
+    else:
+        array = as_ndarray(obj, dtype, None if copy is None else bool(copy))
+        return tensor_of(wrap(array.copy() if copy and not array.flags.c_contiguous else array))
+
+    if dtype is not None and np.dtype(dtype) != tensor.dtype:
+        if copy is not None and not copy:
+            raise ValueError(
+                f"asarray: {tensor.dtype} cannot become {np.dtype(dtype)} without a copy; "
+                "pass copy=None"
+            )
+        tensor = tensor.astype(dtype)
+    if copy:
+        return tensor_of(wrap(_run.evaluate(tensor._view)))
+    # As in NumPy, a scalar becomes a 0-d array of its own.
+    return tensor_of(views.aliased(tensor)) if tensor._is_scalar else tensor
+
+
+def relayout(src: Any, /, *, out: Out) -> Out:
+    """Copy the elements of `src`, taken in C order, into `out`.
+
+    Parameters
+    ----------
+    src : LazyTensor or array_like
+        The elements, in any layout. A pending value is computed straight into `out`.
+    out : ndarray
+        An array of the same dtype and size, of any shape and strides. It may overlap `src`.
+
+    Returns
+    -------
+    ndarray
+        `out`.
+
+    Raises
+    ------
+    TypeError
+        If the dtypes differ.
+    ValueError
+        If the sizes differ, or `out` is read-only or has elements that overlap one another.
+    """
+    source, target = views.aliased(src), destination("relayout", out)
+    if source.dtype != target.dtype:
+        raise TypeError(
+            f"relayout: src is {source.dtype} and out is {target.dtype}; cast src with astype"
+        )
+    if source.size != target.size:
+        raise ValueError(
+            f"relayout: src of shape {source.shape} has {source.size} elements, and out of shape "
+            f"{target.shape} has {target.size}"
+        )
+    if source.shape != target.shape:
+        try:
+            target = views.reshape(target, source.shape, copy=False)
+        except ValueError:
+            source = views.reshape(source, target.shape)
+    _run.assign(source, target)
+    return out
+
+
+def explain(t: Any, out: npt.NDArray[Any] | Handle | None = None) -> _run.Plan:
+    """Plan how a tensor would be materialized, without running anything.
+
+    Parameters
+    ----------
+    t : LazyTensor or array_like
+        The value to plan for.
+    out : ndarray, optional
+        The destination that `materialize` would be given.
+
+    Returns
+    -------
+    Plan
+        Print it for the layouts, fused steps, tile, threads and any step left to NumPy. Its
+        `passes`, `isa` and `transpose` attributes are for programs.
+    """
+    view = t._view if isinstance(t, Handle) else views.aliased(t)
+    return _run.explain(view, None if out is None else destination("explain", out))

@@ -1,0 +1,104 @@
+"""The methods of ndarray that are NumPy's function of the same name, applied to the tensor."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lazytensor._record.operands import Handle
+from lazytensor._tensor.fallback import run_in_numpy
+from lazytensor._tensor.numpy_functions import call_function
+from lazytensor._tensor.numpy_ufuncs import call_ufunc
+
+if TYPE_CHECKING:
+    from lazytensor._tensor.tensor import LazyTensor
+
+
+def _method(function: Callable[..., Any], summary: str) -> Callable[..., LazyTensor]:
+    def method(self: Handle, /, *args: Any, **kwargs: Any) -> Any:
+        return call_function(function, (self, *args), kwargs)
+
+    method.__name__ = function.__name__
+    method.__qualname__ = f"LazyTensor.{function.__name__}"
+    method.__doc__ = f"{summary} The arguments are those of `numpy.{function.__name__}`."
+    signature = inspect.signature(function)
+    first, *rest = signature.parameters.values()
+    parameters = [first.replace(name="self"), *rest]
+    method.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    return method
+
+
+class Methods(Handle):
+    __slots__ = ()
+
+    swapaxes = _method(np.swapaxes, "A view with two axes exchanged.")
+    squeeze = _method(np.squeeze, "A view without axes of length 1.")
+    diagonal = _method(np.diagonal, "A read-only view of a diagonal.")
+    ravel = _method(np.ravel, "The elements on one axis: a view if contiguous, else pending.")
+    round = _method(np.round, "The values rounded to a number of decimals, pending.")
+
+    sum = _method(np.sum, "The sum over some axes, pending.")
+    prod = _method(np.prod, "The product over some axes, pending.")
+    min = _method(np.min, "The minimum over some axes, pending.")
+    max = _method(np.max, "The maximum over some axes, pending.")
+    mean = _method(np.mean, "The mean over some axes, pending.")
+    var = _method(np.var, "The variance over some axes, pending.")
+    std = _method(np.std, "The standard deviation over some axes, pending.")
+    any = _method(np.any, "Whether any element along some axes is true, pending.")
+    all = _method(np.all, "Whether every element along some axes is true, pending.")
+
+    argmin = _method(np.argmin, "The indices of the minima, computed at once.")
+    argmax = _method(np.argmax, "The indices of the maxima, computed at once.")
+    argsort = _method(np.argsort, "The indices that sort the tensor, computed at once.")
+    argpartition = _method(np.argpartition, "The indices that partition it, computed at once.")
+    searchsorted = _method(np.searchsorted, "Where values belong in it, computed at once.")
+    cumsum = _method(np.cumsum, "The running sum, computed at once.")
+    cumprod = _method(np.cumprod, "The running product, computed at once.")
+    trace = _method(np.trace, "The sum of a diagonal, computed at once.")
+    take = _method(np.take, "The elements at some indices, gathered at once.")
+    repeat = _method(np.repeat, "Each element repeated, at once.")
+
+    def clip(self, min: Any = None, max: Any = None, out: Any = None, **kwargs: Any) -> Any:
+        """The values limited to the interval from `min` to `max`, pending. None is no bound."""
+        return call_function(np.clip, (self, min, max, out), kwargs)
+
+    def conj(self) -> Any:
+        """The complex conjugate, pending. A tensor of real numbers is its own conjugate."""
+        return self if self._view.dtype.kind in "biuf" else call_ufunc(np.conjugate, (self,))
+
+    conjugate = conj
+
+    def dot(self, other: Any, /, out: Any = None) -> Any:
+        """`numpy.dot` of the tensor and `other`, computed at once."""
+        return run_in_numpy(np.dot, (self, other), {"out": out})
+
+    def nonzero(self) -> Any:
+        """The indices of the non-zero elements, one tensor for each axis, computed at once."""
+        return run_in_numpy(np.nonzero, (self,))
+
+    def view(self, dtype: Any) -> Any:
+        """The same memory read as another dtype. A pending value is computed first."""
+        return run_in_numpy(_view, (self, np.dtype(dtype)), writes=(), name="view")
+
+    def fill(self, value: Any) -> None:
+        """Write one value to every element, at once."""
+        run_in_numpy(np.ndarray.fill, (self, value), writes=(0,))
+
+    def put(self, indices: Any, values: Any, mode: str = "raise") -> None:
+        """Write values at flat indices, at once."""
+        run_in_numpy(np.put, (self, indices, values, mode))
+
+    def sort(self, *args: Any, **kwargs: Any) -> None:
+        """Sort in place, at once. The arguments are those of `numpy.ndarray.sort`."""
+        run_in_numpy(np.ndarray.sort, (self, *args), kwargs, writes=(0,))
+
+    def partition(self, *args: Any, **kwargs: Any) -> None:
+        """Partition in place, at once. The arguments are those of `numpy.ndarray.partition`."""
+        run_in_numpy(np.ndarray.partition, (self, *args), kwargs, writes=(0,))
+
+
+def _view(array: Any, dtype: np.dtype[Any]) -> Any:
+    return array.view(dtype)

@@ -1,0 +1,166 @@
+"""The `__array_function__` protocol: the table of NumPy's functions that do not evaluate."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from lazytensor._graph import View, wrap
+from lazytensor._record import casts, elementwise, joins, reductions, views
+from lazytensor._record.indexing import element
+from lazytensor._record.operands import Handle, Unfused, as_view, peek, stand_in
+from lazytensor._run import evaluate
+from lazytensor._tensor import writes
+from lazytensor._tensor.fallback import run_in_numpy
+from lazytensor._tensor.numpy_traits import first_parameter
+from lazytensor._tensor.numpy_ufuncs import call_ufunc
+from lazytensor._tensor.results import derived_from, result_of, tensor_of
+
+Function: TypeAlias = Callable[..., Any]
+
+_NDARRAY_FUNCTION = np.ndarray.__array_function__
+_ABSENT: Any = object()
+
+
+def dispatch_function(
+    function: Function, types: Collection[type], args: Sequence[Any], kwargs: Mapping[str, Any]
+) -> Any:
+    for kind in types:
+        handler = getattr(kind, "__array_function__", _NDARRAY_FUNCTION)
+        if handler is not _NDARRAY_FUNCTION and not issubclass(kind, Handle):
+            return NotImplemented
+    return call_function(function, args, kwargs)
+
+
+def call_function(
+    function: Function, args: Sequence[Any], kwargs: Mapping[str, Any] | None = None
+) -> Any:
+    """A call of a NumPy function, lazily if it can be. No argument need be a tensor."""
+    kwargs = kwargs or {}
+    lazy = _LAZY.get(function)
+    if lazy is not None:
+        if not args and (first := first_parameter(function)) in kwargs:
+            kwargs = dict(kwargs)
+            args = (kwargs.pop(first),)
+        try:
+            return lazy(*args, **kwargs)
+        except Unfused:
+            pass
+    return run_in_numpy(function, args, kwargs)
+
+
+def _view(recorder: Callable[..., View], x: Any, /, *args: Any, **kwargs: Any) -> Any:
+    return derived_from(x, recorder(x, *args, **kwargs))
+
+
+def _array(recorder: Callable[..., View], /, *args: Any, **kwargs: Any) -> Any:
+    return tensor_of(recorder(*args, **kwargs))
+
+
+def _value(recorder: Callable[..., View], /, *args: Any, **kwargs: Any) -> Any:
+    return result_of(recorder(*args, **kwargs))
+
+
+def _split(function: Function, x: Any, /, *args: Any, **kwargs: Any) -> Any:
+    def known(value: Any) -> Any:
+        return peek(value._view) if isinstance(value, Handle) else value
+
+    options = {key: known(value) for key, value in kwargs.items()}
+    return list(map(tensor_of, views.divide(function, x, *map(known, args), **options)))
+
+
+def _at_least(function: Function, /, *arrays: Any) -> Any:
+    results = tuple(tensor_of(views.rearrange(function, x)) for x in arrays)
+    return results[0] if len(results) == 1 else results
+
+
+def _from_metadata(function: Function, x: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Runs a function that looks only at the shape and dtype of its first argument."""
+    return run_in_numpy(function, (_hollow(x), *args), kwargs)
+
+
+def _from_dtypes(function: Function, /, *args: Any, **kwargs: Any) -> Any:
+    return function(*map(_hollow, args), **{key: _hollow(x) for key, x in kwargs.items()})
+
+
+def _hollow(x: Any) -> Any:
+    return stand_in(x._view) if isinstance(x, Handle) else x
+
+
+def _broadcast_arrays(*args: Any, subok: bool = False) -> Any:
+    return tuple(map(tensor_of, views.broadcast_arrays(*args)))
+
+
+def _unstack(x: Any, /, *, axis: int = 0) -> Any:
+    parts = views.unstack(x, axis=axis)
+    return tuple(result_of(part if part.ndim else element(part)) for part in parts)
+
+
+def _clip(
+    a: Any, a_min: Any = _ABSENT, a_max: Any = _ABSENT, out: Any = None, **kwargs: Any
+) -> Any:
+    if a_min is _ABSENT and a_max is _ABSENT:
+        a_min, a_max = kwargs.pop("min", None), kwargs.pop("max", None)
+    elif a_min is _ABSENT or a_max is _ABSENT or "min" in kwargs or "max" in kwargs:
+        raise Unfused  # For NumPy's error.
+    a = a if isinstance(a, Handle | np.ndarray) else tensor_of(as_view(a))
+    return call_ufunc(*elementwise.clip_call(a, a_min, a_max), {**kwargs, "out": out})
+
+
+def _astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> Any:
+    if device not in (None, "cpu") or not isinstance(x, Handle):
+        raise Unfused
+    return x.astype(dtype, copy=copy)  # type: ignore[attr-defined]
+
+
+def _copy(a: Any, order: str = "K", subok: bool = False) -> Any:
+    return tensor_of(wrap(evaluate(views.aliased(a), casts.new_order(order))))
+
+
+def _named(names: str, module: Any = np) -> list[Function]:
+    return [getattr(module, name) for name in names.split()]
+
+
+_REARRANGING = [
+    *_named("swapaxes moveaxis rollaxis matrix_transpose squeeze flip flipud fliplr rot90"),
+    *_named("matrix_transpose diagonal", np.linalg),
+    np.diagonal,
+]
+_REDUCTIONS = "sum prod min max mean var std any all count_nonzero"
+_JOINS = "concatenate stack hstack vstack dstack pad"
+_SHAPE_ONLY = (
+    "empty_like zeros_like ones_like full_like tril_indices_from triu_indices_from "
+    "diag_indices_from"
+)
+_DTYPE_ONLY = "shape ndim size result_type can_cast common_type iscomplexobj isrealobj"
+
+_LAZY: dict[Function, Function] = {
+    **{f: partial(_view, partial(views.rearrange, f)) for f in _REARRANGING},
+    **{
+        f: partial(_view, getattr(views, f.__name__))
+        for f in _named("transpose reshape ravel real imag")
+    },
+    **{
+        f: partial(_array, views.rearrange, f)
+        for f in (np.expand_dims, np.broadcast_to, sliding_window_view)
+    },
+    **{f: partial(_split, f) for f in _named("split array_split hsplit vsplit dsplit")},
+    **{f: partial(_at_least, f) for f in _named("atleast_1d atleast_2d atleast_3d")},
+    **{f: partial(_value, getattr(reductions, f.__name__)) for f in _named(_REDUCTIONS)},
+    **{f: partial(_array, getattr(joins, f.__name__)) for f in _named(_JOINS)},
+    **{f: partial(_from_metadata, f) for f in _named(_SHAPE_ONLY)},
+    **{f: partial(_from_dtypes, f) for f in _named(_DTYPE_ONLY)},
+    np.amin: partial(_value, reductions.min),
+    np.amax: partial(_value, reductions.max),
+    np.round: partial(_value, elementwise.round),
+    np.around: partial(_value, elementwise.round),
+    np.where: partial(_array, elementwise.where),
+    np.clip: _clip,
+    np.astype: _astype,
+    np.copy: _copy,
+    np.copyto: writes.copyto,
+    np.broadcast_arrays: _broadcast_arrays,
+    np.unstack: _unstack,
+}

@@ -1,0 +1,78 @@
+"""The `__array_ufunc__` protocol."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from lazytensor._record import reductions, views
+from lazytensor._record.operands import Handle, Unfused, as_view
+from lazytensor._record.ufuncs import apply, apply_all
+from lazytensor._tensor.fallback import run_in_numpy
+from lazytensor._tensor.results import result_of
+from lazytensor._tensor.writes import apply_into
+
+_NDARRAY_UFUNC = np.ndarray.__array_ufunc__
+
+
+def overrides_ufuncs(x: Any) -> bool:
+    """Whether `x` is an array of another library, which gets to handle the call."""
+    method = getattr(type(x), "__array_ufunc__", _NDARRAY_UFUNC)
+    return method is not _NDARRAY_UFUNC and not isinstance(x, Handle)
+
+
+def dispatch_ufunc(
+    ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Any:
+    involved = (*inputs, *kwargs.get("out", ()), kwargs.get("where")) if kwargs else inputs
+    if any(map(overrides_ufuncs, involved)):
+        return NotImplemented
+    if method == "__call__":
+        return call_ufunc(ufunc, inputs, kwargs)
+    try:
+        if method == "reduce":
+            return result_of(reductions.reduce(ufunc, *inputs, **kwargs))
+        if method == "outer" and not kwargs and ufunc.nout == 1:
+            left, right = map(as_view, inputs)
+            return result_of(apply(ufunc, views.index(left, (..., *[None] * right.ndim)), right))
+    except Unfused:
+        pass
+    return run_in_numpy(getattr(ufunc, method), inputs, kwargs)
+
+
+def call_ufunc(
+    ufunc: np.ufunc, operands: Sequence[Any], kwargs: Mapping[str, Any] | None = None
+) -> Any:
+    """`ufunc(*operands, **kwargs)`, lazily if it can be. No operand need be a tensor."""
+    try:
+        return _fused(ufunc, operands, **kwargs) if kwargs else _fused(ufunc, operands)
+    except Unfused:
+        pass
+    return run_in_numpy(ufunc, operands, kwargs)
+
+
+def _fused(
+    ufunc: np.ufunc,
+    operands: Sequence[Any],
+    /,
+    out: Any = None,
+    dtype: Any = None,
+    casting: Any = "same_kind",
+    order: Any = "K",
+    where: Any = True,
+    subok: Any = True,
+    **others: Any,
+) -> Any:
+    if others or where is not True or order not in ("K", "C") or not isinstance(subok, bool):
+        raise Unfused
+    if not isinstance(casting, str) or isinstance(dtype, type(np.dtype)):
+        raise Unfused
+    if type(out) is tuple and len(out) == 1:
+        (out,) = out
+    if out is None:
+        results = apply_all(ufunc, operands, dtype, casting)
+        return result_of(results[0]) if len(results) == 1 else tuple(map(result_of, results))
+    if ufunc.nout != 1 or out is Ellipsis:
+        raise Unfused
+    apply_into(out, ufunc, operands, dtype, casting)
+    return out

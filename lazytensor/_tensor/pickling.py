@@ -1,0 +1,34 @@
+"""The pickle format. Stored pickles name `restore` in this module, so neither may ever move."""
+
+import pickle
+from typing import Any
+
+from lazytensor._graph import wrap
+from lazytensor._record.operands import Handle
+from lazytensor._run import evaluate, materialize
+from lazytensor._tensor.results import tensor_of
+
+FORMAT_VERSION = 1
+
+
+def reduce(tensor: Handle) -> tuple[Any, ...]:
+    """Version 1: the tensor's own elements in a C-ordered ndarray, the dtype, and a scalar flag.
+
+    Under protocol 5 the ndarray offers its memory as an out-of-band buffer.
+    """
+    view = tensor._view
+    # A read-only buffer would come back read-only, and a scalar's must not be shared.
+    may_share = view.writeable and not tensor._is_scalar
+    elements = materialize(view) if may_share else evaluate(view)
+    # Before protocol 5, NumPy's pickles bring the elements back in the machine's byte order.
+    return restore, (FORMAT_VERSION, elements, view.dtype, tensor._is_scalar)
+
+
+def restore(version: int, *fields: Any) -> Handle:
+    if version != FORMAT_VERSION:
+        raise pickle.UnpicklingError(
+            f"this tensor was pickled in format {version}, and this lazytensor reads format "
+            f"{FORMAT_VERSION}; upgrade lazytensor"
+        )
+    elements, dtype, is_scalar = fields
+    return tensor_of(wrap(elements.astype(dtype, copy=False)), is_scalar)

@@ -1,0 +1,245 @@
+"""The `LazyTensor` class."""
+
+from __future__ import annotations
+
+import copy
+import operator
+import sys
+from collections.abc import Callable, Collection, Iterator
+from types import ModuleType
+from typing import Any, Literal, NoReturn
+
+import numpy as np
+import numpy.typing as npt
+
+from lazytensor._graph import wrap
+from lazytensor._record import casts, views
+from lazytensor._record.indexing import basic_key, element, picks_element
+from lazytensor._record.operands import Unfused, peek
+from lazytensor._run import evaluate
+from lazytensor._tensor.conversions import Conversions
+from lazytensor._tensor.fallback import run_in_numpy
+from lazytensor._tensor.methods import Methods
+from lazytensor._tensor.numpy_functions import call_function, dispatch_function
+from lazytensor._tensor.numpy_ufuncs import dispatch_ufunc
+from lazytensor._tensor.operators import Operators
+from lazytensor._tensor.results import derived_from, set_tensor_type, tensor_of
+from lazytensor._tensor.writes import set_items
+
+_API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
+
+
+def require_cpu(call: str, device: object) -> None:
+    if device is not None and not (isinstance(device, str) and device == "cpu"):
+        raise ValueError(f'{call}: the only device is "cpu", got {device!r}')
+
+
+# Conversions comes first because Operators, in defining `==`, loses its hash.
+class LazyTensor(Conversions, Operators, Methods):
+    """An array whose views and elementwise operations wait until their values are needed.
+
+    Make one with `asarray`, use it as you would an ndarray, and get the result with
+    `materialize`. What was recorded in between then runs as one pass over memory.
+    """
+
+    __slots__ = ("__weakref__",)
+    __module__ = "lazytensor"
+
+    def __init__(self, *args: object, **kwargs: object) -> NoReturn:
+        raise TypeError("LazyTensor cannot be called; make a tensor with lazytensor.asarray")
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The length of each axis."""
+        return self._view.shape
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The NumPy dtype of the elements."""
+        return self._view.dtype
+
+    @property
+    def ndim(self) -> int:
+        """The number of axes."""
+        return self._view.ndim
+
+    @property
+    def size(self) -> int:
+        """The number of elements."""
+        return self._view.size
+
+    @property
+    def itemsize(self) -> int:
+        """The bytes in one element."""
+        return self._view.dtype.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes that the elements would fill once materialized."""
+        return self._view.size * self._view.dtype.itemsize
+
+    @property
+    def device(self) -> Literal["cpu"]:
+        """Always "cpu"."""
+        return "cpu"
+
+    @property
+    def T(self) -> LazyTensor:
+        """A view with the axes reversed."""
+        view = self._view
+        return tensor_of(view.with_layout(view.layout.T), self._is_scalar)
+
+    @property
+    def mT(self) -> LazyTensor:
+        """A view with the last two axes exchanged."""
+        return tensor_of(self._view.with_layout(self._view.layout.mT))
+
+    @property
+    def real(self) -> Any:
+        """A view of the real parts."""
+        return call_function(np.real, (self,))
+
+    @real.setter
+    def real(self, value: Any) -> None:
+        set_items(self._part("real"), Ellipsis, value)
+
+    @property
+    def imag(self) -> Any:
+        """A view of the imaginary parts; read-only zeros if the dtype is not complex."""
+        return call_function(np.imag, (self,))
+
+    @imag.setter
+    def imag(self, value: Any) -> None:
+        if self.dtype.kind != "c":
+            raise TypeError(f"a tensor of {self.dtype} has no imaginary part to set")
+        set_items(self._part("imag"), Ellipsis, value)
+
+    def _part(self, name: str) -> Any:
+        if self._is_scalar or self.dtype.hasobject:
+            raise AttributeError(f"the {name} part of a scalar or of Python objects cannot be set")
+        return getattr(self, name)
+
+    def transpose(self, *axes: Any) -> LazyTensor:
+        """A view with the axes in the given order, or reversed if none is given."""
+        view = self._view
+        return tensor_of(view.with_layout(view.layout.transpose(*axes)), self._is_scalar)
+
+    def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> LazyTensor:
+        """The elements in another shape: a view where NumPy gives one, else a pending value."""
+        if not shape:
+            raise TypeError("reshape: a shape is needed")
+        view = views.reshape(self, shape[0] if len(shape) == 1 else shape, order, copy=copy)
+        return derived_from(self, view)
+
+    def flatten(self, order: str = "C") -> LazyTensor:
+        """A pending copy of the elements, on one axis."""
+        return tensor_of(casts.copied(call_function(np.ravel, (self, order))))
+
+    def astype(
+        self,
+        dtype: npt.DTypeLike,
+        order: str = "K",
+        casting: str = "unsafe",
+        subok: bool = True,
+        copy: bool = True,
+    ) -> LazyTensor:
+        """The values cast to `dtype`, pending. The result is C-ordered unless `order` is "F"."""
+        source, letter = self._view, casts.order_letter(order, "K")
+        if (
+            not copy
+            and np.dtype(dtype) == source.dtype
+            and (letter not in "CF" or source.is_contiguous(letter))
+        ):
+            return self
+        try:
+            view = casts.astype(source, dtype, casting)
+        except Unfused:
+            view = None
+        if view is None:
+            new_order: Any = casts.new_order(letter)
+            values = peek(source).astype(dtype, new_order, casting)  # type: ignore[call-overload]
+            return derived_from(self, wrap(values, "astype"))
+        if view is source or letter == "F":
+            view = casts.copied(view, casts.new_order(letter))
+        return derived_from(self, view)
+
+    def copy(self, order: str = "C") -> LazyTensor:
+        """A snapshot, taken now: no later write to a source can reach it."""
+        return derived_from(self, wrap(evaluate(self._view, casts.new_order(order))))
+
+    def __copy__(self) -> LazyTensor:
+        return self.copy()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> LazyTensor:
+        values = evaluate(self._view)
+        if values.dtype.hasobject:
+            values = copy.deepcopy(values, memo)
+        return derived_from(self, wrap(values))
+
+    def to_device(self, device: str, /, *, stream: None = None) -> LazyTensor:
+        """The tensor itself, since the only device is "cpu"."""
+        require_cpu("to_device", device)
+        if stream is not None:
+            raise ValueError(f"to_device: the CPU has no streams, got stream={stream!r}")
+        return self
+
+    def __len__(self) -> int:
+        return len(self._view.layout)
+
+    def __iter__(self) -> Iterator[LazyTensor]:
+        if not self._view.ndim:
+            raise TypeError("iteration over a 0-d tensor")
+        return self._rows()
+
+    def _rows(self) -> Iterator[LazyTensor]:
+        if self._view.ndim == 1 and self._view.is_whole:
+            peek(self._view)  # One pass for all the elements, instead of one for each.
+        for i in range(len(self)):
+            yield self[i]
+
+    def __contains__(self, value: Any) -> bool:
+        return bool(np.any(self == value))
+
+    def __round__(self, ndigits: int | None = None) -> Any:
+        if not self._is_scalar:
+            raise TypeError("round() takes only a scalar; use np.round for a tensor")
+        return round(self._number()) if ndigits is None else self.round(ndigits)
+
+    def __getitem__(self, key: Any) -> LazyTensor:
+        basic = basic_key(key)
+        if basic is None:
+            found: LazyTensor = run_in_numpy(
+                operator.getitem, (self, key), writes=(), name="indexing"
+            )
+            return found
+        view = views.index(self, basic)
+        # A record is the one kind of element that aliases its array in NumPy.
+        if not view.ndim and picks_element(basic, self._view) and view.dtype.names is None:
+            return tensor_of(element(view), is_scalar=True)
+        return tensor_of(view)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        set_items(self, key, value)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **kwargs: Any) -> Any:
+        return dispatch_ufunc(ufunc, method, inputs, kwargs)
+
+    def __array_function__(
+        self,
+        function: Callable[..., Any],
+        types: Collection[type],
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+    ) -> Any:
+        return dispatch_function(function, types, args, kwargs)
+
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
+        if api_version is not None and api_version not in _API_VERSIONS:
+            raise ValueError(
+                f"__array_namespace__: api_version must be one of {', '.join(_API_VERSIONS)}, "
+                f"got {api_version!r}"
+            )
+        return sys.modules["lazytensor"]
+
+
+set_tensor_type(LazyTensor)

@@ -1,0 +1,62 @@
+"""Exact comparisons with NumPy's results."""
+
+import numpy as np
+
+
+def assert_same_bits(actual, expected):
+    """Same shape, dtype and bytes. Either may be a tensor. For data that was only moved."""
+    actual, expected = _same_kind(actual, expected)
+    if actual.dtype.hasobject:
+        assert actual.tolist() == expected.tolist()
+    elif actual.tobytes() != expected.tobytes():
+        _fail(actual, expected, _bytes(actual) != _bytes(expected))
+
+
+def assert_same_values(actual, expected, *, signed_zeros=True):
+    """As `assert_same_bits`, but any NaN matches any other. For data that was computed."""
+    actual, expected = _same_kind(actual, expected)
+    if actual.dtype.kind not in "fc":
+        return assert_same_bits(actual, expected)
+    differs = np.zeros(actual.shape, bool)
+    with np.errstate(all="ignore"):
+        for got, wanted in [(actual.real, expected.real), (actual.imag, expected.imag)]:
+            same = got == wanted
+            if signed_zeros:
+                same &= np.signbit(got) == np.signbit(wanted)
+            differs |= ~(same | (np.isnan(got) & np.isnan(wanted)))
+    if differs.any():
+        _fail(actual, expected, differs)
+    return None
+
+
+def outcome(function, *args, **kwargs):
+    """What the call returns, or the built-in type of the exception that it raises."""
+    try:
+        return function(*args, **kwargs)
+    except Exception as error:
+        return next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+
+
+def c_ordered(result, *sources):
+    """NumPy's result as lazytensor lays it out: a new array is C-ordered, and a view stays one."""
+    if not isinstance(result, np.ndarray) or result.flags.c_contiguous:
+        return result
+    return result if any(np.may_share_memory(result, x) for x in sources) else result.copy()
+
+
+def _same_kind(actual, expected):
+    actual, expected = np.asarray(actual), np.asarray(expected)
+    assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
+    return actual, expected
+
+
+def _bytes(array):
+    return np.frombuffer(array.tobytes(), f"V{array.itemsize}").reshape(array.shape)
+
+
+def _fail(actual, expected, differs):
+    first = tuple(map(int, np.argwhere(differs)[0]))
+    raise AssertionError(
+        f"{np.count_nonzero(differs)} of {actual.size} elements differ, first at {first}: "
+        f"got {actual[first]!r}, expected {expected[first]!r}"
+    )
