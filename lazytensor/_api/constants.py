@@ -56,6 +56,6 @@ __array_api_version__: Final = "2025.12"
 
 def __array_namespace_info__() -> "_Info":
     """An object that lists the capabilities, devices and dtypes, which are the same as NumPy's."""
-    from array_api_compat import numpy as compat
+    from array_api_compat.numpy import _info
 
-    return compat.__array_namespace_info__()
+    return _info.__array_namespace_info__()

@@ -12,8 +12,9 @@ from lazytensor._tensor import LazyTensor, call_function, call_ufunc, run_in_num
 
 def dispatch(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> LazyTensor:
     """What NumPy's `function` gives on tensors: a lazy result wherever the engine has one."""
-    call = call_ufunc if isinstance(function, np.ufunc) else call_function
-    return cast("LazyTensor", call(function, args, kwargs))
+    if isinstance(function, np.ufunc):
+        return cast("LazyTensor", call_ufunc(function, args, kwargs))
+    return cast("LazyTensor", call_function(function, args, kwargs))
 
 
 def dispatch_many(

@@ -45,7 +45,7 @@ def iinfo(type: DTypeLike | LazyTensor, /) -> "np.iinfo[Any]":
     return np.iinfo(_dtype_of(type))
 
 
-def isdtype(dtype: DTypeLike, kind: DTypeLike | tuple[DTypeLike, ...]) -> bool:
+def isdtype(dtype: np.dtype[Any] | type, kind: DTypeLike | tuple[DTypeLike, ...]) -> bool:
     """Whether `dtype` is of a kind, such as ``"real floating"``, or of any in a tuple."""
     return np.isdtype(dtype, kind)
 

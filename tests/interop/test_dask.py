@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+
+import lazytensor as lt
+
+da = pytest.importorskip("dask.array")
+distributed = pytest.importorskip("distributed")
+
+from dask.base import tokenize
+from dask.sizeof import sizeof
+
+JOBS = {
+    "fused": lambda a: (a.T * 2 + a).astype(np.float32) / 3,
+    "where": lambda a: da.where(a > 0, a, 0),
+    "sum": lambda a: (a * a).sum(0),
+    "mean": lambda a: a.mean(1),
+    "std": lambda a: a.std(0),
+    "max": lambda a: a.max(),
+    "argmax": lambda a: a.argmax(0),
+    "cumsum": lambda a: a.cumsum(1),
+    "reshape": lambda a: a.reshape(4, 3, 12),
+    "rechunk": lambda a: a.rechunk((5, 7))[::-1, [3, 1, 8]],
+    "concatenate": lambda a: da.concatenate([a, a.T]),
+    "matmul": lambda a: a @ a.T,
+    "overlap": lambda a: a.map_overlap(lambda c: c + np.roll(c, 1, 0), depth=1, boundary="reflect"),
+}
+
+
+@pytest.fixture(scope="module")
+def client():
+    cluster = distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, processes=True, host="127.0.0.1", dashboard_address=None
+    )
+    with cluster, distributed.Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+@pytest.fixture(params=["threads", "processes"])
+def scheduler(request):
+    return "threads" if request.param == "threads" else request.getfixturevalue("client")
+
+
+@pytest.fixture
+def values():
+    return np.random.default_rng(0).normal(size=(12, 12))
+
+
+@pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
+def test_tensor_chunks_give_what_numpy_chunks_give(job, values, scheduler):
+    source = values.copy()
+    result = job(da.from_array(lt.asarray(source), chunks=6)).compute(scheduler=scheduler)
+    expected = job(da.from_array(values, chunks=6)).compute(scheduler="sync")
+    assert isinstance(result, lt.LazyTensor)
+    np.testing.assert_allclose(np.asarray(result), expected, rtol=1e-12, strict=True)
+    np.testing.assert_array_equal(source, values)
+
+
+def test_the_steps_on_a_chunk_fuse(values, scheduler):
+    chunks = da.from_array(values, chunks=6).map_blocks(lt.asarray)
+    passes = ((chunks.T + 1) * 2 - 3).map_blocks(
+        lambda chunk: np.array([[lt.explain(chunk).passes]]), chunks=1, meta=np.empty((0, 0), int)
+    )
+    assert passes.compute(scheduler=scheduler).tolist() == [[1, 1], [1, 1]]
+
+
+def test_a_tensor_is_an_operand_on_either_side(values):
+    chunks, tensor = da.from_array(values, chunks=6), lt.asarray(values)
+    for result in (chunks - 2 * tensor, -(2 * tensor - chunks)):
+        assert isinstance(result, da.Array)
+        np.testing.assert_array_equal(np.asarray(result.compute()), -values)
+
+
+def test_token_and_size_compute_nothing():
+    column = lt.asarray(np.ones((2**20, 1), np.float32))
+    huge = column * column.T  # 4 TiB
+    assert sizeof(huge) == 4 * 2**40
+    assert tokenize(huge, ensure_deterministic=True) == tokenize(column * column.T)
+
+
+def test_size_counts_a_broadcast_element_once():
+    assert sizeof(lt.broadcast_to(lt.zeros(3), (1000, 3))) == 24
+
+
+def test_tokens_differ_exactly_when_the_recipes_do(values):
+    def tensors(array):
+        x = lt.asarray(array)
+        y, small = x * 2, (x * 9).astype(np.int16)
+        yield from (x, x.T, x[1:], x[:-1], x[0, 0], x[0, 0, ...], x.astype(np.float32))
+        yield from (y, y.T, y[1:], y[:-1], x * 3, x + 2, x - y, y - x, x.T * 2)
+        yield from (y.sum(0), y.sum(1), y.max(0), lt.concat([x, y]), lt.concat([x, y], axis=1))
+        yield from (*np.modf(x), (x + 1j).real, (x + 1j).imag)
+        yield from (lt.pixelwise_multiply(small, small, scale=s) for s in (0.5, 0.25))
+
+    tokens = [tokenize(tensor, ensure_deterministic=True) for tensor in tensors(values)]
+    assert len(set(tokens)) == len(tokens)
+    assert tokens == [tokenize(tensor) for tensor in tensors(values.copy())]
+    assert set(tokens).isdisjoint(tokenize(tensor) for tensor in tensors(values + 1))
+
+
+def test_a_shared_step_is_visited_once(values):
+    def doubled(times):
+        y = lt.asarray(values)
+        for _ in range(times):
+            y = y + y
+        return y
+
+    assert tokenize(doubled(60)) != tokenize(doubled(59))

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+import lazytensor as lt
+
+torch = pytest.importorskip("torch")
+
+DTYPES = ["bool", "uint8", "int16", "int64", "float16", "float32", "float64", "complex64"]
+RECIPES = {
+    "transposed": lambda x: x.T,
+    "flipped": lambda x: x[::-1, ::2],
+    "pending": lambda x: x.T * x.T,
+    "part of a pending value": lambda x: (x * x)[1:, ::-1],
+    "broadcast": lambda x: np.broadcast_to(x[0], (2, 4)),
+    "empty": lambda x: x[:0],
+    "element": lambda x: x[1, 2],
+}
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)
+def test_pytorch_receives_numpys_values(recipe, dtype):
+    array = np.arange(12).reshape(3, 4).astype(dtype)
+    result = torch.from_dlpack(recipe(lt.asarray(array)))
+    np.testing.assert_array_equal(result.numpy(), recipe(array), strict=True)
+
+
+def test_pytorch_writes_to_the_wrapped_array_but_not_to_earlier_values():
+    array = np.ones((3, 4))
+    tensor = lt.asarray(array)
+    doubled = tensor * 2
+    torch.from_dlpack(tensor.T)[1, 0] = 5
+    assert array[0, 1] == 5
+    np.testing.assert_array_equal(doubled.materialize(), np.full((3, 4), 2))
+
+
+@pytest.mark.parametrize("wrap", [lt.asarray, lt.from_dlpack])
+def test_a_pytorch_tensor_is_wrapped_without_a_copy(wrap):
+    source = torch.arange(24.0).reshape(2, 3, 4).permute(2, 0, 1)
+    tensor = wrap(source)
+    np.testing.assert_array_equal((tensor * 2).materialize(), (source * 2).numpy(), strict=True)
+    tensor[0] = -1
+    assert (source[0] == -1).all()
+
+
+def test_from_dlpack_copies_on_request():
+    source = torch.zeros(3)
+    tensor = lt.from_dlpack(source, copy=True)
+    source += 1
+    assert tensor.tolist() == [0, 0, 0]
+
+
+def test_a_model_gives_the_same_output_as_on_numpys_input():
+    def prepare(batch):
+        return np.transpose(batch, (0, 3, 1, 2)).astype(np.float32) / 255
+
+    batch = np.random.default_rng(0).integers(0, 256, (2, 8, 8, 3), dtype=np.uint8)
+    model = torch.nn.Conv2d(3, 4, 3)
+    expected = model(torch.from_numpy(np.ascontiguousarray(prepare(batch))))
+    assert torch.equal(model(torch.from_dlpack(prepare(lt.asarray(batch)))), expected)

@@ -1,0 +1,73 @@
+"""A public name is kept for good, so adding or removing one has to be done here as well."""
+
+import inspect
+import pickle
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import lazytensor as lt
+
+OWN = """
+    LazyTensor Plan StaleSourceError __version__ convert_layout deinterleave_blocked empty_cache
+    explain get_num_threads interleave_blocked map_axis map_mask map_permutation
+    pixelwise_multiply relayout set_num_threads show_config
+"""
+STANDARD = """
+    __array_api_version__ __array_namespace_info__ abs acos acosh add all any arange argmax
+    argmin argsort asarray asin asinh astype atan atan2 atanh bitwise_and bitwise_invert
+    bitwise_left_shift bitwise_or bitwise_right_shift bitwise_xor bool broadcast_arrays
+    broadcast_shapes broadcast_to can_cast ceil clip complex128 complex64 concat conj copysign
+    cos cosh count_nonzero cumulative_prod cumulative_sum diff divide e empty empty_like equal
+    exp expand_dims expm1 eye fft finfo flip float32 float64 floor floor_divide from_dlpack full
+    full_like greater greater_equal hypot iinfo imag inf int16 int32 int64 int8 isdtype isfinite
+    isin isinf isnan less less_equal linalg linspace log log10 log1p log2 logaddexp logical_and
+    logical_not logical_or logical_xor matmul matrix_transpose max maximum mean meshgrid min
+    minimum moveaxis multiply nan negative newaxis nextafter nonzero not_equal ones ones_like
+    permute_dims pi positive pow prod real reciprocal remainder repeat reshape result_type roll
+    round searchsorted sign signbit sin sinh sort sqrt square squeeze stack std subtract sum
+    take take_along_axis tan tanh tensordot tile tril triu trunc uint16 uint32 uint64 uint8
+    unique_all unique_counts unique_inverse unique_values unstack var vecdot where zeros
+    zeros_like
+"""
+FROM_NUMPY = "cross cumprod cumsum einsum float16 gradient lib median pad quantile transpose"
+LINALG = """
+    LinAlgError cholesky cross det diagonal eig eigh eigvals eigvalsh inv matmul matrix_norm
+    matrix_power matrix_rank matrix_transpose outer pinv qr slogdet solve svd svdvals tensordot
+    trace vecdot vector_norm
+"""
+FFT = """
+    fft fftfreq fftn fftshift hfft ifft ifftn ifftshift ihfft irfft irfftn rfft rfftfreq rfftn
+"""
+MODULES = {
+    lt: OWN + STANDARD + FROM_NUMPY,
+    lt.linalg: LINALG,
+    lt.fft: FFT,
+    lt.lib: "stride_tricks",
+    lt.lib.stride_tricks: "sliding_window_view",
+}
+
+
+@pytest.mark.parametrize("module", MODULES, ids=lambda module: module.__name__)
+def test_a_module_exports_exactly_these_names(module):
+    assert sorted(module.__all__) == sorted(MODULES[module].split())
+
+
+def test_the_package_shows_nothing_else():
+    assert {name for name in dir(lt) if not name.startswith("_")} <= set(lt.__all__)
+
+
+@pytest.mark.parametrize("module", MODULES, ids=lambda module: module.__name__)
+def test_every_function_has_its_name_and_a_docstring_and_pickles(module):
+    for name in module.__all__:
+        function = getattr(module, name)
+        if inspect.isfunction(function):
+            assert function.__name__ == name
+            assert function.__doc__, name
+            assert pickle.loads(pickle.dumps(function)) is function
+
+
+def test_the_version_is_the_projects():
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
+    assert lt.__version__ == project["version"]
