@@ -1,0 +1,54 @@
+"""Allocates results. Large ones are aligned to a cache line, and a few freed ones are kept.
+
+The C library maps a large block afresh each time, and the page faults cost more than most passes.
+"""
+
+cimport numpy as cnp
+from cpython.pycapsule cimport PyCapsule_New
+
+import numpy as np
+
+cnp.import_array()
+
+
+cdef extern from "runtime/buffer_cache.h" namespace "lt":
+    const size_t kLargeBuffer
+    void* allocate_buffer(void*, size_t)
+    void* allocate_zeroed_buffer(void*, size_t, size_t)
+    void* resize_buffer(void*, void*, size_t)
+    void release_buffer(void*, void*, size_t)
+    size_t empty_buffer_cache()
+
+
+cdef extern from *:
+    """
+    static PyDataMem_Handler handler = {
+        "lazytensor", 1,
+        {NULL, lt::allocate_buffer, lt::allocate_zeroed_buffer, lt::resize_buffer,
+         lt::release_buffer}};
+    """
+    ctypedef struct PyDataMem_Handler:
+        pass
+    PyDataMem_Handler handler
+    object PyDataMem_SetHandler(object)
+
+
+cdef object capsule = PyCapsule_New(&handler, "mem_handler", NULL)
+cdef object numpy_empty = np.empty
+
+
+def empty(tuple shape, cnp.dtype dtype):
+    cdef double size = cnp.PyDataType_ELSIZE(dtype)
+    for extent in shape:
+        size *= <double>extent
+    if size < kLargeBuffer:
+        return numpy_empty(shape, dtype)
+    previous = PyDataMem_SetHandler(capsule)
+    try:
+        return numpy_empty(shape, dtype)
+    finally:
+        PyDataMem_SetHandler(previous)
+
+
+def empty_cache():
+    return empty_buffer_cache()

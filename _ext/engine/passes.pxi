@@ -1,0 +1,120 @@
+# A pass in native form: a grid of tiles, and a routine for each shape of tile in it.
+
+cdef class Move:
+    """Copies one box of cells between two layouts."""
+
+    cdef MovePlan* plan
+
+    def __cinit__(self, extents, src_strides, dst_strides, size_t cell, bint stream):
+        cdef vector[Axis] axes
+        cdef Axis axis
+        for axis.extent, axis.src, axis.dst in zip(extents, src_strides, dst_strides):
+            axes.push_back(axis)
+        self.plan = new MovePlan(current[0], axes, cell, stream)
+
+    def __dealloc__(self):
+        del self.plan
+
+    @property
+    def name(self):
+        return self.plan.name().decode()
+
+    @property
+    def cell(self):
+        return self.plan.cell()
+
+
+cdef cppclass Access:
+    # How a tile reaches an operand: in place, or by one or two moves through the scratch.
+    MovePlan* first
+    MovePlan* second
+    size_t buffer, relay
+    vector[ptrdiff_t] rows
+    bint fetch_rows
+
+
+cdef cppclass Routine:
+    vector[Access] operands  # The output comes last.
+    size_t row_count, row_length
+    size_t outer, count, inner  # The tile as a reduction folds it.
+
+
+cdef cppclass PassData:
+    Kernels kernels
+    ProgramData* program  # Null for a plain copy or a plain reduction.
+    vector[Routine] routines
+    vector[size_t] counts, ragged  # For each axis of the grid, fastest first.
+    vector[ptrdiff_t] steps  # For each axis of the grid and each operand.
+    size_t units, units_per_task
+    bint stream
+    # A reduction's unit is one segment of the tiles that add up to one tile of the result.
+    Reducer reducer
+    size_t folded_tiles, segment_tiles, segments, segment_stride
+    size_t work, totals, total_size
+    int event
+
+
+cdef size_t bind_access(Access* access, described, row_extents) except? 0:
+    cdef size_t known, i, table_bytes = 0
+    cdef ptrdiff_t stride
+    cdef Move move
+    access.first = access.second = NULL
+    for move in described.moves:
+        table_bytes += move.plan.table_bytes()
+        if access.first:
+            access.second = move.plan
+        else:
+            access.first = move.plan
+    access.buffer = described.buffer
+    access.relay = described.relay
+    access.fetch_rows = described.fetch_rows
+    access.rows.push_back(0)
+    for extent, stride in zip(row_extents, described.row_strides):
+        known = access.rows.size()
+        access.rows.resize(known * <size_t>extent)
+        for i in range(known, access.rows.size()):
+            access.rows[i] = access.rows[i - known] + stride
+    return table_bytes + access.rows.size() * sizeof(ptrdiff_t)
+
+
+cdef class Tiling:
+    """Built from the planner's `Schedule`: all of a pass but where its operands lie."""
+
+    cdef PassData data
+    cdef object schedule  # Keeps the moves and the program alive.
+    cdef readonly size_t scratch_bytes, table_bytes
+
+    def __cinit__(self, schedule):
+        cdef PassData* data = &self.data
+        cdef Routine* routine
+        self.schedule = schedule
+        self.scratch_bytes = schedule.scratch_bytes
+        data.kernels = current
+        data.program = &(<Program?>schedule.program).data if schedule.program else NULL
+        data.counts = schedule.counts
+        data.ragged = schedule.ragged
+        data.steps = schedule.steps
+        data.units = schedule.units
+        data.units_per_task = schedule.units_per_task
+        data.stream = schedule.stream
+        data.routines.resize(len(schedule.routines))
+        for index, described in enumerate(schedule.routines):
+            routine = &data.routines[index]
+            routine.row_length = described.row_length
+            routine.outer, routine.count, routine.inner = described.fold_shape
+            routine.operands.resize(len(described.operands))
+            for k, access in enumerate(described.operands):
+                self.table_bytes += bind_access(&routine.operands[k], access, described.row_extents)
+            routine.row_count = routine.operands[0].rows.size()
+        data.reducer.fold = NULL
+        fold = schedule.fold
+        if fold is not None:
+            data.reducer = current.find_reducer(
+                fold.name.encode(), fold.type.encode(), fold.total_type.encode()
+            )
+            if data.reducer.fold == NULL:
+                raise SystemError(f"no kernel for {fold}")
+            data.folded_tiles, data.segment_tiles = fold.tiles, fold.segment_tiles
+            data.segments, data.segment_stride = fold.segments, fold.segment_stride
+            data.work, data.totals, data.total_size = fold.work, fold.totals, fold.total_size
+            data.event = fold.event

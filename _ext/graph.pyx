@@ -1,0 +1,24 @@
+"""The graph of pending values. It is compiled because on small arrays it is the whole cost."""
+
+cimport cython
+cimport numpy as cnp
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.ref cimport Py_INCREF, PyObject
+from cython.operator cimport dereference, preincrement
+from libc.stdint cimport int64_t, uint64_t, uintptr_t
+from libc.string cimport memcpy
+from libcpp.set cimport set as ordered_set
+from libcpp.pair cimport pair
+from libcpp.vector cimport vector
+
+import mmap
+
+import numpy as np
+
+cnp.import_array()
+
+include "graph/layout.pxi"
+include "graph/nodes.pxi"
+include "graph/readers.pxi"
+include "graph/growth.pxi"
+include "graph/trace.pxi"

@@ -1,0 +1,98 @@
+// What the kernels of one instruction set offer. Plain data only: an inline function or a library
+// template here would be compiled once per instruction set, and the linker would keep any one copy.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+namespace lt {
+
+constexpr size_t kCacheLine = 64;
+constexpr size_t kLane = 16;  // Byte shuffles cannot cross a lane.
+constexpr size_t kMaxVector = 32;
+constexpr size_t kRegisters = 8;  // What the x86-64 and AArch64 ABIs pass in vector registers.
+constexpr size_t kMaxBlock = kRegisters * kMaxVector;
+constexpr int kMaxShuffleTerms = 16;
+
+enum Rounding { kTowardZero, kHalfUp, kHalfEven };
+
+struct Offsets {
+  ptrdiff_t src, dst;
+};
+
+// One load per lane, and the bytes of an output vector that it supplies (0x80 for none).
+struct ShuffleTerm {
+  uint8_t mask[kMaxVector];
+  ptrdiff_t offset[kMaxVector / kLane];
+};
+
+// A copy of one fixed box of cells. Source and destination never overlap, so a kernel finishes a
+// ragged edge by redoing the last whole block instead of going cell by cell.
+struct Move {
+  size_t cell;
+  const Offsets* outer;  // Where each repetition of the kernel's inner work starts.
+  size_t outer_count;
+
+  size_t count;  // The inner loop: `count` cells, `step` apart or else listed in `inner`.
+  Offsets step;
+  const Offsets* inner;
+
+  const ptrdiff_t* src_rows;  // A transpose: source rows hold `dst_row_count` cells, and vice versa.
+  const ptrdiff_t* dst_rows;
+  size_t src_row_count, dst_row_count;
+
+  size_t period;  // A shuffle: `period` inner steps fill `period_bytes` of the destination.
+  size_t period_bytes;
+  const ShuffleTerm* terms;
+};
+using MoveKernel = void (*)(const Move&, const char* src, char* dst);
+
+// Element i of a step's operand lies at slots[slot] + i * scale.
+struct StepOperand {
+  uint32_t slot, scale;
+};
+
+using StepKernel = void (*)();  // The real type names the instruction set's vectors.
+
+struct Step {
+  StepKernel kernel;
+  StepOperand first, second;
+  int32_t params[2];
+  bool writes;  // Whether `first` is stored to.
+};
+
+// Steps that hand a block of elements to one another in registers. The last one stores it.
+struct Chain {
+  const Step* steps;
+  size_t step_count;
+  size_t width;  // Bytes in the widest element, which sets how many elements make a block.
+};
+
+// Reduces [outer][count][inner] to [outer][inner]. `work` holds count * inner totals.
+using FoldKernel = void (*)(const char* in, size_t outer, size_t count, size_t inner, char* out,
+                            char* work);
+using MergeKernel = void (*)(char* total, const char* part, size_t count);
+
+struct Reducer {
+  FoldKernel fold;
+  MergeKernel merge;
+};
+
+// Types are named as NumPy does: "u1", "f4". A look-up gives null where there is no kernel.
+struct KernelSet {
+  const char* name;
+  size_t vector_bytes;
+  MoveKernel (*find_cells)(size_t cell, bool listed, bool stream);
+  MoveKernel (*find_fill)(size_t cell);
+  MoveKernel (*find_shuffle)(int terms);
+  MoveKernel (*find_transpose)(size_t cell, size_t src_rows, size_t dst_rows);
+  StepKernel (*find_step)(const char* name, const char* type, size_t width);
+  Reducer (*find_reducer)(const char* name, const char* type, const char* total_type);
+  void (*run_chain)(const Chain&, char** slots, size_t count, bool stream);
+  // For fewer elements than a block. `spare` holds kMaxBlock bytes and a pointer for each slot.
+  void (*run_short_chain)(const Chain&, char** slots, size_t slot_count, size_t count, char* spare);
+  void (*splat)(char* block, const char* cell, size_t size);
+  void (*finish_streaming)();
+};
+
+}  // namespace lt

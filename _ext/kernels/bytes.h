@@ -1,0 +1,49 @@
+// Copies of a run of bytes, inlined because runs are often shorter than a call to memcpy takes.
+#pragma once
+
+#include "simd.h"
+
+namespace lt::LT_ISA {
+
+// Any size from Piece to 2 * Piece, as two pieces that may overlap.
+template <size_t Piece>
+LT_INLINE void copy_ends(char* dst, const char* src, size_t size) {
+  memcpy(dst, src, Piece);
+  memcpy(dst + size - Piece, src + size - Piece, Piece);
+}
+
+LT_INLINE void copy_vectors(char* dst, const char* src, size_t size) {
+  const size_t last = size - kVector;
+  for (size_t at = 0; at < last; at += kVector) store(dst + at, load<Bytes>(src + at));
+  store(dst + last, load<Bytes>(src + last));
+}
+
+LT_INLINE void copy_bytes(char* dst, const char* src, size_t size) {
+  if (size >= kVector) copy_vectors(dst, src, size);
+  else if (size >= 16) copy_ends<16>(dst, src, size);
+  else if (size >= 8) copy_ends<8>(dst, src, size);
+  else if (size >= 4) copy_ends<4>(dst, src, size);
+  else if (size >= 2) copy_ends<2>(dst, src, size);
+  else if (size) *dst = *src;
+}
+
+LT_INLINE size_t bytes_to_line(const char* address) { return -(uintptr_t)address % kCacheLine; }
+
+// Whole lines bypass the cache. Partial ones do not: memory would have to read them to merge them.
+LT_INLINE void stream_bytes(char* dst, const char* src, size_t size) {
+  size_t at = smaller(bytes_to_line(dst), size);
+  copy_bytes(dst, src, at);
+  for (; at + kCacheLine <= size; at += kCacheLine) {
+    LT_UNROLL
+    for (size_t v = 0; v < kCacheLine; v += kVector) stream(dst + at + v, load<Bytes>(src + at + v));
+  }
+  copy_bytes(dst + at, src + at, size - at);
+}
+
+// Starts fetching the lines that stream_bytes will only partly write.
+LT_INLINE void prefetch_partial_lines(char* dst, size_t size) {
+  if (bytes_to_line(dst)) __builtin_prefetch(dst, 1);
+  if (bytes_to_line(dst + size)) __builtin_prefetch(dst + size - 1, 1);
+}
+
+}  // namespace lt::LT_ISA

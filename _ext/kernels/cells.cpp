@@ -1,0 +1,112 @@
+// Moves whole cells: long runs, wide cells, and cells too far apart to share a vector.
+#include "bytes.h"
+#include "kernels.h"
+
+namespace lt::LT_ISA {
+namespace {
+
+template <size_t Size>
+struct Exact {
+  static LT_INLINE void copy(char* dst, const char* src, size_t) { memcpy(dst, src, Size); }
+};
+
+template <size_t Piece>
+struct Ends {
+  static LT_INLINE void copy(char* dst, const char* src, size_t size) { copy_ends<Piece>(dst, src, size); }
+};
+
+struct Vectors {
+  static LT_INLINE void copy(char* dst, const char* src, size_t size) { copy_vectors(dst, src, size); }
+};
+
+template <class Cell>
+void strided_cells(const Move& move, const char* src, char* dst) {
+  const size_t count = move.count, cell = move.cell;
+  const Offsets step = move.step;
+  for (size_t o = 0; o < move.outer_count; ++o) {
+    const char* from = src + move.outer[o].src;
+    char* to = dst + move.outer[o].dst;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; ++i, from += step.src, to += step.dst) Cell::copy(to, from, cell);
+  }
+}
+
+template <class Cell>
+void listed_cells(const Move& move, const char* src, char* dst) {
+  const size_t count = move.count, cell = move.cell;
+  const Offsets* inner = move.inner;
+  for (size_t o = 0; o < move.outer_count; ++o) {
+    const char* from = src + move.outer[o].src;
+    char* to = dst + move.outer[o].dst;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; ++i) Cell::copy(to + inner[i].dst, from + inner[i].src, cell);
+  }
+}
+
+// Every run is listed in `outer`, so that the ones to come can be looked up.
+void streamed_cells(const Move& move, const char* src, char* dst) {
+  constexpr size_t kAhead = 4;
+  const size_t cell = move.cell, count = move.outer_count;
+  const Offsets* runs = move.outer;
+  for (size_t o = 0; o < count; ++o) {
+    if (o + kAhead < count) prefetch_partial_lines(dst + runs[o + kAhead].dst, cell);
+    stream_bytes(dst + runs[o].dst, src + runs[o].src, cell);
+  }
+}
+
+template <class Cell>
+MoveKernel cells(bool listed) {
+  return listed ? listed_cells<Cell> : strided_cells<Cell>;
+}
+
+template <class T>
+LT_INLINE void fill_run(char* to, const char* cell, size_t size) {
+  const Vec<T> value = broadcast(load<T>(cell));
+  for (size_t at = 0; at + kVector < size; at += kVector) store(to + at, value);
+  store(to + size - kVector, value);
+}
+
+template <class T>
+void fill(const Move& move, const char* src, char* dst) {
+  for (size_t o = 0; o < move.outer_count; ++o)
+    fill_run<T>(dst + move.outer[o].dst, src + move.outer[o].src, move.count * sizeof(T));
+}
+
+}  // namespace
+
+MoveKernel find_cells(size_t cell, bool listed, bool stream) {
+  if (stream) return streamed_cells;
+  if (cell == 1) return cells<Exact<1>>(listed);
+  if (cell == 2) return cells<Exact<2>>(listed);
+  if (cell < 4) return cells<Ends<2>>(listed);
+  if (cell == 4) return cells<Exact<4>>(listed);
+  if (cell < 8) return cells<Ends<4>>(listed);
+  if (cell == 8) return cells<Exact<8>>(listed);
+  if (cell < 16) return cells<Ends<8>>(listed);
+  if (cell == 16) return cells<Exact<16>>(listed);
+  if (cell <= 32) return cells<Ends<16>>(listed);
+  return cells<Vectors>(listed);
+}
+
+MoveKernel find_fill(size_t cell) {
+  switch (cell) {
+    case 1: return fill<uint8_t>;
+    case 2: return fill<uint16_t>;
+    case 4: return fill<uint32_t>;
+    case 8: return fill<uint64_t>;
+    default: return nullptr;
+  }
+}
+
+void splat(char* block, const char* cell, size_t size) {
+  constexpr size_t kBlock = kRegisters * kVector;
+  switch (size) {
+    case 1: return fill_run<uint8_t>(block, cell, kBlock);
+    case 2: return fill_run<uint16_t>(block, cell, kBlock);
+    case 4: return fill_run<uint32_t>(block, cell, kBlock);
+    case 8: return fill_run<uint64_t>(block, cell, kBlock);
+    default: return copy_bytes(block, cell, size);  // Only loops read these, with a zero stride.
+  }
+}
+
+}  // namespace lt::LT_ISA

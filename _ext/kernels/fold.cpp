@@ -1,0 +1,155 @@
+// Reduces a tile. Terms are combined in a tree, which gives sums the pairwise error bound.
+#include "kernels.h"
+#include "operators.h"
+
+namespace lt::LT_ISA {
+namespace {
+
+template <class Op, class T>
+struct Fold {
+  using V = Vec<T>;
+  using One = Vec<T, sizeof(T)>;  // Lets the vector operators serve single elements too.
+  static constexpr size_t kSize = sizeof(T);
+  static constexpr size_t kLeaf = 32 * kVector;  // Four accumulators, eight terms each.
+
+  template <class U>
+  static LT_INLINE One across(U vector) {
+    if constexpr (sizeof(U) == kSize) return vector;
+    else return across(Op::apply(half_of<0>(vector), half_of<1>(vector)));
+  }
+
+  // NumPy's sums start from zero, so they never give -0.0.
+  template <class U>
+  static LT_INLINE U from_zero(U total) {
+    if constexpr (std::is_same_v<Op, Add>) return total + 0;
+    else return total;
+  }
+
+  template <class U, size_t Terms>
+  static LT_INLINE U tree(const char* in, size_t stride) {
+    if constexpr (Terms == 1) return load<U>(in);
+    else return Op::apply(tree<U, Terms / 2>(in, stride), tree<U, Terms / 2>(in + Terms / 2 * stride, stride));
+  }
+
+  // `size` is a positive multiple of the vector size.
+  static LT_INLINE V leaf(const char* in, size_t size) {
+    size_t at = size >= 4 * kVector ? 4 * kVector : kVector;
+    V total = size >= 4 * kVector ? tree<V, 4>(in, kVector) : load<V>(in);
+    for (; at + 4 * kVector <= size; at += 4 * kVector) total = Op::apply(total, tree<V, 4>(in + at, kVector));
+    for (; at < size; at += kVector) total = Op::apply(total, load<V>(in + at));
+    return total;
+  }
+
+  static V halves(const char* in, size_t size) {
+    if (size <= kLeaf) return leaf(in, size);
+    const size_t half = (size / 2 + kLeaf - 1) / kLeaf * kLeaf;
+    const V first = halves(in, half);
+    return Op::apply(first, halves(in + half, size - half));
+  }
+
+  static LT_INLINE One row(const char* in, size_t size) {
+    size_t at = size / kVector * kVector;
+    One total = at ? across(at <= kLeaf ? leaf(in, at) : halves(in, at)) : load<One>(in);
+    for (at = at ? at : kSize; at < size; at += kSize) total = Op::apply(total, load<One>(in + at));
+    return from_zero(total);
+  }
+
+  template <size_t Terms>
+  static LT_INLINE void stack(const char* in, size_t size, char* out) {
+    size_t at = 0;
+    for (; at + kVector <= size; at += kVector) store(out + at, from_zero(tree<V, Terms>(in + at, size)));
+    for (; at < size; at += kSize) store(out + at, from_zero(tree<One, Terms>(in + at, size)));
+  }
+
+  // Lays the quarters of the rows over one another, again and again. Each quarter is one long
+  // run, so this fills the vectors however short a row is.
+  static void columns(const char* in, size_t count, size_t row_size, char* out, char* work) {
+    while (count > 1) {
+      const size_t terms = count >= 4 ? 4 : 2, kept = count / terms, rest = count % terms;
+      char* to = kept + rest == 1 ? out : work;
+      if (terms == 4) stack<4>(in, kept * row_size, to);
+      else stack<2>(in, kept * row_size, to);
+      if (rest) memmove(to + kept * row_size, in + (count - rest) * row_size, rest * row_size);
+      in = to;
+      count = kept + rest;
+    }
+    if (in != out) stack<1>(in, row_size, out);
+  }
+
+  static void fold(const char* in, size_t outer, size_t count, size_t inner, char* out, char* work) {
+    const size_t size = count * inner * kSize;
+    if (inner == 1) {
+      for (size_t o = 0; o < outer; ++o) store(out + o * kSize, row(in + o * size, size));
+    } else {
+      for (size_t o = 0; o < outer; ++o) columns(in + o * size, count, inner * kSize, out + o * inner * kSize, work);
+    }
+  }
+
+  static void merge(char* total, const char* part, size_t count) {
+    const size_t size = count * kSize;
+    size_t at = 0;
+    for (; at + kVector <= size; at += kVector) store(total + at, Op::apply(load<V>(total + at), load<V>(part + at)));
+    for (; at < size; at += kSize) store(total + at, Op::apply(load<One>(total + at), load<One>(part + at)));
+  }
+};
+
+// Sums 8- and 16-bit integers in int32, which is exact for the planner's tiles, and only then
+// converts to the total's type.
+template <class T, class Total>
+struct SmallSum {
+  using Sum = Fold<Add, uint32_t>;
+  using V = Vec<uint32_t>;
+  static constexpr size_t kSize = sizeof(T), kStep = kVector / 4, kTerms = 8;
+
+  template <size_t Terms>
+  static LT_INLINE void stack(const char* in, size_t count, char* out) {
+    size_t i = 0;
+    for (; i + kStep <= count; i += kStep) {
+      V total{};
+      LT_UNROLL
+      for (size_t t = 0; t < Terms; ++t) total += (V)load_as_int32<T>(in + (t * count + i) * kSize);
+      store(out + 4 * i, total);
+    }
+    for (; i < count; ++i) {
+      int32_t total = 0;
+      for (size_t t = 0; t < Terms; ++t) total += load<T>(in + (t * count + i) * kSize);
+      store(out + 4 * i, total);
+    }
+  }
+
+  static void fold(const char* in, size_t outer, size_t count, size_t inner, char* out, char* work) {
+    const size_t kept = count / kTerms, rest = count % kTerms;
+    for (size_t o = 0; o < outer; ++o, in += count * inner * kSize, out += inner * sizeof(Total)) {
+      stack<kTerms>(in, kept * inner, work);
+      stack<1>(in + kept * kTerms * inner * kSize, rest * inner, work + 4 * kept * inner);
+      Sum::fold(work, 1, kept + rest, inner, work, work);
+      for (size_t i = 0; i < inner; ++i) store(out + i * sizeof(Total), Total(load<int32_t>(work + 4 * i)));
+    }
+  }
+};
+
+template <class T, class Total>
+constexpr Reducer kSmallSum = {SmallSum<T, Total>::fold, Fold<Add, Total>::merge};
+
+template <class Op, class T>
+constexpr Reducer kReducer = {Fold<Op, T>::fold, Fold<Op, T>::merge};
+
+}  // namespace
+
+Reducer find_reducer(const char* name, const char* type, const char* total_type) {
+  return visit_type(type, [&](auto value) -> Reducer {
+    using T = decltype(value);
+    if constexpr (sizeof(T) < 4) {
+      if (same(total_type, "f4")) return kSmallSum<T, float>;
+      if (same(total_type, "f8")) return kSmallSum<T, double>;
+      if (total_type[1] == '8') return kSmallSum<T, uint64_t>;
+    }
+    if (same(name, "add")) return kReducer<Add, Wrapping<T>>;
+    if (same(name, "multiply")) return kReducer<Multiply, Wrapping<T>>;
+    if (same(name, "maximum")) return kReducer<Extreme<true>, T>;
+    if (same(name, "minimum")) return kReducer<Extreme<false>, T>;
+    return {};
+  });
+}
+
+}  // namespace lt::LT_ISA

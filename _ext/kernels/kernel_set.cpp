@@ -1,0 +1,24 @@
+#include "kernels.h"
+
+#define LT_QUOTE(name) #name
+#define LT_NAME(name) LT_QUOTE(name)
+
+namespace lt::LT_ISA {
+namespace {
+
+StepKernel find_step(const char* name, const char* type, size_t width) {
+  for (auto find : {find_transfer, find_arithmetic, find_cast, find_pixel})
+    if (StepKernel kernel = find(name, type, width)) return kernel;
+  return nullptr;
+}
+
+void finish_streaming() { stream_fence(); }
+
+}  // namespace
+
+extern const KernelSet kernel_set = {
+    LT_NAME(LT_ISA), kVector,      find_cells, find_fill,       find_shuffle, find_transpose,
+    find_step,       find_reducer, run_chain,  run_short_chain, splat,        finish_streaming,
+};
+
+}  // namespace lt::LT_ISA

@@ -1,0 +1,12 @@
+// A small thread pool that survives fork. It starts workers on first use.
+#pragma once
+
+namespace lt {
+
+using Work = void (*)(void* context);
+
+// Calls `work` here and on up to `helpers` workers, and returns when every call has. `work` must
+// share out the job itself: it may be called only once, if the pool is busy or cannot start threads.
+void run_on_pool(Work work, void* context, int helpers) noexcept;
+
+}  // namespace lt

@@ -1,0 +1,58 @@
+// What the executor needs and Cython cannot say: atomics, a clock and floating-point flags.
+#pragma once
+
+#include <cfenv>
+#include <chrono>
+#include <cstddef>
+#include <cstdlib>
+
+#include "../kernels/api.h"
+
+namespace lt {
+
+inline size_t claim(size_t* counter) { return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED); }
+inline void merge_flags(int* shared, int flags) { __atomic_fetch_or(shared, flags, __ATOMIC_RELAXED); }
+
+inline double seconds_now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+// Reads and clears the flags. Clearing is the slow half, and rarely needed.
+inline int take_float_flags() {
+  const int raised = std::fetestexcept(FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW | FE_INVALID);
+  if (raised) std::feclearexcept(raised);
+  return raised;
+}
+
+inline int as_numpy_flags(int raised) {
+  return (raised & FE_DIVBYZERO ? 1 : 0) | (raised & FE_OVERFLOW ? 2 : 0) |
+         (raised & FE_UNDERFLOW ? 4 : 0) | (raised & FE_INVALID ? 8 : 0);
+}
+
+inline void prefetch_run(const char* start, size_t size) {
+  for (size_t at = 0; at < size; at += kCacheLine) __builtin_prefetch(start + at, 0, 2);
+  __builtin_prefetch(start + size - 1, 0, 2);
+}
+
+inline void prefetch_ends_for_write(char* start, size_t size) {
+  __builtin_prefetch(start, 1);
+  __builtin_prefetch(start + size - 1, 1);
+}
+
+// The calling thread's working memory, kept between passes. Null if there is none to be had.
+inline char* thread_scratch(size_t size) {
+  thread_local struct Scratch {
+    void* memory = nullptr;
+    size_t size = 0;
+    ~Scratch() { std::free(memory); }
+  } scratch;
+  if (size > scratch.size) {
+    std::free(scratch.memory);
+    const bool failed = posix_memalign(&scratch.memory, 4096, size);
+    if (failed) scratch.memory = nullptr;
+    scratch.size = failed ? 0 : size;
+  }
+  return static_cast<char*>(scratch.memory);
+}
+
+}  // namespace lt

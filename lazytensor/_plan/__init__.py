@@ -1,0 +1,1 @@
+"""The planner: pure functions from a graph's shapes, strides and dtypes to passes over memory."""

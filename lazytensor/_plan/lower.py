@@ -1,0 +1,203 @@
+"""Turns operations into instructions: register steps where there are any, else calls to loops."""
+
+import sys
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lazytensor._graph.operations import DType, Kind, Operation
+from lazytensor._native import engine
+
+_BOOL, _INT32, _HALF, _SINGLE = map(np.dtype, "?ief")
+_ROUNDINGS = ("toward_zero", "half_up", "half_even")
+_ARITHMETIC = {"add", "subtract", "multiply", "divide", "square", "sqrt"}
+_COMPARISONS = {"equal", "not_equal", "less", "less_equal", "greater", "greater_equal"}
+_LOOP_COST = 8
+
+
+class Instruction(NamedTuple):
+    """One value of a fused program. Its arguments are earlier values, the sources coming first."""
+
+    name: str
+    dtype: DType
+    args: tuple[int, ...] = ()
+    event: int = 0  # Whom its floating-point flags are credited to; 0 for nobody.
+    params: tuple[int, int] = (0, 0)
+    loop: Any = None  # What the engine needs to find the loop, if this is not a register step.
+
+
+def type_name(dtype: DType) -> str:
+    return f"{dtype.kind}{dtype.itemsize}"
+
+
+def _is_numpys(ufunc: np.ufunc) -> bool:
+    return getattr(np._core.umath, ufunc.__name__, None) is ufunc
+
+
+@lru_cache(maxsize=4096)
+def cost_of(operation: Operation | None) -> int:
+    """Roughly, in register steps."""
+    if operation is None or operation.kind is Kind.CONCATENATE:
+        return 0
+    if operation.kind is not Kind.UFUNC:
+        return 1
+    is_cheap = operation.name == "clip" or engine.has_step(operation.name, "i4")
+    return 1 if is_cheap or operation.name in _ARITHMETIC else _LOOP_COST
+
+
+class Lowering:
+    """Builds the instructions of each region of one plan; they share its events."""
+
+    def __init__(self) -> None:
+        self.events: dict[Operation | None, int] = {None: 0}
+        self.left_to_numpy: dict[str, None] = {}
+        self.is_thread_safe = True
+        self._instructions: list[Instruction] = []
+
+    def begin(self, sources: list[DType]) -> None:
+        self._instructions = [Instruction("input", dtype) for dtype in sources]
+
+    def finish(self, result: int) -> tuple[Instruction, ...]:
+        assert result == len(self._instructions) - 1
+        return tuple(self._instructions)
+
+    def resume(self, instructions: tuple[Instruction, ...]) -> int:
+        self._instructions = list(instructions)
+        return len(instructions) - 1
+
+    def event(self, operation: Operation) -> int:
+        return self.events.setdefault(operation, len(self.events))
+
+    def apply(self, operation: Operation, args: list[int]) -> int:
+        event, dtype = self.event(operation), operation.dtype
+        if operation.kind is Kind.CONCATENATE:
+            return args[0]
+        args = [self.cast(arg, to, event) for arg, to in zip(args, operation.inputs, strict=True)]
+        if operation.kind is Kind.UFUNC:
+            return self._ufunc(operation, args, event)
+        if operation.kind is Kind.PIXEL:
+            return self._pixel(operation, args)
+        if operation.kind is Kind.WHERE:
+            return self._emit("where", dtype, *args, loop=("c16", ()) if dtype == "c16" else None)
+        return args[0]
+
+    def field(self, value: int, dtype: DType, offset: int) -> int:
+        """The real or imaginary part of a value, or the value itself."""
+        whole = self._dtype(value)
+        if whole.itemsize == dtype.itemsize:
+            return value
+        part = dtype.newbyteorder("=")
+        return self._emit("field", dtype, value, loop=(type_name(part), (offset,)))
+
+    def cast(self, value: int, to: DType, event: int) -> int:
+        source = self._dtype(value)
+        if source == to:
+            return value
+        if not source.isnative:
+            return self.cast(self._swap(value), to, event)
+        if not to.isnative:
+            return self._swap(self.cast(value, to.newbyteorder("="), event))
+        steps = _cast_steps(source, to)
+        if steps is None:
+            loop = (type_name(source), type_name(to))
+            return self._emit("cast", to, value, event=event, loop=loop)
+        for name, dtype in steps:
+            value = self._emit(name, dtype, value, event=event)
+        return value
+
+    def _dtype(self, value: int) -> DType:
+        return self._instructions[value].dtype
+
+    def _emit(self, name: str, dtype: DType, *args: int, **details: Any) -> int:
+        self._instructions.append(Instruction(name, dtype, args, **details))
+        return len(self._instructions) - 1
+
+    def _swap(self, value: int) -> int:
+        dtype = self._dtype(value)
+        kind = type_name(dtype) if dtype.kind == "c" else f"u{dtype.itemsize}"
+        return self._emit("swap_bytes", dtype.newbyteorder("S"), value, loop=(kind, ()))
+
+    def _ufunc(self, operation: Operation, args: list[int], event: int) -> int:
+        name, dtype, call, first = (
+            operation.name,
+            operation.dtype,
+            operation.detail,
+            operation.inputs[0],
+        )
+        if _is_numpys(call.ufunc) and all(other == first for other in operation.inputs):
+            has_plain_bounds = call.plain_bounds and first.char in "fd"
+            if name == "clip" and (has_plain_bounds or first.kind in "iu"):
+                low, high = ("at_least", "at_most") if has_plain_bounds else ("maximum", "minimum")
+                return self._emit(high, dtype, self._emit(low, dtype, *args[:2]), args[2])
+            if name in ("maximum", "minimum") and has_plain_bounds:
+                return self._emit("at_least" if name == "maximum" else "at_most", dtype, *args)
+            if engine.has_step(name, type_name(first)):
+                return self._emit(name, dtype, *args, event=event if name in _ARITHMETIC else 0)
+            # NumPy, too, computes float16 in float32 and rounds after each operation.
+            if (
+                first == _HALF
+                and name in _ARITHMETIC | _COMPARISONS
+                and _cast_steps(first, _SINGLE)
+            ):
+                args = [
+                    self.cast(arg, _SINGLE, event if name in _ARITHMETIC else 0) for arg in args
+                ]
+                if name in _COMPARISONS:
+                    return self._emit(name, dtype, *args)
+                return self.cast(self._emit(name, _SINGLE, *args, event=event), dtype, event)
+        self.left_to_numpy[name] = None
+        # Another library's loop may set a Python error, which only the calling thread would see.
+        self.is_thread_safe &= _is_numpys(call.ufunc) or _is_scipys(call.ufunc)
+        loop = (call.ufunc, operation.inputs + call.outputs)
+        return self._emit("ufunc", dtype, *args, event=event, params=(call.output, 0), loop=loop)
+
+    def _pixel(self, operation: Operation, args: list[int]) -> int:
+        rule, dtype = operation.detail, operation.dtype
+        numerator, denominator = rule.scale.as_integer_ratio()
+        shift = denominator.bit_length() - 1
+        if rule.scale == Fraction(1, 255):
+            return self._emit(f"pixel_255_{rule.rounding}", dtype, *args, params=(0, rule.saturate))
+        if numerator == 1 and denominator == 1 << shift and shift < 16 * dtype.itemsize:
+            name = f"pixel_shift_{rule.rounding}"
+            return self._emit(name, dtype, *args, params=(shift, rule.saturate))
+        high, low = divmod(denominator, 1 << 64)
+        values = (numerator, low, high, _ROUNDINGS.index(rule.rounding), int(rule.saturate))
+        return self._emit("pixel", dtype, *args, loop=(type_name(dtype), values))
+
+
+def _is_scipys(ufunc: np.ufunc) -> bool:
+    return getattr(sys.modules.get("scipy.special._ufuncs"), ufunc.__name__, None) is ufunc
+
+
+def _cast_steps(source: DType, to: DType) -> list[tuple[str, DType]] | None:
+    """The register steps that make a cast, or None if it takes a loop."""
+    if source == to:
+        return []
+    if "c" in (source.kind, to.kind):
+        return None
+    name, via = "", to
+    if source == _HALF:
+        name, via = "to_f4", _SINGLE
+    elif to == _BOOL or source == _BOOL:
+        name, via = "to_b1", to if to == _BOOL else np.dtype("u1")
+    elif source.kind == "f":
+        if to.kind == "f":
+            name = f"to_{type_name(to)}"
+        elif np.can_cast(to, _INT32):
+            name, via = "to_i4", _INT32
+    elif to.kind == "f" and source.itemsize >= 4:
+        if source == _INT32:
+            via = _SINGLE if to == _HALF else to  # Whatever float32 rounds, float16 overflows on.
+            name = f"to_{type_name(via)}"
+    elif to.kind == "f" or to.itemsize > source.itemsize:
+        name, via = "widen", np.dtype(f"{source.kind}{2 * source.itemsize}")
+        if via.itemsize == 4 and to.kind == "f":
+            via = _INT32
+    elif to.itemsize < source.itemsize:
+        name, via = "narrow", np.dtype(f"{to.kind}{source.itemsize // 2}")
+    else:
+        return [("reinterpret", to)]
+    rest = _cast_steps(via, to) if engine.has_step(name, type_name(source)) else None
+    return None if rest is None else [(name, via), *rest]

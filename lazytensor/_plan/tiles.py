@@ -1,0 +1,99 @@
+"""Chooses the tile: small enough to stay in cache, with long runs of memory in every operand."""
+
+import math
+from typing import NamedTuple
+
+from lazytensor._plan.graph import Ints
+from lazytensor._plan.machine import Machine
+from lazytensor._plan.scratch import CACHE_LINE
+from lazytensor._plan.space import Operand, Space
+
+_LONG_RUN = 2048
+_SHORT_AXIS = 8
+_MOST_RAGGED = 3  # Each ragged axis doubles the number of tile shapes.
+_MOST_SCRATCH = 384 << 10
+
+
+class _Run(NamedTuple):
+    """Axes that continue one run of memory, and the bytes that one element adds to it."""
+
+    axes: list[int]
+    size: int
+
+
+def choose_tile(space: Space, machine: Machine, most: int, folded: range = range(0)) -> Ints:
+    """A tile of at most `most` elements."""
+    shape = space.shape
+    large = [o for o in space.operands if o.distinct(shape) * o.itemsize > machine.l1 // 2]
+    runs = [_run_of(operand, shape) for operand in large]
+    if folded:
+        runs.append(_Run(list(folded), _LONG_RUN // 16))
+    staged = sum(o.itemsize for o in space.operands if _is_staged(o, shape))
+    staged = max(staged, *[operand.itemsize for operand in space.operands])
+    every = sum(operand.itemsize for operand in space.operands if any(operand.strides))
+    # Short rows send every operand through the scratch.
+    staged = max(staged, every // 2, every if shape[0] < 256 and len(space.operands) > 3 else 0)
+    most = max(1, min(most, min(machine.l2 // 2, _MOST_SCRATCH) // staged))
+    least = min(most, machine.l1 // 2 // staged)
+    everything = _Run(list(range(len(shape))), 1)
+
+    tile, size = [1] * len(shape), 1
+    while True:
+        length, axis = min((_measure(run, shape, tile) for run in runs), default=(math.inf, -1))
+        if length >= _LONG_RUN:
+            if 2 * size > least:
+                break
+            axis = axis if length < math.inf else _measure(everything, shape, tile)[1]
+            if axis < 0:
+                break
+        wanted = (
+            shape[axis] if shape[axis] <= max(_SHORT_AXIS, 2.5 * tile[axis]) else 2 * tile[axis]
+        )
+        if size // tile[axis] * wanted > most * (1.25 if wanted == shape[axis] else 1):
+            break
+        size = size // tile[axis] * wanted
+        tile[axis] = wanted
+    return _even_out(shape, tile)
+
+
+def _is_staged(operand: Operand, shape: Ints) -> bool:
+    is_contiguous = operand.strides[0] == operand.itemsize
+    return operand.needs_copy or not (is_contiguous or (shape[0] > 64 and not operand.strides[0]))
+
+
+def _run_of(operand: Operand, shape: Ints) -> _Run:
+    axes = operand.axes()
+    if not axes:
+        return _Run([], 1)
+    size = span = max(operand.itemsize, min(abs(operand.strides[axes[0]]), CACHE_LINE))
+    for rank, axis in enumerate(axes):
+        stride = abs(operand.strides[axis])
+        if rank and stride > 2 * span + CACHE_LINE:
+            return _Run(axes[:rank], size)
+        span = stride * shape[axis]
+    return _Run(axes, size)
+
+
+def _measure(run: _Run, shape: Ints, tile: list[int]) -> tuple[float, int]:
+    """The run's length in this tile, and the axis that would lengthen it."""
+    length = run.size
+    for axis in run.axes:
+        length *= tile[axis]
+        if tile[axis] < shape[axis]:
+            return length, axis
+    return math.inf, -1
+
+
+def _even_out(shape: Ints, tile: list[int]) -> Ints:
+    """Avoids a thin last tile, and too many shapes of tile."""
+    ragged = 0
+    for axis, extent in enumerate(shape):
+        count = -(-extent // tile[axis])
+        grain = min(CACHE_LINE, max(1, tile[axis] // 4))
+        if extent % tile[axis]:
+            tile[axis] = min(extent, -(-extent // (count * grain)) * grain)
+        if extent % tile[axis]:
+            ragged += 1
+        while ragged > _MOST_RAGGED and extent % tile[axis]:
+            tile[axis] -= 1
+    return tuple(tile)

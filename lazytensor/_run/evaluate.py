@@ -1,0 +1,129 @@
+"""Runs the plan for a view, after computing whatever the plan needs first."""
+
+import os
+import sys
+import warnings
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+from lazytensor._graph import Storage, View, constant, operations
+from lazytensor._native import buffers, engine
+from lazytensor._native.graph import Trace, pending
+from lazytensor._plan.cache import BoundedCache
+from lazytensor._plan.graph import describe
+from lazytensor._plan.planner import Blueprint, plan
+
+Array: TypeAlias = npt.NDArray[Any]
+
+_MESSAGES = {
+    operations.DIVIDE: "divide by zero",
+    operations.OVERFLOW: "overflow",
+    operations.UNDERFLOW: "underflow",
+    operations.INVALID: "invalid value",
+}
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep  # noqa: PTH120
+
+_plans: BoundedCache[Blueprint | int] = BoundedCache(8 << 20)
+
+
+class StaleSourceError(RuntimeError):
+    """A wrapped array was written directly after an operation on it had been recorded."""
+
+    __module__ = "lazytensor"
+
+
+def evaluate(view: View, order: str = "C") -> Array:
+    """A new array of the view's values. Only what the view covers is computed."""
+    if order == "F":
+        return evaluate(view.with_layout(view.layout.T)).T
+    if not operations.is_movable(view.dtype):
+        return view.as_array().copy()
+    out = buffers.empty(view.shape, view.dtype)
+    if out.size:
+        target = constant(out)
+        while not run(*prepare(view, target), out):
+            continue
+    return out
+
+
+def read(view: View) -> Array:
+    """The values as a read-only strided array, for looking only."""
+    compute(view.storage)
+    return view.as_array(False)
+
+
+def compute(storage: Storage) -> None:
+    """Computes a pending value whole, and keeps it."""
+    waiting = [storage]
+    while waiting:
+        storage = waiting[-1]
+        if storage.array is not None:
+            waiting.pop()
+            continue
+        out = buffers.empty(storage.shape, storage.dtype)
+        if out.size:
+            target = constant(out)
+            trace = Trace(storage.whole(), target, engine.configuration())
+            blueprint = _plans.get(trace.key) or _plan_anew(trace, target)
+            if isinstance(blueprint, int):
+                waiting.append(trace.storages[blueprint])
+                continue
+            if not run(trace, blueprint, out):
+                continue
+        storage.publish(out)
+
+
+def prepare(view: View, out: View) -> tuple[Trace, Blueprint]:
+    """Computes the values that must be kept first, and plans the rest."""
+    if view.is_pending and view.storage.operation.kind is operations.Kind.REDUCE:
+        compute(view.storage)
+    while True:
+        trace = Trace(view, out, engine.configuration())
+        blueprint = _plans.get(trace.key) or _plan_anew(trace, out)
+        if not isinstance(blueprint, int):
+            return trace, blueprint
+        compute(trace.storages[blueprint])
+
+
+def _plan_anew(trace: Trace, out: View) -> Blueprint | int:
+    blueprint = plan(describe(trace, out))
+    size = 256 if isinstance(blueprint, int) else blueprint.size
+    _plans.put(trace.key, blueprint, len(trace.key) + size)
+    return blueprint
+
+
+def run(trace: Trace, blueprint: Blueprint, out: Array) -> bool:
+    """Fills `out`. Returns False if another thread wrote to a source meanwhile."""
+    if trace.stale is not None:
+        raise StaleSourceError(
+            f"the {trace.stale.dtype} array of shape {trace.stale.storage.shape} was changed after "
+            "an operation on it was recorded; write through the tensor, evaluate before reusing "
+            "the buffer, or take a snapshot with lt.asarray(array, copy=True)"
+        )
+    if blueprint.segments == 1:
+        flags = blueprint.job.run(trace.addresses, out)
+    else:
+        partials = buffers.empty((blueprint.segments, *out.shape), out.dtype)
+        flags = blueprint.job.run(trace.addresses, partials)
+        first = trace.root.storage.operation
+        second = operations.reduce(getattr(np, first.name), first.dtype, (0,), first.warn)
+        out[...] = read(pending(second, (constant(partials),), (1, *out.shape)))[0]
+    if trace.was_redirected():
+        return False
+    trace.mark_fused(blueprint.covered)
+    if flags:
+        _warn(blueprint, flags)
+    return True
+
+
+def _warn(blueprint: Blueprint, flags: list[int]) -> None:
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
+        level, frame = level + 1, frame.f_back
+    for operation, raised in zip(blueprint.events, flags, strict=True):
+        for flag, message in _MESSAGES.items():
+            if operation and raised & operation.warn & flag:
+                name = "reduce" if operation.kind is operations.Kind.REDUCE else operation.name
+                warnings.warn(f"{message} encountered in {name}", RuntimeWarning, stacklevel=level)
