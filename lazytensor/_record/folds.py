@@ -1,6 +1,5 @@
 """Records one reduction node: the step that every function in `reductions` is built from."""
 
-import operator
 from typing import Any
 
 import numpy as np
@@ -28,11 +27,9 @@ def reducible(a: Any, axis: Any) -> tuple[View, tuple[int, ...]]:
     if axis is None:
         return view, tuple(range(view.ndim))
     given = axis if isinstance(axis, tuple) else (axis,)
-    if not given:
+    if not given or not all(type(item) is int or isinstance(item, np.integer) for item in given):
         raise Unfused
-    if any(isinstance(item, bool) for item in given):
-        raise TypeError(f"an axis must be an integer, got {axis!r}")
-    axes = normalize_axis_tuple(tuple(map(operator.index, given)), view.ndim)
+    axes = normalize_axis_tuple(given, view.ndim)
     return view, tuple(sorted(axes))
 
 

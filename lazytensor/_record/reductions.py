@@ -102,7 +102,7 @@ def _spread(root: bool) -> Callable[..., View]:
                 raise ValueError("ddof and correction mean the same; pass only one of them")
             ddof = correction
         view, axes = reducible(a, axis)
-        result = _variance(view, axes, _mean_dtype(view.dtype, dtype), ddof)
+        result = _variance(view, axes, dtype, ddof)
         if root:
             result = apply(np.sqrt, result)
         return drop_axes(_narrowed(result, view.dtype, dtype), axes, keepdims)
@@ -170,8 +170,9 @@ def _average(view: View, axes: tuple[int, ...], dtype: DType, ddof: Any = 0) -> 
     return astype(apply(np.divide, fold(np.add, view, axes, dtype), count), dtype)
 
 
-def _variance(view: View, axes: tuple[int, ...], dtype: DType, ddof: Any) -> View:
+def _variance(view: View, axes: tuple[int, ...], requested: Any, ddof: Any) -> View:
     """Takes two passes, because the one-pass formula cancels when the mean is large."""
+    dtype = _mean_dtype(view.dtype, requested)
     if dtype.kind != ("c" if view.dtype.kind == "c" else "f"):
         raise Unfused
     if not isinstance(ddof, int | float | np.integer | np.floating):
@@ -181,6 +182,7 @@ def _variance(view: View, axes: tuple[int, ...], dtype: DType, ddof: Any) -> Vie
         part = np.finfo(deviation.dtype).dtype
         real, imag = (apply(np.square, deviation.field(part, at)) for at in (0, part.itemsize))
         squares = apply(np.add, real, imag)
+        dtype = part if requested is None else dtype
     else:
         squares = apply(np.square, deviation)
     return _average(squares, axes, dtype, ddof)
