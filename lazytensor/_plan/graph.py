@@ -39,6 +39,9 @@ class Graph(NamedTuple):
 def describe(trace: Trace, out: View) -> Graph:
     places = {id(storage): place for place, storage in enumerate(trace.storages)}
     reused = set(map(id, trace.reused))
+    if trace.root.is_whole:
+        # This plan may be the one that stores the root, so it must not ask for that first.
+        reused.discard(id(trace.root.storage))
     aliased = {id(view.storage) for view in trace.overlapping}
 
     def ref(view: View) -> Ref:
