@@ -57,7 +57,7 @@ def order_letter(order: str | None, default: str) -> str:
         return default
     if order in ("C", "F", "A", "K"):
         return order
-    np.empty(0).ravel(order)  # type: ignore[call-overload]  # For NumPy's error.
+    np.empty(0).ravel(order)  # type: ignore[arg-type]  # For NumPy's error.
     return (order.decode() if isinstance(order, bytes) else order).upper()
 
 

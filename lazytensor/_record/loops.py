@@ -68,4 +68,4 @@ def _needs_numpy_cast(kind: OperandKind, dtype: np.dtype[Any]) -> bool:
     """Whether an input is cast in a way that has rules or warnings of its own."""
     if isinstance(kind, np.dtype):
         return drops_imaginary_part(kind, dtype)
-    return dtype.kind not in {int: "biufc", float: "bfc", complex: "bc"}[kind]
+    return dtype.kind not in {int: "iufc", float: "bfc", complex: "bc"}[kind]

@@ -41,7 +41,7 @@ def apply_all(
 ) -> list[View]:
     """One pending value for each output of the ufunc."""
     inputs = [x if type(x) in WEAK_SCALARS else as_view(x) for x in operands]
-    kinds = tuple([x.dtype if type(x) is View else type(x) for x in inputs])
+    kinds: Any = tuple([x.dtype if type(x) is View else type(x) for x in inputs])
     asked = None if dtype is None else np.dtype(dtype)
     loop = find_loop(ufunc, kinds, warning_flags(), asked, casting, out_dtype)
     if loop is None or not (loop.is_routine or _can_wait(loop, operands)):
@@ -66,7 +66,7 @@ def apply_binary(ufunc: np.ufunc, left: Any, right: Any) -> View:
         a = as_view(a)
     if not b_is_weak and type(b) is not View:
         b = as_view(b)
-    kinds = (type(a) if a_is_weak else a.dtype, type(b) if b_is_weak else b.dtype)
+    kinds: Any = (type(a) if a_is_weak else a.dtype, type(b) if b_is_weak else b.dtype)
     loop = find_loop(ufunc, kinds, warning_flags())
     if loop is None or not loop.is_routine:
         return apply(ufunc, left, right)

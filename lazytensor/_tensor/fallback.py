@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import byte_bounds
 
 from lazytensor._graph import View, operations, wrap
 from lazytensor._record.casts import copied
@@ -108,18 +109,19 @@ class _Call:
             return result  # A masked array or the like, which a tensor cannot stand for.
         result = np.asarray(result)
         for array, view in self.tensors:
-            if result is array or np.may_share_memory(result, array):
+            if result is array or _lies_within(result, array):
                 return tensor_of(self._view_of(view, array, result))
         if any(np.may_share_memory(result, array) for array in self.plain):
             return tensor_of(wrap(result))
         return tensor_of(self._fresh(result))
 
     def _view_of(self, view: View, array: Array, part: Array) -> View:
-        offset = part.__array_interface__["data"][0] - array.__array_interface__["data"][0]
+        offset = view.offset + _address(part) - _address(array)
         writeable = view.writeable and not self.read_only_views
         if part.dtype != view.dtype:
-            view = view.field(part.dtype, 0)
-        return view.strided(part.shape, part.strides, view.offset + offset, writeable)
+            # By way of an empty view, which fits its array whatever the size of an element.
+            view = view.strided((0,), (0,), 0, writeable).field(part.dtype, 0)
+        return view.strided(part.shape, part.strides, offset, writeable)
 
     def _fresh(self, result: Array) -> View:
         if result.size == 0:
@@ -130,6 +132,17 @@ class _Call:
         if operations.is_movable(result.dtype):
             return copied(wrap(result, self.name))
         return wrap(result.copy(), self.name)
+
+
+def _address(array: Array) -> int:
+    return int(array.__array_interface__["data"][0])
+
+
+def _lies_within(part: Array, array: Array) -> bool:
+    if not np.may_share_memory(part, array):
+        return False
+    (start, end), (low, high) = byte_bounds(part), byte_bounds(array)
+    return low <= start and end <= high
 
 
 def _may_hold_arrays(items: Sequence[Any]) -> bool:

@@ -142,10 +142,8 @@ _LAZY: dict[Function, Function] = {
         f: partial(_view, getattr(views, f.__name__))
         for f in _named("transpose reshape ravel real imag")
     },
-    **{
-        f: partial(_array, views.rearrange, f)
-        for f in (np.expand_dims, np.broadcast_to, sliding_window_view)
-    },
+    **{f: partial(_array, views.rearrange, f) for f in _named("expand_dims broadcast_to")},
+    sliding_window_view: partial(_array, views.rearrange, sliding_window_view),
     **{f: partial(_split, f) for f in _named("split array_split hsplit vsplit dsplit")},
     **{f: partial(_at_least, f) for f in _named("atleast_1d atleast_2d atleast_3d")},
     **{f: partial(_value, getattr(reductions, f.__name__)) for f in _named(_REDUCTIONS)},

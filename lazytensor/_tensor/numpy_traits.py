@@ -71,8 +71,8 @@ def _positional_parameters(function: Function) -> tuple[str, ...]:
     return tuple(p.name for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD)
 
 
-def first_parameter(function: Function) -> str | None:
-    return next(iter(_positional_parameters(function)), None)
+def first_parameter(function: Function) -> str:
+    return next(iter(_positional_parameters(function)), "")
 
 
 def gives_read_only_views(function: Function) -> bool:

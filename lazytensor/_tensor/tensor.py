@@ -7,7 +7,7 @@ import operator
 import sys
 from collections.abc import Callable, Collection, Iterator
 from types import ModuleType
-from typing import Any, Literal, NoReturn
+from typing import Any, Literal
 
 import numpy as np
 import numpy.typing as npt
@@ -45,7 +45,7 @@ class LazyTensor(Conversions, Operators, Methods):
     __slots__ = ("__weakref__",)
     __module__ = "lazytensor"
 
-    def __init__(self, *args: object, **kwargs: object) -> NoReturn:
+    def __init__(self, *args: object, **kwargs: object) -> None:
         raise TypeError("LazyTensor cannot be called; make a tensor with lazytensor.asarray")
 
     @property

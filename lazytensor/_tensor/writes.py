@@ -63,7 +63,8 @@ def set_items(tensor: Handle, key: Any, value: Any) -> None:
         target = views.index(target, basic)
         if key is Ellipsis:
             try:
-                return _fill("assignment", target, value, "unsafe")
+                _fill("assignment", target, value, "unsafe")
+                return
             except Unfused:
                 pass
     run_in_numpy(operator.setitem, (tensor_of(target), key, value), writes=(0,))

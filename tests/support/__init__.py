@@ -9,20 +9,21 @@ from tests.support.arrays import (
     shapes,
     strided_arrays,
 )
-from tests.support.chains import view_chains
-from tests.support.compare import assert_same_bits, assert_same_values, c_ordered, outcome
+from tests.support.chains import random_chain, view_chains
+from tests.support.compare import assert_same_bits, assert_same_values, outcome, snippets
 
 __all__ = [
     "MOVABLE_DTYPES",
     "NUMERIC_DTYPES",
     "assert_same_bits",
     "assert_same_values",
-    "c_ordered",
     "destinations",
     "edge_values",
     "outcome",
     "random_array",
+    "random_chain",
     "shapes",
+    "snippets",
     "strided_arrays",
     "view_chains",
 ]

@@ -102,6 +102,11 @@ class ViewChain:
         return x
 
 
+def random_chain(rng, steps):
+    """A chain from a `random.Random`, for tests that need too many to draw each one."""
+    return ViewChain(tuple((rng.choice(_WEIGHTED), rng.randrange(1000)) for _ in range(steps)))
+
+
 def view_chains(max_steps=4, min_steps=1):
     step = st.tuples(st.sampled_from(_WEIGHTED), st.integers(0, 999))
     return st.lists(step, min_size=min_steps, max_size=max_steps).map(tuple).map(ViewChain)

@@ -37,11 +37,9 @@ def outcome(function, *args, **kwargs):
         return next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
 
 
-def c_ordered(result, *sources):
-    """NumPy's result as lazytensor lays it out: a new array is C-ordered, and a view stays one."""
-    if not isinstance(result, np.ndarray) or result.flags.c_contiguous:
-        return result
-    return result if any(np.may_share_memory(result, x) for x in sources) else result.copy()
+def snippets(table):
+    """The pieces of code in a table that separates them by bars and line breaks."""
+    return [code.strip() for line in table.strip().splitlines() for code in line.split("|")]
 
 
 def _same_kind(actual, expected):
