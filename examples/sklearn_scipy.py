@@ -22,7 +22,8 @@ def class_probabilities(features, labels):
 
 def main():
     features, labels = load_wine(return_X_y=True)
-    with sklearn.config_context(array_api_dispatch=True):
+    # StandardScaler computes a 0 / 0 that it discards, and silences that only for ndarrays.
+    with sklearn.config_context(array_api_dispatch=True), np.errstate(invalid="ignore"):
         result = class_probabilities(lt.asarray(features), lt.asarray(labels))
 
     np.testing.assert_allclose(result.materialize(), class_probabilities(features, labels))

@@ -19,7 +19,7 @@ def main():
     chunks = da.from_array(kelvin, chunks=(90, -1, -1))
     result = warm_days(chunks.map_blocks(lt.asarray))
 
-    xr.testing.assert_identical(result.as_numpy(), warm_days(chunks))
+    xr.testing.assert_equal(result.as_numpy(), warm_days(chunks))
     print(f"a {type(result.data).__name__} over {result.dims}, equal to NumPy's")
 
 

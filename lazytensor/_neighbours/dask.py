@@ -38,7 +38,8 @@ def _token(digest: Callable[..., str], tensor: LazyTensor) -> tuple[object, ...]
     def describe(view: View) -> tuple[object, ...]:
         if view.storage in digests:
             return digests[view.storage], view.dtype, view.shape, view.strides, view.offset
-        return (view.as_array(writeable=False),)
+        # Dask hashes an array in memory order, which alone confuses a square with its transpose.
+        return view.as_array(writeable=False), view.strides
 
     root = as_view(tensor)
     stack = [root.storage]
@@ -51,6 +52,6 @@ def _token(digest: Callable[..., str], tensor: LazyTensor) -> tuple[object, ...]
         elif waiting := [v.storage for v in inputs if v.is_pending and v.storage not in digests]:
             stack.extend(waiting)
         else:
-            step = operation.kind.name, operation.inputs, operation.dtype, operation.detail
+            step = operation.name, operation.inputs, operation.dtype, operation.detail
             digests[storage] = digest(step, storage.shape, [describe(view) for view in inputs])
     return "lazytensor", tensor._is_scalar, describe(root)

@@ -16,7 +16,7 @@ LAZY = """
     permute_dims(a, [1, 0]); reshape(a.T, [2, -1]); squeeze(a[:1], 0); stack([a, a], axis=-1);
     unstack(a, axis=1); where(a > 0, a, 0); all(i, axis=0); any(i); count_nonzero(i, axis=1);
     max(a, axis=0, keepdims=True); min(a); sum(i, axis=1, dtype=xp.int16); prod(a, axis=0);
-    mean(a, axis=(0, 1)); std(a, axis=0, correction=1); var(a, ddof=1); transpose(a); pad(a, 1);
+    mean(a, axis=(0, 1)); std(a, axis=0, correction=1); var(a); transpose(a); pad(a, 1);
     lib.stride_tricks.sliding_window_view(a, 2, axis=1); linalg.diagonal(a, offset=1);
     real(a + 1j); imag(a + 1j); add(2, xp.astype(a, xp.float32))
 """

@@ -58,7 +58,9 @@ def test_tensor_chunks_give_what_numpy_chunks_give(job, values, scheduler):
 def test_the_steps_on_a_chunk_fuse(values, scheduler):
     chunks = da.from_array(values, chunks=6).map_blocks(lt.asarray)
     passes = ((chunks.T + 1) * 2 - 3).map_blocks(
-        lambda chunk: np.array([[lt.explain(chunk).passes]]), chunks=1, meta=np.empty((0, 0), int)
+        lambda chunk: np.array([[lt.explain(chunk).passes]]),
+        chunks=(1, 1),
+        meta=np.empty((0, 0), int),
     )
     assert passes.compute(scheduler=scheduler).tolist() == [[1, 1], [1, 1]]
 

@@ -22,6 +22,12 @@ from sklearn.naive_bayes import GaussianNB
 ARRAY_API_MODE = os.environ.get("SCIPY_ARRAY_API") == "1"
 
 
+def standardise(x, y):
+    # It computes a 0 / 0 that it discards, and silences that only for ndarrays.
+    with np.errstate(invalid="ignore"):
+        return preprocessing.StandardScaler().fit_transform(x)
+
+
 def cross_validate(x, y):
     return model_selection.cross_val_score(LinearDiscriminantAnalysis(), x, y, cv=3)
 
@@ -41,7 +47,7 @@ NATIVE = {
     "fftconvolve": lambda x, y: signal.fftconvolve(x[:, 0], x[:5, 1]),
     "gaussian_filter": lambda x, y: ndimage.gaussian_filter(x, 1.0),
     "rotation": lambda x, y: Rotation.from_rotvec(x[:, :3]).as_matrix(),
-    "StandardScaler": lambda x, y: preprocessing.StandardScaler().fit_transform(x),
+    "StandardScaler": standardise,
     "MinMaxScaler": lambda x, y: preprocessing.MinMaxScaler().fit_transform(x),
     "Normalizer": lambda x, y: preprocessing.Normalizer().fit_transform(x),
     "Binarizer": lambda x, y: preprocessing.Binarizer().fit_transform(x),
