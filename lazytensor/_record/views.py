@@ -77,7 +77,7 @@ def reshape(
     a: Any, /, shape: int | Sequence[int], order: str | None = "C", *, copy: bool | None = None
 ) -> View:
     view = aliased(a)
-    letter: Any = "C" if order == "C" else _reading_order(view, order)
+    letter: Any = "C" if order == "C" else reading_order(view, order)
     if not copy:
         try:
             return view.with_layout(view.layout.reshape(shape, order=letter, copy=False))
@@ -91,7 +91,7 @@ def reshape(
 
 def ravel(a: Any, order: str | None = "C") -> View:
     view = aliased(a)
-    letter = _reading_order(view, order)
+    letter = reading_order(view, order)
     if letter == "K":
         view = _in_memory_order(view)
     elif letter == "F":
@@ -100,7 +100,8 @@ def ravel(a: Any, order: str | None = "C") -> View:
     return reshape(view if view.is_contiguous() else copied(view), -1)
 
 
-def _reading_order(view: View, order: str | None) -> str:
+def reading_order(view: View, order: str | None) -> str:
+    """The order's letter, with "A" settled by the view's layout."""
     letter = order_letter(order, "C")
     if letter == "A":
         return "F" if view.is_contiguous("F") and not view.is_contiguous("C") else "C"

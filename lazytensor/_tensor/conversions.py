@@ -115,9 +115,10 @@ class Conversions(Handle):
         """The values as nested lists of Python scalars."""
         return peek(self._view).tolist()
 
-    def tobytes(self, order: Literal["C", "F"] = "C") -> bytes:
+    def tobytes(self, order: str = "C") -> bytes:
         """The elements' bytes, in C or Fortran order."""
-        return peek(self._view).tobytes(order)
+        is_fortran = views.reading_order(self._view, order) == "F"
+        return peek(self._view).tobytes("F" if is_fortran else "C")
 
     def __bool__(self) -> bool:
         return bool(_if_single(self._view))

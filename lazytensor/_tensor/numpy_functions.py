@@ -123,7 +123,7 @@ def _named(names: str, module: Any = np) -> list[Function]:
     return [getattr(module, name) for name in names.split()]
 
 
-_REARRANGING = [
+_REARRANGING: list[Function] = [
     *_named("swapaxes moveaxis rollaxis matrix_transpose squeeze flip flipud fliplr rot90"),
     *_named("matrix_transpose diagonal", np.linalg),
     np.diagonal,

@@ -33,10 +33,15 @@ def _defers_to(other: Any) -> bool:
     return bool(getattr(other, "__array_priority__", 0) > 0)
 
 
+def _repeats(ufunc: np.ufunc, tensor: Handle, other: Any) -> bool:
+    """Whether this is `[0] * n`, which NumPy's scalars leave to the sequence."""
+    return ufunc is np.multiply and tensor._is_scalar and isinstance(other, list | tuple)
+
+
 def _forward(ufunc: np.ufunc, python: Callable[[Any, Any], Any]) -> Binary:
     def method(self: Handle, other: Any) -> Any:
         if type(other) not in _ORDINARY and not isinstance(other, Handle):
-            if _defers_to(other):
+            if _defers_to(other) or _repeats(ufunc, self, other):
                 return NotImplemented
             if overrides_ufuncs(other):
                 return ufunc(self, other)
@@ -47,8 +52,11 @@ def _forward(ufunc: np.ufunc, python: Callable[[Any, Any], Any]) -> Binary:
 
 def _reflected(ufunc: np.ufunc, python: Callable[[Any, Any], Any]) -> Binary:
     def method(self: Handle, other: Any) -> Any:
-        if type(other) not in _ORDINARY and overrides_ufuncs(other):
-            return NotImplemented  # It has had its turn.
+        # Another library's array has had its turn already.
+        if type(other) not in _ORDINARY and (
+            overrides_ufuncs(other) or _repeats(ufunc, self, other)
+        ):
+            return NotImplemented
         return _evaluated_or_recorded(ufunc, python, other, self)
 
     return method

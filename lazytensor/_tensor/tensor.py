@@ -158,7 +158,8 @@ class LazyTensor(Conversions, Operators, Methods):
         if view is None:
             new_order: Any = casts.new_order(letter)
             values = peek(source).astype(dtype, new_order, casting)  # type: ignore[call-overload]
-            return derived_from(self, wrap(values, "astype"))
+            cast = wrap(values, "astype")
+            return derived_from(self, element(cast) if self._is_scalar and not cast.ndim else cast)
         if view is source or letter == "F":
             view = casts.copied(view, casts.new_order(letter))
         return derived_from(self, view)

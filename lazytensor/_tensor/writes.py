@@ -71,7 +71,7 @@ def set_items(tensor: Handle, key: Any, value: Any) -> None:
 
 
 def copyto(dst: Any, src: Any, casting: str = "same_kind", where: Any = True) -> None:
-    if where is not True:
+    if where is not True or casting not in ("no", "equiv", "safe", "same_kind", "unsafe"):
         raise Unfused
     target = destination("copyto", dst)
     _require_writeable("copyto", target)

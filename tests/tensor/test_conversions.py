@@ -122,6 +122,7 @@ def test_scalars_serve_as_keys_indices_and_shapes():
     two = lt.asarray([1, 1]).sum()
     assert {2: "found"}[two] == "found"
     assert ["a", "b", "c"][two] == "c"
+    assert ([0] * two, two * (1,)) == ([0, 0], (1, 1))
     assert lt.asarray(np.arange(4)).reshape(two, two)[:two, two - 1].tolist() == [1, 3]
 
 

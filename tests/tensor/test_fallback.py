@@ -25,6 +25,7 @@ np.array2string(x) | np.ones_like(x) | np.full_like(x, x[0, 1])
 np.split(np.arange(9), x[0].argsort()) | np.arange(3, like=x) | np.asarray([1, 2], like=x)
 np.array(x, like=x) | np.zeros((2, 3), like=x) | x.conj() | (x * 1j).conj() | x[0].searchsorted(2)
 x.view("u4") | x.sum() ** 2 | 2 ** x | x.sum().T
+x.T.tobytes("A") | x.tobytes("F") | x[0, 0].astype("U9")
 """
 
 

@@ -64,7 +64,10 @@ def view(turn):
 
 
 def part(turn):
-    return turn.rng.choice([np.real, np.imag])(turn.x[...])
+    x = turn.x[...]
+    if x.dtype.kind != "c":
+        x = x.copy()  # Its imaginary part is a new array, which NumPy lays out like `x`.
+    return turn.rng.choice([np.real, np.imag])(x)
 
 
 def unary(turn):

@@ -33,6 +33,7 @@ np.percentile(x[::-1], 50, 0, None, True) | x[0, 0] = np.nan; np.nan_to_num(x, c
 np.einsum("ii->i", x)[:] = 0 | np.diag(x)[:] = 0 | np.asarray(x)[0] = 1
 np.asarray(x.T, copy=False)[0] = 1 | np.from_dlpack(x)[0] = 1 | x.view("i8")[0] = 0
 x[0, 0], x[1, 1] = x[1, 1], x[0, 0] | np.trim_zeros(x[0])[0] = 9
+np.copyto(x, x, "nonsense")
 """
 STATEMENTS = snippets(WRITES)
 
