@@ -43,7 +43,12 @@ def apply_all(
     inputs = [x if type(x) in WEAK_SCALARS else as_view(x) for x in operands]
     kinds: Any = tuple([x.dtype if type(x) is View else type(x) for x in inputs])
     asked = None if dtype is None else np.dtype(dtype)
-    loop = find_loop(ufunc, kinds, warning_flags(), asked, casting, out_dtype)
+    try:
+        loop = find_loop(ufunc, kinds, warning_flags(), asked, casting, out_dtype)
+    except TypeError:
+        if out_dtype is not None:
+            _check_scalars(find_loop(ufunc, kinds, 0, asked, casting), inputs)
+        raise
     if loop is None or not (loop.is_routine or _can_wait(loop, operands)):
         raise Unfused
     try:
@@ -82,6 +87,12 @@ def apply_binary(ufunc: np.ufunc, left: Any, right: Any) -> View:
 
 def _in_loop(x: Any, dtype: np.dtype[Any]) -> View:
     return x if type(x) is View else constant(np.array(x, dtype))
+
+
+def _check_scalars(loop: Loop | None, inputs: list[Any]) -> None:
+    """NumPy reports a Python scalar that overflows before it reports a bad output dtype."""
+    for x, dtype in zip(inputs, loop.dtypes if loop else (), strict=False):
+        _in_loop(x, dtype)
 
 
 def _can_wait(loop: Loop, operands: Sequence[Any]) -> bool:

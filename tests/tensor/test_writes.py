@@ -34,6 +34,7 @@ np.einsum("ii->i", x)[:] = 0 | np.diag(x)[:] = 0 | np.asarray(x)[0] = 1
 np.asarray(x.T, copy=False)[0] = 1 | np.from_dlpack(x)[0] = 1 | x.view("i8")[0] = 0
 x[0, 0], x[1, 1] = x[1, 1], x[0, 0] | np.trim_zeros(x[0])[0] = 9
 np.copyto(x, x, "nonsense")
+np.add(x.astype("i2"), 2**40, out=x > 0)
 """
 STATEMENTS = snippets(WRITES)
 
