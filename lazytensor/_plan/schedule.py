@@ -134,7 +134,8 @@ class _Builder:
         size, itemsize = math.prod(self._tile), self._out.itemsize
         smallest = machine.current().parallel_bytes // (size * itemsize)
         # A segment cannot be interrupted, so it is never very long.
-        longest = (1 << 22) // size // max(1, len(self._task.instructions) // 4)
+        cost = sum([32 if instruction.loop else 1 for instruction in self._task.instructions])
+        longest = (1 << 22) // size // max(1, cost // 4)
         length = max(1, min(longest, max(smallest, -(-tiles * kept_tiles // _FOLD_UNITS)), tiles))
         kept = math.prod([extent for a, extent in enumerate(self._tile) if a not in self._folded])
         total_size = -(-kept * itemsize // 64) * 64
