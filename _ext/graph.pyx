@@ -17,6 +17,14 @@ import numpy as np
 
 cnp.import_array()
 
+
+# Before Python 3.12, making a list can start a collection, whose finalizers can change the graph
+# or let another thread do so. Walks that must see one state of it turn the collector off.
+cdef extern from "Python.h":
+    bint PyGC_Disable()
+    bint PyGC_Enable()
+
+
 include "graph/layout.pxi"
 include "graph/nodes.pxi"
 include "graph/readers.pxi"

@@ -55,13 +55,15 @@ def empty_cache() -> None:
 
 def _default_threads() -> int:
     text = os.environ.get("LAZYTENSOR_NUM_THREADS", "").strip()
-    if text:
-        if not text.isdecimal() or int(text) < 1:
-            raise ValueError(f"LAZYTENSOR_NUM_THREADS must be a positive integer, got {text!r}")
-        return int(text)
+    if text and not _count_in(text):
+        raise ValueError(f"LAZYTENSOR_NUM_THREADS must be a positive integer, got {text!r}")
     # OpenMP allows a list, one count for each level of nesting. A bad value is not ours to refuse.
-    text = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
-    return int(text) if text.isdecimal() and int(text) > 0 else machine.usable_cpus()
+    text = text or os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
+    return _count_in(text) or machine.usable_cpus()
+
+
+def _count_in(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 20 else 0
 
 
 def _default_isa() -> str:

@@ -20,6 +20,7 @@ cdef class Storage:
     cdef Span span
     cdef int size_class  # Its shelf in the index of read memory, or 0.
     cdef PyObject* first_reader
+    cdef Py_ssize_t reader_count, view_count
     cdef uint64_t serial
     cdef uint64_t fused_into  # The last evaluation to compute it without keeping it.
     cdef uint64_t visit
@@ -55,6 +56,10 @@ cdef class View:
     cdef readonly Storage storage
     cdef readonly cnp.ndarray layout
     cdef readonly cnp.dtype dtype
+
+    def __dealloc__(self):
+        if self.storage is not None:
+            self.storage.view_count -= 1
 
     @property
     def shape(self):
@@ -152,6 +157,7 @@ cdef class View:
 cdef inline View make_view(Storage storage, cnp.ndarray layout, cnp.dtype dtype):
     cdef View view = View.__new__(View)
     view.storage = storage
+    storage.view_count += 1
     view.layout = layout
     view.dtype = dtype
     return view
@@ -169,11 +175,15 @@ cdef class Read:
     def __dealloc__(self):
         unlink(self)
 
-    def redirect(self, View view not None):
-        """Reads a copy from now on. The fingerprint stays, so a stale source stays stale."""
-        unlink(self)
-        self.view = view
-        link(self)
+    def redirect(self, View original not None, View copy not None):
+        """Reads a copy from now on. The fingerprint stays, so a stale source stays stale.
+
+        If another thread was first, its copy stands: this one may hold that thread's write.
+        """
+        if self.view is original:
+            unlink(self)
+            self.view = copy
+            link(self)
 
 
 cdef inline uint64_t fingerprint(View view) noexcept:

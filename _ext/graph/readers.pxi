@@ -33,12 +33,14 @@ cdef int link(Read read) except -1:
     if read.next:
         (<Read>read.next).previous = <PyObject*>read
     storage.first_reader = <PyObject*>read
+    storage.reader_count += 1
     return reindex(storage)
 
 
 cdef void unlink(Read read) noexcept:
     if read.view is None:
         return
+    read.view.storage.reader_count -= 1
     if read.next:
         (<Read>read.next).previous = read.previous
     if read.previous:

@@ -33,6 +33,14 @@ cdef class Trace:
     cdef list reads
 
     def __cinit__(self, View root not None, View out not None, int64_t configuration):
+        cdef bint was_collecting = PyGC_Disable()
+        try:
+            self.capture(root, out, configuration)
+        finally:
+            if was_collecting:
+                PyGC_Enable()
+
+    cdef int capture(self, View root, View out, int64_t configuration) except -1:
         cdef vector[int64_t] key
         cdef vector[uintptr_t] addresses
         cdef Span written = addresses_of(out)
@@ -74,6 +82,7 @@ cdef class Trace:
         self.addresses = PyBytes_FromStringAndSize(
             <char*>addresses.data(), addresses.size() * sizeof(uintptr_t)
         )
+        return 0
 
     cdef int check(self, View view, Span written, View out, vector[int64_t]& key) except -1:
         cdef bint overlaps = (

@@ -1,4 +1,4 @@
-"""What the planner knows of the machine: its caches and its CPUs."""
+"""What the planner knows of the machine: its caches, its CPUs and its memory."""
 
 import math
 import os
@@ -9,6 +9,8 @@ from pathlib import Path
 
 from lazytensor._plan import cache
 
+_LEAST_MEMORY = 16 << 20
+
 
 @dataclass(frozen=True, slots=True)
 class Machine:
@@ -16,6 +18,7 @@ class Machine:
     l2: int = 512 << 10
     l3: int = 16 << 20
     parallel_bytes: int = 256 << 10  # The least work that pays for one more thread.
+    memory: int = 0  # If set, it stands in for the memory that is available.
 
 
 def _detect() -> Machine:
@@ -54,19 +57,51 @@ def usable_cpus(root: Path = Path("/")) -> int:
     return max(1, min([cpus or 1, *_cpu_quotas(root)]))
 
 
+def available_memory(root: Path = Path("/")) -> int:
+    """The bytes that the process can count on for the pages of mapped files."""
+    if _machine.memory:
+        return _machine.memory
+    sizes = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    sizes += [size << 10 for size in _figures(root / "proc/meminfo", "MemAvailable:")]
+    for folder in _control_groups(root, "memory"):
+        # Cached files make way, but the group's other memory does not.
+        taken = sum(_figures(folder / "memory.stat", "anon", "total_rss"))
+        for name in ("memory.max", "memory.high", "memory.limit_in_bytes"):
+            sizes += [limit - taken for limit in _numbers(folder, name)]
+    return max(min(sizes), _LEAST_MEMORY)
+
+
 def _cpu_quotas(root: Path) -> Iterator[int]:
-    """The quotas, in CPUs, of the process's control groups and of those above them."""
+    for folder in _control_groups(root, "cpu"):
+        for names in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
+            match _numbers(folder, *names):
+                case [quota, period] if quota > 0 and period > 0:
+                    yield math.ceil(quota / period)
+
+
+def _control_groups(root: Path, controller: str) -> list[Path]:
+    """Where the limits of the process's groups, and of those above them, may lie: v2 and v1."""
     groups = {Path()}
-    with suppress(OSError, IndexError):
-        for line in (root / "proc/self/cgroup").read_text().splitlines():
-            _, controllers, path = line.split(":", 2)
-            if not controllers or "cpu" in controllers.split(","):
+    for line in _text(root / "proc/self/cgroup").splitlines():
+        match line.split(":", 2):
+            case [_, names, path] if not names or controller in names.split(","):
                 group = Path(path.lstrip("/"))
                 groups |= {group, *group.parents}
-    for group in groups:
-        for files in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
-            folder = root / "sys/fs/cgroup" / ("cpu" if len(files) == 2 else "") / group
-            with suppress(OSError, ValueError, ZeroDivisionError):
-                quota, period = map(int, " ".join((folder / f).read_text() for f in files).split())
-                if quota > 0:
-                    yield math.ceil(quota / period)
+    return [root / "sys/fs/cgroup" / tree / group for group in groups for tree in ("", controller)]
+
+
+def _numbers(folder: Path, *names: str) -> list[int]:
+    words = [word for name in names for word in _text(folder / name).split()]
+    return [int(word) for word in words if word.isdecimal()]
+
+
+def _figures(file: Path, *labels: str) -> list[int]:
+    rows = [line.split() for line in _text(file).splitlines()]
+    return [int(row[1]) for row in rows if row[1:] and row[0] in labels and row[1].isdecimal()]
+
+
+def _text(file: Path) -> str:
+    try:
+        return file.read_text(errors="surrogateescape")
+    except (OSError, ValueError):
+        return ""

@@ -23,6 +23,7 @@ _MESSAGES = {
     operations.UNDERFLOW: "underflow",
     operations.INVALID: "invalid value",
 }
+_WIDE_GRAPH = 256
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep  # noqa: PTH120
 
 _plans: BoundedCache[Blueprint | int] = BoundedCache(8 << 20)
@@ -57,6 +58,7 @@ def read(view: View) -> Array:
 def compute(storage: Storage) -> None:
     """Computes a pending value whole, and keeps it."""
     waiting = [storage]
+    rounds: dict[int, int] = {}
     while waiting:
         storage = waiting[-1]
         if storage.array is not None:
@@ -68,7 +70,8 @@ def compute(storage: Storage) -> None:
             trace = Trace(storage.whole(), target, engine.configuration())
             blueprint = _plans.get(trace.key) or _plan_anew(trace, target)
             if isinstance(blueprint, int):
-                waiting.append(trace.storages[blueprint])
+                rounds[id(storage)] = rounds.get(id(storage), -1) + 1
+                waiting += _needed_first(trace, blueprint, rounds[id(storage)])
                 continue
             if not run(trace, blueprint, out):
                 continue
@@ -79,12 +82,34 @@ def prepare(view: View, out: View) -> tuple[Trace, Blueprint]:
     """Computes the values that must be kept first, and plans the rest."""
     if view.is_pending and view.storage.operation.kind is operations.Kind.REDUCE:
         compute(view.storage)
+    rounds = 0
     while True:
         trace = Trace(view, out, engine.configuration())
         blueprint = _plans.get(trace.key) or _plan_anew(trace, out)
         if not isinstance(blueprint, int):
             return trace, blueprint
-        compute(trace.storages[blueprint])
+        for storage in _needed_first(trace, blueprint, rounds):
+            compute(storage)
+        rounds += 1
+
+
+def _needed_first(trace: Trace, place: int, rounds: int) -> list[Storage]:
+    """The value that the plan needs kept and, in a wide graph, ever more of those like it.
+
+    Planning afresh for each of thousands, as in a stack of sums, would take quadratic time.
+    """
+    storages = trace.storages
+    needed = storages[place]
+    if len(storages) < _WIDE_GRAPH:
+        return [needed]
+    kind = (needed.operation, needed.depth, needed.shape)
+    nearest = sorted(range(len(storages)), key=lambda other: abs(other - place))
+    alike = [
+        storage
+        for storage in map(storages.__getitem__, nearest)
+        if storage.array is None and (storage.operation, storage.depth, storage.shape) == kind
+    ]
+    return alike[: 1 << rounds]
 
 
 def _plan_anew(trace: Trace, out: View) -> Blueprint | int:

@@ -124,9 +124,9 @@ def _describe(blueprint: Blueprint) -> list[str]:
         for operand in one.schedule.space.operands
     )
     parts = f" (the largest of {len(blueprint.passes)} regions)" * (len(blueprint.passes) > 1)
+    strides = f"{', '.join(layouts) or 'none'} -> {operands[-1].strides[::-1]}"
     lines = [
-        f"  collapsed: {shape[::-1]}{parts}; byte strides {', '.join(layouts) or 'none'} "
-        f"-> {operands[-1].strides[::-1]}",
+        f"  collapsed: {shape[::-1]}{parts}; byte strides {strides}",
         f"  pattern: {pattern}; kernels: {', '.join(kernels) or 'in place'}",
         f"  fused steps: {', '.join(steps) or 'none'}",
         f"  tile: {schedule.tile[::-1]}; threads: {blueprint.job.threads}; bytes moved: {moved:,}",

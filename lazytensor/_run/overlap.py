@@ -5,36 +5,39 @@ import numpy as np
 from lazytensor._graph import View
 from lazytensor._native.graph import Trace
 from lazytensor._plan.planner import Blueprint
-from lazytensor._run.evaluate import read
 
 _MOST_WORK = 1000
 
 
 def overlaps_itself(view: View) -> bool:
     axes = sorted((abs(s), n) for n, s in zip(view.shape, view.strides, strict=True) if n > 1)
-    span = view.dtype.itemsize
-    for stride, extent in axes:
+    span = itemsize = view.dtype.itemsize
+    tangled = 0  # The axes beyond these each step over everything within them.
+    for rank, (stride, extent) in enumerate(axes, 1):
         if stride < span:
-            break
+            tangled = rank
         span += stride * (extent - 1)
-    else:
-        return False
-    if view.size == 0:
-        return False
-    # Axes may interleave and still not collide. Two elements that do first differ on some axis,
-    # and then so do a pair in which one has index 0 there.
-    array = read(view)
-    for _ in range(array.ndim):
-        if np.shares_memory(array[:1], array[1:]):
+    return bool(tangled and view.size) and _collide(axes[:tangled], itemsize)
+
+
+def _collide(axes: list[tuple[int, int]], itemsize: int) -> bool:
+    """Axes may interleave and still not collide. Sorting tells; a search can take for ever."""
+    offsets, span = np.zeros(1, np.int64), itemsize
+    for stride, extent in axes:
+        span += stride * (extent - 1)
+        if stride == 0 or offsets.size * extent * itemsize > span:
             return True
-        array = array[0, ...]
+        offsets = (np.arange(extent)[:, None] * stride + offsets).ravel()
+        offsets.sort()
+        if np.diff(offsets).min() < itemsize:
+            return True
     return False
 
 
 def may_overlap(a: View, b: View) -> bool:
     try:
         return bool(np.shares_memory(a.as_array(False), b.as_array(False), max_work=_MOST_WORK))  # type: ignore[arg-type]
-    except np.exceptions.TooHardError:
+    except (np.exceptions.TooHardError, OverflowError):
         return True
 
 

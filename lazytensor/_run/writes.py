@@ -3,8 +3,11 @@
 import numpy as np
 
 from lazytensor._graph import View, constant, operations, wrap
-from lazytensor._native.graph import Read, readers_of
+from lazytensor._native.graph import Read, Trace, readers_of
+from lazytensor._plan.planner import Blueprint
 from lazytensor._run.evaluate import Array, compute, evaluate, prepare, run
+from lazytensor._run.memory import has_readable_gaps
+from lazytensor._run.out_of_core import blocks
 from lazytensor._run.overlap import may_overlap, needs_temporary, overlaps_itself
 
 
@@ -68,28 +71,39 @@ def assign(view: View, out: Array | View, *, consume: bool = False) -> None:
         trace, blueprint = prepare(view, target)
     if trace.overlapping and needs_temporary(trace, blueprint, target):
         trace, blueprint = prepare(constant(evaluate(view)), target)
+    # A block written in place would make its source look stale to the next.
+    parts = None if trace.overlapping else blocks(trace, blueprint, target)
+    if parts is None:
+        _fill(trace, blueprint, target)
+    else:
+        for part, out_part in parts:
+            _fill(*prepare(part, out_part), out_part)
+
+
+def _fill(trace: Trace, blueprint: Blueprint, target: View) -> None:
     while not run(trace, blueprint, target.as_array()) and not trace.overlapping:
-        trace, blueprint = prepare(view, target)
+        trace, blueprint = prepare(trace.root, target)
 
 
 def _detach(readers: list[Read], written: View) -> bool:
     """Gives the reads that meet `written` a copy of their own. Returns whether there were any."""
-    groups: dict[int, list[Read]] = {}
+    groups: dict[int, dict[Read, View]] = {}
     for read in readers:
-        if may_overlap(read.view, written):
-            groups.setdefault(id(read.view.storage), []).append(read)
+        view = read.view  # Looked at once, since another thread may redirect it.
+        if may_overlap(view, written):
+            groups.setdefault(id(view.storage), {})[read] = view
     for group in groups.values():
-        views = [read.view for read in group]
-        for read, copy in zip(group, _snapshots(views), strict=True):
-            read.redirect(copy)
+        for (read, view), copy in zip(group.items(), _snapshots([*group.values()]), strict=True):
+            read.redirect(view, copy)
     return bool(groups)
 
 
 def _snapshots(views: list[View]) -> list[View]:
-    """Copies views of one storage: each by itself, or all the memory between them if that is less."""
+    """Copies views of one storage: each by itself, or all the memory they span if that is less."""
     distinct = [_without_repeats(view) for view in views]
     low, high = min(view.span[0] for view in views), max(view.span[1] for view in views)
-    if high - low >= sum(view.size * view.dtype.itemsize for view in distinct):
+    apart = sum(view.size * view.dtype.itemsize for view in distinct)
+    if high - low >= apart or not has_readable_gaps(views[0].storage):
         copies = [constant(evaluate(view)) for view in distinct]
         return [
             copy.with_layout(np.broadcast_to(copy.layout, view.shape))

@@ -1,0 +1,141 @@
+"""Cuts a job on mapped files into blocks that fit in memory and have long runs in every file.
+
+A pass's own tiles are sized for the CPU's caches. Left to them, a transpose would use a sliver of
+each page, and come back for the rest after the page had been evicted.
+"""
+
+import itertools
+import math
+import mmap
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from lazytensor._graph import Storage, View
+from lazytensor._native.graph import Trace
+from lazytensor._plan import machine
+from lazytensor._plan.graph import Ints
+from lazytensor._plan.planner import Blueprint
+from lazytensor._run.memory import owner_of
+
+_PAGE = mmap.PAGESIZE
+_LARGEST_BLOCK = 1 << 30  # Runs of tens of kilobytes already; more would only crowd the cache.
+_LONGEST_HINT = (
+    128 << 10
+)  # Linux reads at most its read-ahead size for one hint; this is the usual.
+
+
+class Mapped(NamedTuple):
+    """An operand that lies in a file."""
+
+    file: mmap.mmap
+    offset: int
+    strides: Ints
+    itemsize: int
+
+    def runs(self, shape: Ints) -> tuple[int, list[int]]:
+        """The length of the unbroken runs of pages in a block, and the axes that repeat them."""
+        length, repeating = self.itemsize, []
+        for axis in self.axes():
+            if abs(self.strides[axis]) <= length + _PAGE:
+                length += abs(self.strides[axis]) * (shape[axis] - 1)
+            elif shape[axis] > 1:
+                repeating.append(axis)
+        return length, repeating
+
+    def axes(self) -> list[int]:
+        moving = [axis for axis, stride in enumerate(self.strides) if stride]
+        return sorted(moving, key=lambda axis: abs(self.strides[axis]))
+
+    def footprint(self, shape: Ints) -> int:
+        length, repeating = self.runs(shape)
+        return (length + _PAGE) * math.prod([shape[axis] for axis in repeating])
+
+
+def blocks(trace: Trace, blueprint: Blueprint, out: View) -> Iterator[tuple[View, View]] | None:
+    """Matching parts of the traced view and of `out`, or None if one pass will do."""
+    if out.size * out.dtype.itemsize < 16 * machine.current().parallel_bytes:
+        return None
+    files = []
+    for fused, _ in blueprint.passes:
+        strides, offset = fused.region.out
+        places = [(out.storage, out.offset + offset, strides, out.dtype.itemsize)] + [
+            (trace.storages[node], position.offset, position.strides, dtype.itemsize)
+            for node, position, dtype in fused.sources
+        ]
+        files.append([mapped for place in places if (mapped := _in_file(*place))])
+    if not any(files):
+        return None
+    memory = machine.available_memory()
+    regions = [fused.region for fused, _ in blueprint.passes]
+    needed = [m.footprint(r.shape) for r, some in zip(regions, files, strict=True) for m in some]
+    if sum(needed) <= memory // 2:
+        return None
+    # The next block is read while this one is still being written back, and others need room too.
+    budget = min(memory // 4, _LARGEST_BLOCK)
+    return (
+        (_part(trace.root, *region.root, 0, box), _part(out, *region.out, out.offset, box))
+        for region, some in zip(regions, files, strict=True)
+        for box in _fetched_boxes(region.shape, some, budget)
+    )
+
+
+def choose_block(shape: Ints, operands: list[Mapped], budget: int) -> Ints:
+    """Lengthens the shortest run for as long as all the pages touched fit in `budget` bytes."""
+    block = tuple([1 if any(m.strides[a] for m in operands) else n for a, n in enumerate(shape)])
+    while True:
+        growing = [
+            (mapped.runs(block)[0], axis)
+            for mapped in operands
+            for axis in [a for a in mapped.axes() if block[a] < shape[a]][:1]
+        ]
+        if not growing:
+            return block
+        _, axis = min(growing)
+        extent = min(shape[axis], block[axis] + max(1, block[axis] // 4))
+        grown = (*block[:axis], extent, *block[axis + 1 :])
+        if sum(mapped.footprint(grown) for mapped in operands) > budget:
+            return block
+        block = grown
+
+
+def _in_file(storage: Storage, offset: int, strides: Ints, itemsize: int) -> Mapped | None:
+    owner = owner_of(storage)
+    if not isinstance(owner, mmap.mmap):
+        return None
+    start = storage.whole().address - np.frombuffer(owner, np.uint8).ctypes.data
+    return Mapped(owner, start + offset, strides, itemsize)
+
+
+def _fetched_boxes(shape: Ints, operands: list[Mapped], budget: int) -> Iterator[tuple[Ints, Ints]]:
+    """Each block's corner and shape, once its pages have been asked for."""
+    block = choose_block(shape, operands, budget)
+    for corner in itertools.product(*map(range, itertools.repeat(0), shape, block)):
+        extents = tuple([min(b, n - c) for b, n, c in zip(block, shape, corner, strict=True)])
+        for mapped in operands:
+            _fetch(mapped, corner, extents)
+        yield corner, extents
+
+
+def _fetch(mapped: Mapped, corner: Ints, shape: Ints) -> None:
+    """Asks for exactly these pages. Left to faults, the kernel would read far around each run."""
+    length, repeating = mapped.runs(shape)
+    low = mapped.offset + _dot(corner, mapped.strides)
+    low += sum([min(0, s * (n - 1)) for n, s in zip(shape, mapped.strides, strict=True)])
+    steps = [[abs(mapped.strides[a]) * i for i in range(shape[a])] for a in reversed(repeating)]
+    with suppress(OSError, ValueError):  # Only a hint.
+        for offsets in itertools.product(*steps):
+            start = low + sum(offsets)
+            for at in range(start - start % _PAGE, start + length, _LONGEST_HINT):
+                mapped.file.madvise(mmap.MADV_WILLNEED, at, min(_LONGEST_HINT, start + length - at))
+
+
+def _part(view: View, strides: Ints, offset: int, origin: int, box: tuple[Ints, Ints]) -> View:
+    corner, shape = box
+    return view.strided(shape, strides, origin + offset + _dot(corner, strides), view.writeable)
+
+
+def _dot(corner: Ints, strides: Ints) -> int:
+    return sum([index * stride for index, stride in zip(corner, strides, strict=True)])
