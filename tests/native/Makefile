@@ -1,0 +1,34 @@
+# Builds the standalone check of the kernels into $(OUT)/check. Run from the repository's root, by
+# `make sanitize` and `make cross-check`. KERNELS names libraries that are already built, if any.
+
+override FLAGS += -std=c++17 -ffp-contract=off -fno-math-errno -fno-strict-aliasing -Wno-psabi
+
+# As in _ext/meson.build.
+ifneq ($(findstring aarch64,$(shell $(CXX) -dumpmachine)),)
+ISAS := baseline neon
+FLAGS_baseline := -DLT_PORTABLE
+else
+ISAS := baseline avx2
+FLAGS_baseline := -msse4.2
+FLAGS_avx2 := -mavx2 -mf16c
+endif
+
+KERNELS ?= $(foreach isa,$(ISAS),$(patsubst _ext/kernels/%.cpp,$(OUT)/$(isa)/%.o,$(wildcard _ext/kernels/*.cpp)))
+SOURCES := $(filter-out %/threads.cpp %/pool.cpp %/buffer_cache.cpp %loops.cpp, \
+	$(wildcard tests/native/*.cpp _ext/runtime/*.cpp))
+
+$(OUT)/check: $(SOURCES:%.cpp=$(OUT)/%.o) $(KERNELS)
+	$(CXX) $(FLAGS) -o $@ $^
+
+$(OUT)/%.o: %.cpp
+	@mkdir -p $(@D)
+	$(CXX) $(FLAGS) -Og -MMD -MP -I_ext -c -o $@ $<
+
+define kernels_for
+$(OUT)/$(1)/%.o: _ext/kernels/%.cpp
+	@mkdir -p $$(@D)
+	$(CXX) $(FLAGS) -O2 -MMD -MP $(FLAGS_$(1)) -DLT_ISA=$(1) -c -o $$@ $$<
+endef
+$(foreach isa,$(ISAS),$(eval $(call kernels_for,$(isa))))
+
+-include $(wildcard $(OUT)/*/*.d $(OUT)/*/*/*.d)

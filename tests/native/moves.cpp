@@ -1,0 +1,113 @@
+// Moves of random boxes, against a loop over the cells.
+#include <algorithm>
+#include <numeric>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "check.h"
+#include "runtime/move_plan.h"
+
+namespace {
+
+using lt::Axis;
+using Side = ptrdiff_t Axis::*;
+
+constexpr size_t kCases = 12000, kMostBytes = 24 << 10;
+
+struct Span {
+  ptrdiff_t low, size;
+};
+
+std::vector<Axis> random_box(size_t cell) {
+  std::vector<Axis> axes;
+  for (size_t rank = one_of({0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 5, 7}), size = cell; rank; --rank) {
+    ptrdiff_t extent = below(3) ? one_of({1, 2, 2, 3, 3, 4, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 64, 65}) : 1 + below(300);
+    extent = std::min<ptrdiff_t>(extent, std::max<size_t>(1, kMostBytes / size));
+    size *= extent;
+    axes.insert(axes.begin() + below(axes.size() + 1), {extent, 0, 0});
+  }
+  return axes;
+}
+
+// Any order of the axes, with flips, steps and padding. A source may also repeat its cells.
+void lay_out(std::vector<Axis>& axes, Side side, size_t cell) {
+  std::vector<size_t> order(axes.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (below(3))
+    for (size_t i = 1; i < order.size(); ++i) std::swap(order[i], order[below(i + 1)]);
+  const bool is_dense = below(2);
+  ptrdiff_t span = cell;
+  for (size_t index : order) {
+    Axis& axis = axes[index];
+    if (!is_dense && side == &Axis::src && below(5) == 0) {
+      axis.src = one_of<ptrdiff_t>({0, 0, ptrdiff_t(cell)});
+      continue;
+    }
+    const bool has_gaps = !is_dense && span < 4096;
+    span *= has_gaps ? one_of({1, 1, 1, 2, 3}) : 1;
+    axis.*side = below(6) ? span : -span;
+    span = span * axis.extent + (has_gaps ? one_of<ptrdiff_t>({0, 0, 0, 1, ptrdiff_t(cell), 64}) : 0);
+  }
+}
+
+Span span_of(const std::vector<Axis>& axes, Side side, size_t cell) {
+  Span span{0, ptrdiff_t(cell)};
+  for (const Axis& axis : axes) {
+    span.low += std::min<ptrdiff_t>(0, axis.*side * (axis.extent - 1));
+    span.size += std::abs(axis.*side) * (axis.extent - 1);
+  }
+  return span;
+}
+
+void copy_naively(const Axis* axis, const Axis* end, size_t cell, const char* src, char* dst) {
+  if (axis == end) return void(memcpy(dst, src, cell));
+  for (ptrdiff_t i = 0, extent = axis->extent; i < extent; ++i)
+    copy_naively(axis + 1, end, cell, src + i * axis->src, dst + i * axis->dst);
+}
+
+std::string describe(const std::vector<Axis>& axes) {
+  std::string text;
+  for (const Axis& axis : axes)
+    text += " {" + std::to_string(axis.extent) + ", " + std::to_string(axis.src) + ", " + std::to_string(axis.dst) + "}";
+  return text;
+}
+
+}  // namespace
+
+size_t check_moves(const lt::KernelSet& kernels) {
+  static Fenced source, destination;
+  std::set<std::string> names;
+  size_t done = 0;
+  while (done < kCases) {
+    const size_t cell = below(8) ? one_of({1, 1, 1, 2, 2, 3, 4, 4, 6, 8, 12, 16}) : 1 + below(below(2) ? 70 : 700);
+    std::vector<Axis> axes = random_box(cell);
+    lay_out(axes, &Axis::src, cell);
+    lay_out(axes, &Axis::dst, cell);
+    const Span from = span_of(axes, &Axis::src, cell), to = span_of(axes, &Axis::dst, cell);
+    if (size_t(std::max(from.size, to.size)) > 8 * kMostBytes) continue;
+    const bool stream = below(3) == 0;
+    begin_case("%s move of cell %zu, stream %d, axes%s", kernels.name, cell, stream, describe(axes).c_str());
+    const lt::MovePlan plan(kernels, axes, cell, stream);
+    names.insert(plan.name());
+
+    std::vector<char> values(from.size), expected(to.size, 0x33);
+    fill_randomly(values.data(), from.size);
+    copy_naively(axes.data(), axes.data() + axes.size(), cell, values.data() - from.low, expected.data() - to.low);
+    for (bool at_end : {false, true}) {
+      char *src = source.place(from.size, at_end), *dst = destination.place(to.size, at_end);
+      memcpy(src, values.data(), from.size);
+      memset(dst, 0x33, to.size);
+      plan.run(src - from.low, dst - to.low);
+      kernels.finish_streaming();
+      require(memcmp(dst, expected.data(), to.size) == 0, "the cells are copied, and the gaps are untouched");
+      destination.require_clean_margin();
+    }
+    ++done;
+  }
+  for (const char* name : {"cells", "fill", "runs", "shuffle", "stream", "transpose"}) {
+    begin_case("%s moves named %s", kernels.name, name);
+    require(names.count(name), "some case reaches this kind of kernel");
+  }
+  return done;
+}

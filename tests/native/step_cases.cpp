@@ -1,0 +1,166 @@
+// The scalar meaning of every register step.
+#include <algorithm>
+
+#include "steps.h"
+
+namespace {
+
+using Inputs = const char* const*;
+using Params = const int32_t*;
+using Exact = __int128;
+
+template <class T>
+bool same(T got, T expected) {
+  return (got != got && expected != expected) || memcmp(&got, &expected, sizeof got) == 0;
+}
+
+template <class T>
+constexpr Column kAny = {sizeof(T), [](char* to) { put(to, 0, awkward<T>()); }};
+
+// Integers wrap, and unsigned 64-bit arithmetic has the same low bits.
+template <class T>
+using Ring = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
+
+#define AGREES(Out, expression)                                                   \
+  sizeof(Out), [](Inputs in, const char* out, Params) {                           \
+    [[maybe_unused]] const T a = get<T>(in[0]), b = in[1] ? get<T>(in[1]) : T();  \
+    [[maybe_unused]] const Ring<T> x = a, y = b;                                  \
+    [[maybe_unused]] const Out got = get<Out>(out);                               \
+    return same<Out>(got, Out(expression));                                       \
+  }
+#define UNARY(name, Out, expression) cases.push_back({name, type, {kAny<T>}, AGREES(Out, expression)})
+#define BINARY(name, Out, expression) cases.push_back({name, type, {kAny<T>, kAny<T>}, AGREES(Out, expression)})
+
+template <class T>
+void add_where(std::vector<StepCase>& cases, const char* type) {
+  cases.push_back({"where", type, {kAny<uint8_t>, kAny<T>, kAny<T>}, sizeof(T),
+                   [](Inputs in, const char* out, Params) { return memcmp(out, in[*in[0] ? 1 : 2], sizeof(T)) == 0; }});
+}
+
+template <class T>
+void add_arithmetic(std::vector<StepCase>& cases) {
+  const char* type = name_of<T>();
+  BINARY("add", T, x + y);
+  BINARY("subtract", T, x - y);
+  BINARY("rsubtract", T, y - x);
+  BINARY("multiply", T, x * y);
+  UNARY("negative", T, -x);
+  UNARY("square", T, x * x);
+  // Of two zeros, either will do.
+  BINARY("maximum", T, a == b && got == a ? got : a != a || a > b ? a : b);
+  BINARY("minimum", T, a == b && got == a ? got : a != a || a < b ? a : b);
+  BINARY("equal", uint8_t, a == b);
+  BINARY("not_equal", uint8_t, a != b);
+  BINARY("less", uint8_t, a < b);
+  BINARY("less_equal", uint8_t, a <= b);
+  BINARY("greater", uint8_t, a > b);
+  BINARY("greater_equal", uint8_t, a >= b);
+  UNARY("to_b1", uint8_t, a != 0);
+  add_where<T>(cases, type);
+  if constexpr (std::is_floating_point_v<T>) {
+    UNARY("absolute", T, std::fabs(a));
+    UNARY("sqrt", T, std::sqrt(a));
+    BINARY("divide", T, a / b);
+    BINARY("rdivide", T, b / a);
+    // A bound is never NaN.
+    BINARY("at_least", T, b != b || (a == b && got == a) ? got : a < b ? b : a);
+    BINARY("at_most", T, b != b || (a == b && got == a) ? got : a > b ? b : a);
+  } else {
+    UNARY("absolute", T, a > 0 ? x : -x);
+    UNARY("invert", T, ~x);
+    BINARY("bitwise_and", T, x & y);
+    BINARY("bitwise_or", T, x | y);
+    BINARY("bitwise_xor", T, x ^ y);
+  }
+}
+
+void add_logic(std::vector<StepCase>& cases) {
+  using T = uint8_t;
+  const char* type = "b1";
+  for (const char* name : {"logical_and", "bitwise_and"}) BINARY(name, T, a && b);
+  for (const char* name : {"logical_or", "bitwise_or"}) BINARY(name, T, a || b);
+  for (const char* name : {"logical_xor", "bitwise_xor"}) BINARY(name, T, !a != !b);
+  for (const char* name : {"logical_not", "invert"}) UNARY(name, T, !a);
+  UNARY("to_b1", T, a != 0);
+  add_where<T>(cases, type);
+}
+
+template <class T>
+void add_casts(std::vector<StepCase>& cases) {
+  const char* type = name_of<T>();
+  constexpr size_t size = sizeof(T);
+  if constexpr (std::is_integral_v<T>) {
+    using Wider = std::conditional_t<size == 1, uint16_t, std::conditional_t<size == 2, uint32_t, uint64_t>>;
+    using Narrower = std::conditional_t<size == 8, uint32_t, std::conditional_t<size == 4, uint16_t, uint8_t>>;
+    if (size < 8) UNARY("widen", Wider, x);
+    if (size > 1) UNARY("narrow", Narrower, x);
+    if (size < 4) UNARY("load_as_i4", int32_t, a), cases.back().loads_itself = true;
+  } else {
+    UNARY("to_i4", int32_t, std::fabs(a) < 0x1p31 ? int32_t(a) : got);
+  }
+  if (std::is_same_v<T, int32_t> || std::is_same_v<T, double>) UNARY("to_f4", float, a);
+  if (std::is_same_v<T, int32_t> || std::is_same_v<T, float>) UNARY("to_f8", double, a);
+}
+
+double value_of_half(uint16_t bits) {
+  const int exponent = bits >> 10 & 31, fraction = bits & 1023;
+  const double size = exponent == 31 ? (fraction ? NAN : INFINITY)
+                                     : std::ldexp(fraction + (exponent ? 1024 : 0), std::max(exponent, 1) - 25);
+  return bits >> 15 ? -size : size;
+}
+
+double nearest_half(double value) {
+  if (!std::isfinite(value) || value == 0) return value;
+  const double step = std::ldexp(1, std::max(std::ilogb(value), -14) - 10), rounded = std::nearbyint(value / step) * step;
+  return std::fabs(rounded) > 65504 ? rounded * INFINITY : rounded;
+}
+
+void add_half_casts(std::vector<StepCase>& cases) {
+  const Column near_halves = {4, [](char* to) { put(to, 0, float(value_of_half(random_bits()) * (1 + below(8) / 4096.0))); }};
+  const auto widens = [](Inputs in, const char* out, Params) { return same<float>(get<float>(out), value_of_half(get<uint16_t>(in[0]))); };
+  const auto rounds = [](Inputs in, const char* out, Params) { return same(value_of_half(get<uint16_t>(out)), nearest_half(get<float>(in[0]))); };
+  cases.push_back({"to_f4", "f2", {kAny<uint16_t>}, 4, widens, {}, false, true});
+  for (Column column : {near_halves, kAny<float>}) cases.push_back({"to_f2", "f4", {column}, 2, rounds, {}, false, true});
+}
+
+Exact rounded_quotient(Exact product, Exact divisor, lt::Rounding mode) {
+  if (mode == lt::kTowardZero) return product / divisor;
+  const Exact rest = (product % divisor + divisor) % divisor, floor = (product - rest) / divisor;
+  return floor + (2 * rest == divisor ? mode == lt::kHalfUp || floor % 2 : 2 * rest > divisor);
+}
+
+template <class T, lt::Rounding Mode, bool By255>
+bool pixel_agrees(Inputs in, const char* out, Params params) {
+  Exact value = rounded_quotient(Exact(get<T>(in[0])) * get<T>(in[1]), By255 ? 255 : Exact(1) << params[0], Mode);
+  if (params[1]) value = std::clamp<Exact>(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+  return get<T>(out) == T(value);
+}
+
+template <class T, lt::Rounding Mode>
+void add_pixel(std::vector<StepCase>& cases, const std::string& mode) {
+  constexpr int bits = 8 * sizeof(T);
+  for (int saturate : {0, 1}) {
+    cases.push_back({"pixel_255_" + mode, name_of<T>(), {kAny<T>, kAny<T>}, sizeof(T), pixel_agrees<T, Mode, true>, {0, saturate}});
+    for (int shift : {0, 1, 2, bits - 1, bits, 2 * bits - 2, 2 * bits - 1})
+      cases.push_back({"pixel_shift_" + mode, name_of<T>(), {kAny<T>, kAny<T>}, sizeof(T), pixel_agrees<T, Mode, false>, {shift, saturate}});
+  }
+}
+
+}  // namespace
+
+std::vector<StepCase> all_step_cases() {
+  std::vector<StepCase> cases;
+  add_logic(cases);
+  add_half_casts(cases);
+  for_each_type([&](auto value) {
+    using T = decltype(value);
+    add_arithmetic<T>(cases);
+    add_casts<T>(cases);
+    if constexpr (sizeof(T) < 4 || std::is_same_v<T, int32_t>) {
+      add_pixel<T, lt::kTowardZero>(cases, "toward_zero");
+      add_pixel<T, lt::kHalfUp>(cases, "half_up");
+      add_pixel<T, lt::kHalfEven>(cases, "half_even");
+    }
+  });
+  return cases;
+}

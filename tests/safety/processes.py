@@ -1,0 +1,56 @@
+"""Runs a piece of code in a fresh interpreter, where it may crash, hang or change limits."""
+
+import os
+import subprocess
+import sys
+import textwrap
+import threading
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+_PRELUDE = """
+import os, signal, sys, threading, time
+import numpy as np
+import lazytensor as lt
+from tests.safety.processes import status, workers
+"""
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+unsanitized = pytest.mark.skipif(
+    "asan" in os.environ.get("LD_PRELOAD", ""), reason="ASan has its own use of memory"
+)
+
+
+def run_python(code, *, seconds=300, **variables):
+    """The finished process. The time limit only turns a hang into a failure."""
+    ours = ("LAZYTENSOR_", "OMP_NUM_THREADS")
+    env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    return subprocess.run(
+        [sys.executable, "-c", _PRELUDE + textwrap.dedent(code)],
+        env=env | {"OPENBLAS_NUM_THREADS": "1"} | variables,
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+        timeout=seconds,
+    )
+
+
+def output_of(code, **options):
+    """What the code prints. It must exit cleanly."""
+    process = run_python(code, **options)
+    assert process.returncode == 0, process.stderr
+    assert not process.stderr
+    return process.stdout.strip()
+
+
+def status(field):
+    """One of this process's memory figures, such as VmRSS, in bytes."""
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) << 10 for line in lines if line.startswith(f"{field}:"))
+
+
+def workers():
+    """How many threads this process has that Python did not start."""
+    return len(list(Path("/proc/self/task").iterdir())) - threading.active_count()
