@@ -3,14 +3,15 @@
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals, PyErr_Occurred
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport intptr_t
+from libc.stdint cimport intptr_t, uintptr_t
 from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
 
 from native cimport (
-    Axis, Chain, Kernels, Loop, LoopParams, MovePlan, Reducer, Step, as_numpy_flags, claim,
-    find_cast_loop, find_loop, kCacheLine, kRegisters, merge_flags, prefetch_ends_for_write,
-    prefetch_run, run_on_pool, runnable_kernel_sets, seconds_now, take_float_flags, thread_scratch,
+    AddressRange, Axis, Chain, Kernels, Lookahead, Loop, LoopParams, MovePlan, Reducer, Step,
+    as_numpy_flags, claim, find_cast_loop, find_loop, kCacheLine, kRegisters, merge_flags,
+    prefetch_ends_for_write, run_on_pool, runnable_kernel_sets, seconds_now, take_float_flags,
+    thread_scratch,
 )
 
 cnp.import_array()

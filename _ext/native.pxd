@@ -1,6 +1,6 @@
 # The C++ side, as the executor sees it.
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport int32_t, intptr_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, intptr_t, uint32_t, uint64_t, uintptr_t
 from libcpp.vector cimport vector
 
 
@@ -8,6 +8,15 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
     const size_t kMaxBlock, kRegisters, kCacheLine
 
     ctypedef void (*StepKernel)() noexcept nogil
+
+    cdef struct AddressRange:
+        uintptr_t start, end
+
+    cdef struct Lookahead:
+        const AddressRange* next_run
+        const AddressRange* last_run
+        uintptr_t line, run_end
+        size_t lines_per_tick, ticks
 
     cdef struct StepOperand:
         uint32_t slot, scale
@@ -21,6 +30,7 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
     cdef struct Chain:
         const Step* steps
         size_t step_count, width
+        Lookahead* lookahead
 
     cdef struct Reducer:
         void (*fold)(const char*, size_t, size_t, size_t, char*, char*) noexcept nogil
@@ -49,7 +59,7 @@ cdef extern from "runtime/move_plan.h" namespace "lt" nogil:
 
     cdef cppclass MovePlan:
         MovePlan(const KernelSet&, vector[Axis], size_t, bint) except +
-        void run(const char*, char*)
+        void run(const char*, char*, Lookahead*)
         const char* name()
         size_t cell()
         size_t table_bytes()
@@ -75,6 +85,5 @@ cdef extern from "runtime/support.h" namespace "lt" nogil:
     double seconds_now()
     int take_float_flags()
     int as_numpy_flags(int)
-    void prefetch_run(const char*, size_t)
     void prefetch_ends_for_write(char*, size_t)
     char* thread_scratch(size_t)

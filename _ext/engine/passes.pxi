@@ -30,7 +30,8 @@ cdef cppclass Access:
     MovePlan* second
     size_t buffer, relay
     vector[ptrdiff_t] rows
-    bint fetch_rows
+    vector[ptrdiff_t] runs  # What to fetch ahead of a tile.
+    size_t run_size
 
 
 cdef cppclass Routine:
@@ -54,9 +55,20 @@ cdef cppclass PassData:
     int event
 
 
-cdef size_t bind_access(Access* access, described, row_extents) except? 0:
-    cdef size_t known, i, table_bytes = 0
+cdef int list_offsets(vector[ptrdiff_t]& offsets, ptrdiff_t first, extents, strides) except -1:
+    cdef size_t known, i
     cdef ptrdiff_t stride
+    offsets.push_back(first)
+    for extent, stride in zip(extents, strides):
+        known = offsets.size()
+        offsets.resize(known * <size_t>extent)
+        for i in range(known, offsets.size()):
+            offsets[i] = offsets[i - known] + stride
+    return 0
+
+
+cdef size_t bind_access(Access* access, described, row_extents) except? 0:
+    cdef size_t table_bytes = 0
     cdef Move move
     access.first = access.second = NULL
     for move in described.moves:
@@ -67,14 +79,12 @@ cdef size_t bind_access(Access* access, described, row_extents) except? 0:
             access.first = move.plan
     access.buffer = described.buffer
     access.relay = described.relay
-    access.fetch_rows = described.fetch_rows
-    access.rows.push_back(0)
-    for extent, stride in zip(row_extents, described.row_strides):
-        known = access.rows.size()
-        access.rows.resize(known * <size_t>extent)
-        for i in range(known, access.rows.size()):
-            access.rows[i] = access.rows[i - known] + stride
-    return table_bytes + access.rows.size() * sizeof(ptrdiff_t)
+    list_offsets(access.rows, 0, row_extents, described.row_strides)
+    runs = described.runs
+    if runs is not None:
+        access.run_size = runs.size
+        list_offsets(access.runs, runs.offset, runs.extents, runs.strides)
+    return table_bytes + (access.rows.size() + access.runs.size()) * sizeof(ptrdiff_t)
 
 
 cdef class Tiling:

@@ -103,7 +103,8 @@ cdef class Program:
 
 
 cdef int run_stages(
-    ProgramData* program, char** slots, size_t count, char* scratch, bint stream, bint noting
+    ProgramData* program, char** slots, size_t count, char* scratch, bint stream, bint noting,
+    Lookahead* lookahead,
 ) noexcept nogil:
     """Runs one chunk. Returns flags that register steps raised and nobody has been credited with."""
     cdef size_t index, arg, last = program.stages.size() - 1
@@ -125,6 +126,7 @@ cdef int run_stages(
         chain.steps = stage.noting_steps.data() if noting else stage.steps.data()
         chain.step_count = stage.noting_steps.size() if noting else stage.steps.size()
         chain.width = stage.width
+        chain.lookahead = lookahead
         if count * stage.width < kRegisters * program.kernels.vector_bytes:
             program.kernels.run_short_chain(
                 chain, slots, program.buffers.size() + 1, count, scratch + program.spare

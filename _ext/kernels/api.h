@@ -20,6 +20,17 @@ struct Offsets {
   ptrdiff_t src, dst;
 };
 
+struct AddressRange {
+  uintptr_t start, end;
+};
+
+// The lines that the next tile will read, and how far fetching them has got.
+struct Lookahead {
+  const AddressRange *next_run, *last_run;
+  uintptr_t line, run_end;
+  size_t lines_per_tick, ticks;
+};
+
 // One load per lane, and the bytes of an output vector that it supplies (0x80 for none).
 struct ShuffleTerm {
   uint8_t mask[kMaxVector];
@@ -45,7 +56,7 @@ struct Move {
   size_t period_bytes;
   const ShuffleTerm* terms;
 };
-using MoveKernel = void (*)(const Move&, const char* src, char* dst);
+using MoveKernel = void (*)(const Move&, const char* src, char* dst, Lookahead*);
 
 // Element i of a step's operand lies at slots[slot] + i * scale.
 struct StepOperand {
@@ -66,6 +77,7 @@ struct Chain {
   const Step* steps;
   size_t step_count;
   size_t width;  // Bytes in the widest element, which sets how many elements make a block.
+  Lookahead* lookahead;
 };
 
 // Reduces [outer][count][inner] to [outer][inner]. `work` holds count * inner totals.

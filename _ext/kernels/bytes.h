@@ -29,14 +29,17 @@ LT_INLINE void copy_bytes(char* dst, const char* src, size_t size) {
 
 LT_INLINE size_t bytes_to_line(const char* address) { return -(uintptr_t)address % kCacheLine; }
 
+template <size_t Size>
+LT_INLINE void stream_lines(char* dst, const char* src) {
+  LT_UNROLL
+  for (size_t at = 0; at < Size; at += kVector) stream(dst + at, load<Bytes>(src + at));
+}
+
 // Whole lines bypass the cache. Partial ones do not: memory would have to read them to merge them.
 LT_INLINE void stream_bytes(char* dst, const char* src, size_t size) {
   size_t at = smaller(bytes_to_line(dst), size);
   copy_bytes(dst, src, at);
-  for (; at + kCacheLine <= size; at += kCacheLine) {
-    LT_UNROLL
-    for (size_t v = 0; v < kCacheLine; v += kVector) stream(dst + at + v, load<Bytes>(src + at + v));
-  }
+  for (; at + kCacheLine <= size; at += kCacheLine) stream_lines<kCacheLine>(dst + at, src + at);
   copy_bytes(dst + at, src + at, size - at);
 }
 

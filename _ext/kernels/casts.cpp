@@ -30,6 +30,15 @@ struct LoadAsInt32 {
   }
 };
 
+// The usual end of an image pipeline, in fewer shuffles than two narrowing steps take.
+struct LowBytesOfInt32 {
+  template <size_t Vectors>
+  static LT_INLINE void apply(Bytes* r, Operands) {
+    LT_UNROLL
+    for (size_t i = 0; i < Vectors / 4; ++i) r[i] = low_bytes(r + 4 * i);
+  }
+};
+
 #if defined(LT_HAS_HALF)
 struct HalfToFloat {
   template <size_t Vectors>
@@ -64,6 +73,8 @@ StepKernel find_resize(const char* name, size_t width) {
     if (same(name, "widen")) return cast<T, Wider<T>>(width);
   if constexpr (size > 1)
     if (same(name, "narrow")) return cast<Unsigned<size>, Unsigned<size / 2>>(width);
+  if constexpr (size == 4)
+    if (same(name, "low_bytes")) return step_for<LowBytesOfInt32, 4>(width);
   if constexpr (size < 4)
     if (same(name, "load_as_i4")) return step_for<LoadAsInt32<T>, 4>(width);
   return nullptr;

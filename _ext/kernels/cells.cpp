@@ -1,6 +1,7 @@
 // Moves whole cells: long runs, wide cells, and cells too far apart to share a vector.
 #include "bytes.h"
 #include "kernels.h"
+#include "lookahead.h"
 
 namespace lt::LT_ISA {
 namespace {
@@ -19,38 +20,61 @@ struct Vectors {
   static LT_INLINE void copy(char* dst, const char* src, size_t size) { copy_vectors(dst, src, size); }
 };
 
+// How many cells to move between ticks.
+LT_INLINE size_t batch_of(size_t cell) { return cell <= 8 ? 32 : cell <= 32 ? 8 : cell <= 128 ? 2 : 1; }
+
 template <class Cell>
-void strided_cells(const Move& move, const char* src, char* dst) {
-  const size_t count = move.count, cell = move.cell;
+void strided_cells(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
+  Fetcher fetcher(lookahead);
+  const size_t count = move.count, cell = move.cell, batch = batch_of(cell);
   const Offsets step = move.step;
   for (size_t o = 0; o < move.outer_count; ++o) {
     const char* from = src + move.outer[o].src;
     char* to = dst + move.outer[o].dst;
+    for (size_t done = 0; done < count; done += batch) {
+      fetcher.tick();
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; ++i, from += step.src, to += step.dst) Cell::copy(to, from, cell);
+      for (size_t left = smaller(batch, count - done); left; --left, from += step.src, to += step.dst)
+        Cell::copy(to, from, cell);
+    }
   }
 }
 
 template <class Cell>
-void listed_cells(const Move& move, const char* src, char* dst) {
-  const size_t count = move.count, cell = move.cell;
+void listed_cells(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
+  Fetcher fetcher(lookahead);
+  const size_t count = move.count, cell = move.cell, batch = batch_of(cell);
   const Offsets* inner = move.inner;
   for (size_t o = 0; o < move.outer_count; ++o) {
     const char* from = src + move.outer[o].src;
     char* to = dst + move.outer[o].dst;
+    for (size_t done = 0; done < count; done += batch) {
+      fetcher.tick();
+      const size_t end = smaller(done + batch, count);
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; ++i) Cell::copy(to + inner[i].dst, from + inner[i].src, cell);
+      for (size_t i = done; i < end; ++i) Cell::copy(to + inner[i].dst, from + inner[i].src, cell);
+    }
   }
 }
 
 // Every run is listed in `outer`, so that the ones to come can be looked up.
-void streamed_cells(const Move& move, const char* src, char* dst) {
+void streamed_cells(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
+  Fetcher fetcher(lookahead);
   constexpr size_t kAhead = 4;
   const size_t cell = move.cell, count = move.outer_count;
   const Offsets* runs = move.outer;
   for (size_t o = 0; o < count; ++o) {
     if (o + kAhead < count) prefetch_partial_lines(dst + runs[o + kAhead].dst, cell);
-    stream_bytes(dst + runs[o].dst, src + runs[o].src, cell);
+    const char* from = src + runs[o].src;
+    char* to = dst + runs[o].dst;
+    constexpr size_t kPiece = 4 * kCacheLine;
+    size_t at = bytes_to_line(to);
+    copy_bytes(to, from, at);
+    for (; at + kPiece <= cell; at += kPiece) {
+      fetcher.tick();
+      stream_lines<kPiece>(to + at, from + at);
+    }
+    stream_bytes(to + at, from + at, cell - at);
   }
 }
 
@@ -67,9 +91,12 @@ LT_INLINE void fill_run(char* to, const char* cell, size_t size) {
 }
 
 template <class T>
-void fill(const Move& move, const char* src, char* dst) {
-  for (size_t o = 0; o < move.outer_count; ++o)
+void fill(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
+  Fetcher fetcher(lookahead);
+  for (size_t o = 0; o < move.outer_count; ++o) {
+    fetcher.tick();
     fill_run<T>(dst + move.outer[o].dst, src + move.outer[o].src, move.count * sizeof(T));
+  }
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <fenv.h>
 
 #include "bytes.h"
+#include "lookahead.h"
 #include "step.h"
 
 namespace lt::LT_ISA {
@@ -70,17 +71,24 @@ void run_part(const Chain& chain, char** slots, size_t index, size_t begin, size
 
 void run_chain(const Chain& chain, char** slots, size_t count, bool stream) {
   const size_t block = kRegisters * kVector >> __builtin_ctzl(chain.width), last = count - block;
+  Fetcher fetcher(chain.lookahead);
   const Step* steps = chain.steps;
   const StepOperand out = steps[chain.step_count - 1].first;
   const size_t lead = bytes_to_line(slots[out.slot]);
   const size_t head = lead >> __builtin_ctz(out.scale);
   if (!stream || head * out.scale != lead || head > last) {
-    for (size_t i = 0; i < last; i += block) run_block(steps, slots, i, false);
+    for (size_t i = 0; i < last; i += block) {
+      fetcher.tick();
+      run_block(steps, slots, i, false);
+    }
     return run_block(steps, slots, last, false);
   }
   for (size_t i = 0; i < head; i += block) run_part(chain, slots, i, i, smaller(i + block, head));
   size_t i = head;
-  for (; i <= last; i += block) run_block(steps, slots, i, true);
+  for (; i <= last; i += block) {
+    fetcher.tick();
+    run_block(steps, slots, i, true);
+  }
   if (i < count) run_part(chain, slots, last, i, count);
 }
 

@@ -10,7 +10,8 @@ struct Fold {
   using V = Vec<T>;
   using One = Vec<T, sizeof(T)>;  // Lets the vector operators serve single elements too.
   static constexpr size_t kSize = sizeof(T);
-  static constexpr size_t kLeaf = 32 * kVector;  // Four accumulators, eight terms each.
+  static constexpr size_t kLeaf = 32 * kVector;  // Eight additions in a row, of four vectors each.
+  static constexpr size_t kGroup = kLane / kSize;
 
   template <class U>
   static LT_INLINE One across(U vector) {
@@ -54,6 +55,34 @@ struct Fold {
     return from_zero(total);
   }
 
+  // Adds neighbours within each lane: the sums of a's pairs, then those of b's.
+  template <size_t... I>
+  static LT_INLINE V pairs(V a, V b, std::index_sequence<I...>) {
+    constexpr size_t n = kGroup;
+    return Op::apply(__builtin_shufflevector(a, b, (I / n * n + I % n * 2 % n + I % n * 2 / n * sizeof...(I))...),
+                     __builtin_shufflevector(a, b, (I / n * n + I % n * 2 % n + I % n * 2 / n * sizeof...(I) + 1)...));
+  }
+
+  template <size_t Vectors, size_t Rows>
+  static LT_INLINE V group(const char* in, size_t size) {
+    if constexpr (Rows > 1)
+      return pairs(group<Vectors, Rows / 2>(in, size), group<Vectors, Rows / 2>(in + Rows / 2 * size, size),
+                   std::make_index_sequence<kVector / kSize>{});
+    else if constexpr (Vectors > 0) return tree<V, Vectors>(in, kVector);
+    else return leaf(in, size);
+  }
+
+  // Rows of a few vectors share the shuffles that bring each one's total to a single element.
+  template <size_t Vectors>
+  static void short_rows(const char* in, size_t outer, size_t size, char* out) {
+    for (size_t done = 0; done < outer; done += kGroup) {
+      const size_t o = smaller(done, outer - kGroup);
+      const V totals = group<Vectors, kGroup>(in + o * size, size);
+      if constexpr (kLanes == 1) store(out + o * kSize, from_zero(totals));
+      else store(out + o * kSize, from_zero(Op::apply(half_of<0>(totals), half_of<1>(totals))));
+    }
+  }
+
   template <size_t Terms>
   static LT_INLINE void stack(const char* in, size_t size, char* out) {
     size_t at = 0;
@@ -78,6 +107,13 @@ struct Fold {
 
   static void fold(const char* in, size_t outer, size_t count, size_t inner, char* out, char* work) {
     const size_t size = count * inner * kSize;
+    if constexpr (kSize >= 4) {
+      if (inner == 1 && size % kVector == 0 && size <= 8 * kVector && outer >= kGroup) {
+        if (size == 2 * kVector) return short_rows<2>(in, outer, size, out);
+        if (size == 4 * kVector) return short_rows<4>(in, outer, size, out);
+        return short_rows<0>(in, outer, size, out);
+      }
+    }
     if (inner == 1) {
       for (size_t o = 0; o < outer; ++o) store(out + o * kSize, row(in + o * size, size));
     } else {
@@ -101,28 +137,38 @@ struct SmallSum {
   using V = Vec<uint32_t>;
   static constexpr size_t kSize = sizeof(T), kStep = kVector / 4, kTerms = 8;
 
+  // Adds `Terms` consecutive runs of `count` elements to `sums`.
   template <size_t Terms>
-  static LT_INLINE void stack(const char* in, size_t count, char* out) {
+  static LT_INLINE void stack(const char* in, size_t count, char* sums) {
     size_t i = 0;
     for (; i + kStep <= count; i += kStep) {
-      V total{};
+      V total = load<V>(sums + 4 * i);
       LT_UNROLL
-      for (size_t t = 0; t < Terms; ++t) total += (V)load_as_int32<T>(in + (t * count + i) * kSize);
-      store(out + 4 * i, total);
+      for (size_t t = 0; t < Terms; ++t) {
+        if (i * kSize % kCacheLine == 0) prefetch(in + ((t + 4 * Terms) * count + i) * kSize);
+        total += (V)load_as_int32<T>(in + (t * count + i) * kSize);
+      }
+      store(sums + 4 * i, total);
     }
     for (; i < count; ++i) {
-      int32_t total = 0;
+      int32_t total = load<int32_t>(sums + 4 * i);
       for (size_t t = 0; t < Terms; ++t) total += load<T>(in + (t * count + i) * kSize);
-      store(out + 4 * i, total);
+      store(sums + 4 * i, total);
     }
   }
 
+  // Short rows are taken several at a time, enough to fill whole vectors.
   static void fold(const char* in, size_t outer, size_t count, size_t inner, char* out, char* work) {
-    const size_t kept = count / kTerms, rest = count % kTerms;
-    for (size_t o = 0; o < outer; ++o, in += count * inner * kSize, out += inner * sizeof(Total)) {
-      stack<kTerms>(in, kept * inner, work);
-      stack<1>(in + kept * kTerms * inner * kSize, rest * inner, work + 4 * kept * inner);
-      Sum::fold(work, 1, kept + rest, inner, work, work);
+    const size_t rows = smaller(count, inner < kCacheLine ? kCacheLine : 1), run = rows * inner;
+    for (size_t o = 0; o < outer; ++o, out += inner * sizeof(Total)) {
+      memset(work, 0, 4 * run);
+      size_t left = count;
+      for (; left >= kTerms * rows; left -= kTerms * rows, in += kTerms * run * kSize) stack<kTerms>(in, run, work);
+      for (size_t some; left; left -= some, in += some * inner * kSize) {
+        some = smaller(left, rows);
+        stack<1>(in, some * inner, work);
+      }
+      Sum::fold(work, 1, rows, inner, work, work);
       for (size_t i = 0; i < inner; ++i) store(out + i * sizeof(Total), Total(load<int32_t>(work + 4 * i)));
     }
   }

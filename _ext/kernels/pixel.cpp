@@ -31,7 +31,7 @@ struct By255 {
 
   static LT_INLINE Vec<U> divide_magnitude(Vec<U> magnitude) {
     if constexpr (Mode != kTowardZero) magnitude += 127;
-    if constexpr (sizeof(W) == 2) return (magnitude + 1 + (magnitude >> 8)) >> 8;
+    if constexpr (sizeof(W) == 2) return high_product(magnitude + 1, 257);
     else return magnitude / 255;
   }
 

@@ -173,10 +173,43 @@ LT_INLINE Bytes widen(Bytes value) {
 #endif
 }
 
+template <class V, size_t... I>
+LT_INLINE V even_elements(V low, V high, std::index_sequence<I...>) {
+  return __builtin_shufflevector(low, high, (2 * I + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))...);
+}
+
 // Converts two vectors to one of a type of half the size. Integers keep their low bits.
 template <class From, class To>
 LT_INLINE Bytes narrow(Bytes low, Bytes high) {
-  return (Bytes)__builtin_convertvector(join((Vec<From>)low, (Vec<From>)high), Vec<To>);
+  if constexpr (std::is_integral_v<From>) {
+#if defined(__AVX2__)
+    if constexpr (sizeof(From) <= 4) {
+      constexpr From kLow = Unsigned<sizeof(To)>(-1);
+      const auto a = (__m256i)((Vec<From>)low & kLow), b = (__m256i)((Vec<From>)high & kLow);
+      return (Bytes)_mm256_permute4x64_epi64(sizeof(From) == 4 ? _mm256_packus_epi32(a, b) : _mm256_packus_epi16(a, b), 0xD8);
+    }
+#endif
+    return (Bytes)even_elements((Vec<To>)low, (Vec<To>)high, std::make_index_sequence<kVector / sizeof(To)>{});
+  } else {
+#if defined(__AVX2__)
+    if constexpr (std::is_integral_v<To>)
+      return (Bytes)_mm256_set_m128i(_mm256_cvttpd_epi32((__m256d)high), _mm256_cvttpd_epi32((__m256d)low));
+    else return (Bytes)_mm256_set_m128(_mm256_cvtpd_ps((__m256d)high), _mm256_cvtpd_ps((__m256d)low));
+#else
+    return (Bytes)__builtin_convertvector(join((Vec<From>)low, (Vec<From>)high), Vec<To>);
+#endif
+  }
+}
+
+// The low byte of each int32 of four vectors.
+LT_INLINE Bytes low_bytes(const Bytes* four) {
+#if defined(__AVX2__)
+  const auto low = [&](int i) { return (__m256i)((Vec<uint32_t>)four[i] & 0xFF); };
+  const __m256i packed = _mm256_packus_epi16(_mm256_packus_epi32(low(0), low(1)), _mm256_packus_epi32(low(2), low(3)));
+  return (Bytes)_mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+#else
+  return narrow<uint16_t, uint8_t>(narrow<uint32_t, uint16_t>(four[0], four[1]), narrow<uint32_t, uint16_t>(four[2], four[3]));
+#endif
 }
 
 // Loads as many 8- or 16-bit integers as make one vector of int32.
@@ -236,6 +269,18 @@ LT_INLINE Vec<T> square_root(Vec<T> value) {
 #else
   for (size_t i = 0; i < kVector / sizeof(T); ++i) value[i] = __builtin_sqrt(value[i]);
   return value;
+#endif
+}
+
+// The upper halves of the 32-bit products.
+LT_INLINE Vec<uint16_t> high_product(Vec<uint16_t> value, uint16_t factor) {
+#if defined(__AVX2__)
+  return (Vec<uint16_t>)_mm256_mulhi_epu16((__m256i)value, (__m256i)broadcast(factor));
+#elif defined(__SSE4_2__)
+  return (Vec<uint16_t>)_mm_mulhi_epu16((__m128i)value, (__m128i)broadcast(factor));
+#else
+  const auto pairs = (Vec<uint32_t>)value;
+  return (Vec<uint16_t>)((pairs & 0xFFFF) * factor >> 16 | ((pairs >> 16) * factor & 0xFFFF0000));
 #endif
 }
 

@@ -1,5 +1,7 @@
 // Transposes in registers. Cells of 3 and 6 bytes are spread to 4 and 8 on the way.
+#include "bytes.h"
 #include "kernels.h"
+#include "lookahead.h"
 
 namespace lt::LT_ISA {
 namespace {
@@ -24,7 +26,7 @@ LT_INLINE void transpose_lanes(Bytes* rows) {
 // A block takes kDown source rows, kAcross cells of each.
 template <size_t Cell>
 struct PlainBlock {
-  static constexpr size_t kCell = Cell, kAcross = kLane / Cell, kDown = kVector / Cell;
+  static constexpr size_t kCell = Cell, kAcross = kLane / Cell, kDown = kVector / Cell, kMargin = 0;
 
   static LT_INLINE void move(const char* src, const ptrdiff_t* src_rows, char* dst,
                              const ptrdiff_t* dst_rows, bool, bool) {
@@ -43,6 +45,7 @@ struct SpreadBlock {
   static constexpr size_t kCell = Cell, kSpread = Cell / 3 * 4;
   static constexpr size_t kAcross = kLane / kSpread, kDown = kVector / kSpread;
   static constexpr size_t kUsed = kAcross * Cell, kSlack = kLane - kUsed;
+  static constexpr size_t kMargin = 2;  // Cells that cover the slack.
 
   template <size_t... I>
   static LT_INLINE Bytes spread_mask(std::index_sequence<I...>) {
@@ -83,42 +86,84 @@ struct SpreadBlock {
   }
 };
 
-// Goes along a strip of source rows tall enough to complete whole lines of the destination, while
-// the next strip is fetched.
+// Transposes kDown source rows. `between` runs before each block. The loop is kept bare, since
+// the fewer its instructions, the more cache misses the CPU has under way at once.
+template <class Block, class Between>
+LT_INLINE void transpose_strip(const char* from, const ptrdiff_t* src_rows, char* to, const ptrdiff_t* dst_rows,
+                               size_t width, bool dst_ends, Between between) {
+  constexpr size_t kCell = Block::kCell, kAcross = Block::kAcross;
+  ptrdiff_t rows[Block::kDown];
+  LT_UNROLL
+  for (size_t i = 0; i < Block::kDown; ++i) rows[i] = src_rows[i];
+  size_t x = 0;
+  for (; x + kAcross + Block::kMargin <= width; x += kAcross) {
+    between(x);
+    Block::move(from + x * kCell, rows, to, dst_rows + x, false, dst_ends);
+  }
+  for (; x < width; x += kAcross) {
+    const size_t last = smaller(x, width - kAcross);
+    Block::move(from + last * kCell, rows, to, dst_rows + last, true, dst_ends);
+  }
+}
+
+// Rows a multiple of a page apart share cache sets. More of them than a set has ways would evict
+// each other's lines half read, so they are first copied, one by one, to a friendlier pitch.
 template <class Block>
-void transpose(const Move& move, const char* src, char* dst) {
-  constexpr size_t kCell = Block::kCell, kAcross = Block::kAcross, kDown = Block::kDown;
-  constexpr size_t kStrip = kDown * (kCacheLine / kVector);
-  constexpr size_t kBlocksPerLine = kCacheLine / kLane;
+LT_INLINE void transpose_colliding_strip(const char* from, const ptrdiff_t* src_rows, char* to,
+                                         const ptrdiff_t* dst_rows, size_t width, bool dst_ends, Fetcher& fetcher) {
+  constexpr size_t kCell = Block::kCell, kDown = Block::kDown;
+  constexpr size_t kPiece = 512 / kLane * Block::kAcross, kPitch = 512 + kCacheLine;
+  alignas(kCacheLine) char copy[kDown * kPitch];
+  ptrdiff_t copy_rows[kDown];
+  LT_UNROLL
+  for (size_t i = 0; i < kDown; ++i) copy_rows[i] = i * kPitch;
+  const size_t piece = smaller(kPiece, width);
+  for (size_t done = 0; done < width; done += piece) {
+    const size_t x = smaller(done, width - piece);
+    for (size_t i = 0; i < kDown; ++i) {
+      fetcher.tick();
+      copy_bytes(copy + i * kPitch, from + src_rows[i] + x * kCell, piece * kCell);
+    }
+    transpose_strip<Block>(copy, copy_rows, to, dst_rows + x, piece, dst_ends, [](size_t) {});
+  }
+}
+
+template <class Block>
+void transpose(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
+  constexpr size_t kCell = Block::kCell, kAcross = Block::kAcross, kDown = Block::kDown, kWays = 8;
+  Fetcher fetcher(lookahead);
   const size_t height = move.src_row_count, width = move.dst_row_count;
-  const ptrdiff_t *src_rows = move.src_rows, *dst_rows = move.dst_rows;
+  const bool collide = (move.src_rows[1] - move.src_rows[0]) % 2048 == 0;
   for (size_t o = 0; o < move.outer_count; ++o) {
     const char* from = src + move.outer[o].src;
-    char* to = dst + move.outer[o].dst;
-    for (size_t strip = 0; strip < height; strip += kStrip) {
-      const size_t strip_end = smaller(strip + kStrip, height);
-      const bool fetch = strip + 2 * kStrip <= height;
-      for (size_t column = 0; column < width; column += kAcross) {
-        const size_t x = smaller(column, width - kAcross);
-        if (fetch) {
-          constexpr size_t kShare = kStrip / kBlocksPerLine;
-          const ptrdiff_t* ahead = src_rows + strip_end + column / kAcross % kBlocksPerLine * kShare;
+    for (size_t strip = 0; strip < height; strip += kDown) {
+      const size_t y = smaller(strip, height - kDown);
+      const ptrdiff_t* rows = move.src_rows + y;
+      char* to = dst + move.outer[o].dst + y * kCell;
+      const bool ends = y + kDown + Block::kMargin > height;
+      if (kDown > kWays && collide) {
+        transpose_colliding_strip<Block>(from, rows, to, move.dst_rows, width, ends, fetcher);
+      } else if (fetcher.is_active()) {
+        transpose_strip<Block>(from, rows, to, move.dst_rows, width, ends, [&](size_t x) {
+          if (x % (kAcross < 8 ? 8 : kAcross) == 0) fetcher.tick();
+        });
+      } else if (!collide && y + 2 * kDown <= height) {
+        // Four blocks use up a line of each row, and between them fetch one of each of the next rows.
+        transpose_strip<Block>(from, rows, to, move.dst_rows, width, ends, [&](size_t x) {
           LT_UNROLL
-          for (size_t i = 0; i < kShare; ++i) prefetch(from + x * kCell + ahead[i]);
-        }
-        for (size_t row = strip; row < strip_end; row += kDown) {
-          const size_t y = smaller(row, height - kDown);
-          Block::move(from + x * kCell, src_rows + y, to + y * kCell, dst_rows + x,
-                      x + kAcross + 2 > width, y + kDown + 2 > height);
-        }
+          for (size_t i = 0; i < (kDown + 3) / 4; ++i)
+            prefetch(from + x * kCell + rows[kDown + (x / kAcross % 4 * kDown / 4 + i)]);
+        });
+      } else {
+        transpose_strip<Block>(from, rows, to, move.dst_rows, width, ends, [](size_t) {});
       }
     }
   }
 }
 
 template <class Block>
-MoveKernel if_it_fits(size_t src_rows, size_t dst_rows, size_t margin = 0) {
-  return src_rows >= Block::kDown && dst_rows >= Block::kAcross + margin ? transpose<Block> : nullptr;
+MoveKernel if_it_fits(size_t src_rows, size_t dst_rows) {
+  return src_rows >= Block::kDown && src_rows > 1 && dst_rows >= Block::kAcross + Block::kMargin ? transpose<Block> : nullptr;
 }
 
 }  // namespace
@@ -130,8 +175,8 @@ MoveKernel find_transpose(size_t cell, size_t src_rows, size_t dst_rows) {
     case 4: return if_it_fits<PlainBlock<4>>(src_rows, dst_rows);
     case 8: return if_it_fits<PlainBlock<8>>(src_rows, dst_rows);
     case 16: return if_it_fits<PlainBlock<16>>(src_rows, dst_rows);
-    case 3: return if_it_fits<SpreadBlock<3>>(src_rows, dst_rows, 2);
-    case 6: return if_it_fits<SpreadBlock<6>>(src_rows, dst_rows, 2);
+    case 3: return if_it_fits<SpreadBlock<3>>(src_rows, dst_rows);
+    case 6: return if_it_fits<SpreadBlock<6>>(src_rows, dst_rows);
     default: return nullptr;
   }
 }

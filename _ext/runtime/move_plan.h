@@ -17,7 +17,9 @@ class MovePlan {
   MovePlan(const KernelSet& kernels, std::vector<Axis> axes, size_t cell, bool stream);
   MovePlan(const MovePlan&) = delete;
 
-  void run(const char* src, char* dst) const { kernel_(move_, src, dst); }
+  void run(const char* src, char* dst, Lookahead* lookahead = nullptr) const {
+    kernel_(move_, src, dst, lookahead);
+  }
   const char* name() const { return name_; }
   size_t cell() const { return move_.cell; }
   size_t table_bytes() const;

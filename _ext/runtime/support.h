@@ -29,11 +29,6 @@ inline int as_numpy_flags(int raised) {
          (raised & FE_UNDERFLOW ? 4 : 0) | (raised & FE_INVALID ? 8 : 0);
 }
 
-inline void prefetch_run(const char* start, size_t size) {
-  for (size_t at = 0; at < size; at += kCacheLine) __builtin_prefetch(start + at, 0, 2);
-  __builtin_prefetch(start + size - 1, 0, 2);
-}
-
 inline void prefetch_ends_for_write(char* start, size_t size) {
   __builtin_prefetch(start, 1);
   __builtin_prefetch(start + size - 1, 1);

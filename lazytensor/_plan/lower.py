@@ -158,7 +158,8 @@ class Lowering:
         numerator, denominator = rule.scale.as_integer_ratio()
         shift = denominator.bit_length() - 1
         if rule.scale == Fraction(1, 255):
-            return self._emit(f"pixel_255_{rule.rounding}", dtype, *args, params=(0, rule.saturate))
+            saturate = rule.saturate and dtype.itemsize > 1  # 8-bit results always fit.
+            return self._emit(f"pixel_255_{rule.rounding}", dtype, *args, params=(0, saturate))
         if numerator == 1 and denominator == 1 << shift and shift < 16 * dtype.itemsize:
             name = f"pixel_shift_{rule.rounding}"
             return self._emit(name, dtype, *args, params=(shift, rule.saturate))
@@ -195,6 +196,8 @@ def _cast_steps(source: DType, to: DType) -> list[tuple[str, DType]] | None:
         name, via = "widen", np.dtype(f"{source.kind}{2 * source.itemsize}")
         if via.itemsize == 4 and to.kind == "f":
             via = _INT32
+    elif (source.itemsize, to.itemsize) == (4, 1):
+        name = "low_bytes"
     elif to.itemsize < source.itemsize:
         name, via = "narrow", np.dtype(f"{to.kind}{source.itemsize // 2}")
     else:

@@ -9,7 +9,7 @@ from lazytensor._graph.operations import Kind, Operation
 from lazytensor._native import engine
 from lazytensor._plan import machine
 from lazytensor._plan.cache import BoundedCache
-from lazytensor._plan.fuse import Fused, Fuser, Region, Store
+from lazytensor._plan.fuse import Fused, Fuser, Region, Source, Store
 from lazytensor._plan.graph import Graph, Ref
 from lazytensor._plan.layouts import Affine, collapse
 from lazytensor._plan.lower import Instruction, Lowering, type_name
@@ -107,15 +107,25 @@ def _whole(root: Ref, out_strides: tuple[int, ...]) -> Region:
 def _operands(graph: Graph, fused: Fused, itemsize: int) -> list[Operand]:
     has_loops = any(instruction.loop for instruction in fused.instructions)
 
-    def operand(position: Affine, size: int, misalignment: int, aliased: bool) -> Operand:
-        is_misaligned = math.gcd(position.offset + misalignment, *position.strides) % min(size, 8)
-        return Operand(position.strides, size, aliased or bool(has_loops and is_misaligned))
+    def is_misaligned(position: Affine, size: int, base: int) -> bool:
+        return has_loops and math.gcd(position.offset + base, *position.strides) % min(size, 8) != 0
 
-    nodes = graph.nodes
-    return [
-        operand(position, dtype.itemsize, nodes[node].misalignment, nodes[node].aliased)
-        for node, position, dtype in fused.sources
-    ] + [operand(fused.region.out, itemsize, graph.out_misalignment, aliased=False)]
+    def is_cached(source: Source) -> bool:
+        strides, offset = source.position
+        size = Operand(strides, 0).distinct(fused.region.shape) * source.dtype.itemsize
+        return size <= l2 // 2 or any(
+            (other.node, other.position.strides) == (source.node, strides)
+            and 0 < other.position.offset - offset < l2 // 2
+            for other in fused.sources
+        )
+
+    l2, operands = machine.current().l2, []
+    for source in fused.sources:
+        node, size = graph.nodes[source.node], source.dtype.itemsize
+        needs_copy = node.aliased or is_misaligned(source.position, size, node.misalignment)
+        operands.append(Operand(source.position.strides, size, needs_copy, is_cached(source)))
+    out = fused.region.out
+    return [*operands, Operand(out.strides, itemsize, is_misaligned(out, itemsize, graph.out_misalignment))]
 
 
 def _effort(fused: Fused) -> int:

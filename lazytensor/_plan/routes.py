@@ -5,11 +5,19 @@ from typing import NamedTuple
 
 from lazytensor._native import engine
 from lazytensor._plan.graph import Ints
-from lazytensor._plan.scratch import Scratch
+from lazytensor._plan.scratch import CACHE_LINE, Scratch
 from lazytensor._plan.space import Operand
 
 _STREAMED_RUN = 256
-_PREFETCHED_ROW = 4096  # The hardware finds longer rows by itself.
+
+
+class Runs(NamedTuple):
+    """The stretches of memory that one tile of an operand covers."""
+
+    size: int
+    offset: int
+    extents: Ints
+    strides: Ints
 
 
 class Access(NamedTuple):
@@ -17,7 +25,7 @@ class Access(NamedTuple):
     buffer: int = 0
     relay: int = 0
     row_strides: Ints = ()
-    fetch_rows: bool = False
+    runs: Runs | None = None
 
 
 class Router:
@@ -28,10 +36,16 @@ class Router:
         self._axes = range(len(extents))
 
     def in_place(self, operand: Operand) -> Access:
-        strides = operand.strides[self.row_rank :]
-        size = math.prod(self.extents[: self.row_rank]) * operand.itemsize
-        is_scattered = bool(strides) and abs(strides[0]) > size and bool(operand.strides[0])
-        return Access(row_strides=strides, fetch_rows=is_scattered and size <= _PREFETCHED_ROW)
+        return Access(row_strides=operand.strides[self.row_rank :])
+
+    def runs(self, operand: Operand) -> Runs:
+        size, offset, axes = operand.itemsize, 0, operand.axes()
+        while axes and abs(operand.strides[axes[0]]) <= size + CACHE_LINE:
+            axis = axes.pop(0)
+            reach = operand.strides[axis] * (self.extents[axis] - 1)
+            size, offset = size + abs(reach), offset + min(0, reach)
+        extents = tuple([self.extents[axis] for axis in axes])
+        return Runs(size, offset, extents, tuple([operand.strides[axis] for axis in axes]))
 
     def gathered(self, operand: Operand, *, repeat_rows: bool = False) -> tuple[Access, Ints]:
         """Also returns the buffer's strides. A row that repeats is gathered once, unless asked."""

@@ -12,9 +12,9 @@ from lazytensor._plan.scratch import BLOCK_BYTES, Scratch
 from lazytensor._plan.space import Operand, Space, group_for_folding
 from lazytensor._plan.tiles import choose_tile
 
-_TASK_BYTES = 512 << 10
+_TASK_BYTES = 4 << 20
 _STREAMED_ROW = 1024
-_EXACT_IN_INT32 = 1 << 14  # How many 16-bit integers a tile may sum, with room to spare.
+_EXACT_IN_INT32 = 3 << 13  # How many 16-bit integers a tile may sum; it can be a quarter more.
 _FOLD_UNITS = 128  # Fixed, since the order of a sum must not depend on the thread count.
 
 
@@ -81,7 +81,7 @@ def schedule(task: Task) -> Schedule:
         most = most if task.reduction.type != task.reduction.total_type else 1 << 30
     else:
         most = math.prod(space.shape) // (1 if task.threads == 1 else 2 * task.threads)
-    tile = choose_tile(space, machine.current(), most, folded)
+    tile = choose_tile(space, machine.current(), most, folded, task.instructions[-1].dtype.itemsize)
     builder = _Builder(task, space, tile, folded)
 
     grid = sorted(range(len(tile)), key=lambda axis: axis not in folded)
@@ -101,7 +101,7 @@ def schedule(task: Task) -> Schedule:
         units, unit_size = units // tiles * fold.segments, unit_size * fold.segment_tiles
     routines = [builder.routine(shape) for shape in shapes]
     unit_bytes = unit_size * sum(operand.itemsize for operand in space.operands)
-    per_task = max(1, min(_TASK_BYTES // unit_bytes, units // (4 * task.threads)))
+    per_task = max(1, min(_TASK_BYTES // unit_bytes, units // (8 * task.threads)))
     return Schedule(
         space, tile, builder.program, routines, counts, ragged, steps, units, per_task,
         task.stream, builder.scratch_bytes, fold,
@@ -160,6 +160,9 @@ class _Builder:
             operands = [*self._inputs(router), self._output(router)]
         else:
             operands = self._copy(router)
+        for k, source in enumerate(self._sources):
+            if not source.is_cached:
+                operands[k] = operands[k]._replace(runs=router.runs(source))
         self.scratch_bytes = max(self.scratch_bytes, scratch.size)
         row_extents = extents[self._row_rank :] if self.program else ()
         return Routine(operands, math.prod(extents[: self._row_rank]), row_extents, fold_shape)

@@ -12,6 +12,7 @@ class Operand(NamedTuple):
     strides: Ints
     itemsize: int
     needs_copy: bool = False  # It is misaligned, or it is the output itself.
+    is_cached: bool = True  # Not worth fetching ahead: small, or just read by another operand.
 
     def axes(self) -> list[int]:
         """The axes that it varies along, nearest in memory first."""

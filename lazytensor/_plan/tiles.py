@@ -10,31 +10,31 @@ from lazytensor._plan.space import Operand, Space
 
 _LONG_RUN = 2048
 _SHORT_AXIS = 8
+_SHORT_ROW = 512
 _MOST_RAGGED = 3  # Each ragged axis doubles the number of tile shapes.
 _MOST_SCRATCH = 384 << 10
 
 
 class _Run(NamedTuple):
-    """Axes that continue one run of memory, and the bytes that one element adds to it."""
+    """Axes that continue one run of memory, and what one element adds to its length."""
 
     axes: list[int]
-    size: int
+    size: float
 
 
-def choose_tile(space: Space, machine: Machine, most: int, folded: range = range(0)) -> Ints:
-    """A tile of at most `most` elements."""
+def choose_tile(space: Space, machine: Machine, most: int, folded: range, term_size: int) -> Ints:
+    """A tile of at most `most` elements, whose computed values have `term_size` bytes."""
     shape = space.shape
-    large = [o for o in space.operands if o.distinct(shape) * o.itemsize > machine.l1 // 2]
-    runs = [_run_of(operand, shape) for operand in large]
+    runs = [
+        _run_of(operand, shape, _need(operand, shape, is_output=operand is space.operands[-1]))
+        for operand in space.operands
+        if operand.distinct(shape) * operand.itemsize > machine.l1 // 2
+    ]
     if folded:
-        runs.append(_Run(list(folded), _LONG_RUN // 16))
-    staged = sum(o.itemsize for o in space.operands if _is_staged(o, shape))
-    staged = max(staged, *[operand.itemsize for operand in space.operands])
-    every = sum(operand.itemsize for operand in space.operands if any(operand.strides))
-    # Short rows send every operand through the scratch.
-    staged = max(staged, every // 2, every if shape[0] < 256 and len(space.operands) > 3 else 0)
-    most = max(1, min(most, min(machine.l2 // 2, _MOST_SCRATCH) // staged))
-    least = min(most, machine.l1 // 2 // staged)
+        runs.append(_Run(list(folded), _LONG_RUN / 16))
+    footprint = max(term_size, sum(o.itemsize for o in space.operands if _is_staged(o, shape)))
+    most = max(1, min(most, min(machine.l2 // 2, _MOST_SCRATCH) // footprint))
+    least = min(most, machine.l2 // 8 // footprint)
     everything = _Run(list(range(len(shape))), 1)
 
     tile, size = [1] * len(shape), 1
@@ -57,11 +57,22 @@ def choose_tile(space: Space, machine: Machine, most: int, folded: range = range
 
 
 def _is_staged(operand: Operand, shape: Ints) -> bool:
-    is_contiguous = operand.strides[0] == operand.itemsize
-    return operand.needs_copy or not (is_contiguous or (shape[0] > 64 and not operand.strides[0]))
+    if shape[0] * operand.itemsize < _SHORT_ROW and len(shape) > 1:  # A row may span more axes.
+        return operand.strides[:2] != (0, 0) and operand.dense_rank(shape, range(2)) < 2
+    return operand.needs_copy or operand.strides[0] not in (0, operand.itemsize)
 
 
-def _run_of(operand: Operand, shape: Ints) -> _Run:
+def _need(operand: Operand, shape: Ints, *, is_output: bool) -> float:
+    """How long a run it needs, against a transposed source, whose rows are read several at once.
+
+    Writes do not wait for memory, and a source that is read one row at a time waits the most.
+    """
+    if is_output:
+        return 1 / 4
+    return 1 if _is_staged(operand, shape) else 4
+
+
+def _run_of(operand: Operand, shape: Ints, need: float) -> _Run:
     axes = operand.axes()
     if not axes:
         return _Run([], 1)
@@ -69,9 +80,9 @@ def _run_of(operand: Operand, shape: Ints) -> _Run:
     for rank, axis in enumerate(axes):
         stride = abs(operand.strides[axis])
         if rank and stride > 2 * span + CACHE_LINE:
-            return _Run(axes[:rank], size)
+            return _Run(axes[:rank], size / need)
         span = stride * shape[axis]
-    return _Run(axes, size)
+    return _Run(axes, size / need)
 
 
 def _measure(run: _Run, shape: Ints, tile: list[int]) -> tuple[float, int]:
