@@ -125,7 +125,10 @@ def _operands(graph: Graph, fused: Fused, itemsize: int) -> list[Operand]:
         needs_copy = node.aliased or is_misaligned(source.position, size, node.misalignment)
         operands.append(Operand(source.position.strides, size, needs_copy, is_cached(source)))
     out = fused.region.out
-    return [*operands, Operand(out.strides, itemsize, is_misaligned(out, itemsize, graph.out_misalignment))]
+    return [
+        *operands,
+        Operand(out.strides, itemsize, is_misaligned(out, itemsize, graph.out_misalignment)),
+    ]
 
 
 def _effort(fused: Fused) -> int:
