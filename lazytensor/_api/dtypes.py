@@ -23,11 +23,12 @@ def astype(
     *,
     copy: bool = True,
     device: Device = None,
+    order: Literal["C", "F", "A", "K"] = "K",
     casting: Literal["no", "equiv", "safe", "same_kind", "unsafe"] = "unsafe",
 ) -> LazyTensor:
     """`x` cast to `dtype`; with ``copy=False``, `x` itself if it has that dtype already."""
     check_device("astype", device)
-    return asarray(x).astype(dtype, casting=casting, copy=copy)
+    return asarray(x).astype(dtype, order=order, casting=casting, copy=copy)
 
 
 def can_cast(from_: DTypeLike | LazyTensor, to: DTypeLike, /) -> bool:

@@ -14,7 +14,7 @@ JOBS = {
     "clip": lambda a: a.clip(-0.5, 0.5),
     "clip integers to floats": lambda a: (a.fillna(0) * 9).astype(int).clip(-0.5, 2.5),
     "round": lambda a: a.round(1),
-    "astype": lambda a: a.astype(np.float32),
+    "astype": lambda a: a.astype(np.float32, order="C", casting="same_kind"),
     "concat": lambda a: xr.concat([a, a + 1], "copy"),
     "stack": lambda a: a.stack(cell=("x", "t")),
     "broadcast": lambda a: a.expand_dims(z=2),
