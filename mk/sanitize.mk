@@ -22,7 +22,7 @@ rm -rf $(SANITIZED)/tree && mkdir $(SANITIZED)/tree
 cp -R README.md benchmarks docs examples lazytensor pyproject.toml tests $(SANITIZED)/tree
 cp $(SANITIZED)/_ext/*.so $(SANITIZED)/tree/lazytensor/_native
 cd $(SANITIZED)/tree && export PYTHONPATH="$$PWD" PYTHONMALLOC=malloc \
-	MESONPY_EDITABLE_SKIP="$$(printf '%s:' "$(CURDIR)"/build/cp*)" \
+	MESONPY_EDITABLE_SKIP="$$MESONPY_EDITABLE_SKIP:$$(printf '%s:' "$(CURDIR)"/build/cp*)" \
 	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" && \
 	"$(abspath $(BIN))/python" -c 'import lazytensor._native as n; assert "/tree/" in n.engine.__file__' && \

@@ -56,7 +56,8 @@ class Mapped(NamedTuple):
 
 def blocks(trace: Trace, blueprint: Blueprint, out: View) -> Iterator[tuple[View, View]] | None:
     """Matching parts of the traced view and of `out`, or None if one pass will do."""
-    if out.size * out.dtype.itemsize < 16 * machine.current().parallel_bytes:
+    # Asking how much memory there is would slow a small job.
+    if out.size * out.dtype.itemsize < 128 * machine.current().parallel_bytes:
         return None
     files = []
     for fused, _ in blueprint.passes:
