@@ -7,7 +7,7 @@ one operand in memory. Slots number the sources, then the output, then the tempo
 from typing import Any, NamedTuple
 
 from lazytensor._graph.operations import DType
-from lazytensor._plan.lower import Instruction, type_name
+from lazytensor._plan.instructions import Instruction, type_name
 from lazytensor._plan.scratch import BLOCK_BYTES, Scratch
 
 _SWAPPED = {
@@ -103,7 +103,7 @@ class _Coder:
 
     def stage(self, group: list[int]) -> Chain | Call:
         stage = self._call(group[0]) if self._instructions[group[0]].loop else self._chain(group)
-        # Only now may a chunk be reused: a chain runs its last block twice, and loops dislike overlap.
+        # Chunks are freed only now: a chain runs its last block twice, and loops dislike overlap.
         for slot, last_use in list(self._live_chunks.items()):
             if last_use <= group[-1]:
                 self._free_chunks.append(slot)

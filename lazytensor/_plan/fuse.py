@@ -2,88 +2,92 @@
 
 import heapq
 import math
-from bisect import bisect_right
-from itertools import accumulate
-from typing import NamedTuple
+import operator
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
 
-from lazytensor._graph.operations import DType, Kind
-from lazytensor._plan.graph import Ints, Node, Ref
-from lazytensor._plan.layouts import Affine, Cut, Factor, bounds, collapse, combine, unflatten
-from lazytensor._plan.lower import Instruction, Lowering, cost_of
+from lazytensor._graph.operations import DType, Operation
+from lazytensor._plan.graph import Graph, Ints, Ref
+from lazytensor._plan.instructions import Instruction
+from lazytensor._plan.layouts import Affine, Cut, Factor
+from lazytensor._plan.lower import Lowering
+from lazytensor._plan.reads import Reader, Source
+from lazytensor._plan.regions import Region, factored, pieces
+from lazytensor._plan.storing import Policy
 
 MAX_OPERANDS = 32
 MAX_STEPS = 128
-_COSTLY = 8
-_MAX_CUTS = 16
-_TINY = 256
+
+_Argument: TypeAlias = tuple[int, DType, int]  # A value, and the dtype and offset of its part.
 
 
-class Store(Exception):  # noqa: N818 - a request to the caller, not an error
-    """A node must be computed and kept before the graph can be planned."""
+class Site(NamedTuple):
+    """Where one region's operands lie: its sources, then the output."""
 
-    def __init__(self, node: int) -> None:
-        self.node = node
-
-
-class Region(NamedTuple):
-    """A box of the output, and where its elements lie in the root node."""
-
-    shape: Ints
-    root: Affine
-    out: Affine
-
-
-class Source(NamedTuple):
-    node: int
-    position: Affine
-    dtype: DType
+    addresses: list[int]  # As a job numbers them: 0 for the output, then the nodes.
+    offsets: list[int]
 
 
 class Fused(NamedTuple):
+    """One region's program. Regions that differ only in where their operands lie share it."""
+
     region: Region
     sources: tuple[Source, ...]
     instructions: tuple[Instruction, ...]
+    sites: list[Site]  # Its own comes first.
+
+    def placed(self, offsets: list[int]) -> Iterator[Site]:
+        """The sites, moved so that the first has these offsets."""
+        shifts = list(map(operator.sub, offsets, self.sites[0].offsets))
+        return (Site(s.addresses, list(map(operator.add, s.offsets, shifts))) for s in self.sites)
+
+
+class _Walk(NamedTuple):
+    """What one region reads: memory, and for each view of each pending node, its inputs."""
+
+    sources: list[Source]
+    steps: list[tuple[int, Affine, list[Source]]]  # Readers come before what they read.
+
+
+class _Formula(NamedTuple):
+    """A walk without its nodes and positions. Values number the sources, then the steps."""
+
+    steps: tuple[tuple[Operation, tuple[_Argument, ...]], ...]
+    result: _Argument
 
 
 class Fuser:
     """Fuses one graph, in as few regions as its reshapes and joins allow."""
 
-    def __init__(self, nodes: tuple[Node, ...], root: Ref, lowering: Lowering) -> None:
-        self._nodes, self._root, self._lowering = nodes, root, lowering
-        self._sizes = [math.prod(node.shape) for node in nodes]
-        self._total = math.prod(root.shape)
-        self._costs: list[int] = []
-        for node in nodes:
-            inputs = [self._costs[place] for place in {ref.node for ref in node.inputs}]
-            is_join = node.operation and node.operation.kind is Kind.CONCATENATE
-            self._costs.append(max(inputs) if is_join else cost_of(node.operation) + sum(inputs))
-        self._starts: dict[int, list[int]] = {}
-        self._current = root.node
-        self.covered: set[int] = set()  # Nodes that are computed more or less whole.
+    def __init__(self, graph: Graph, root: Ref, lowering: Lowering) -> None:
+        self.policy = Policy(graph, math.prod(root.shape))
+        self.count = 0  # Of regions.
+        self._nodes, self._root, self._lowering = graph.nodes, root, lowering
+        self._reader = Reader(graph.nodes)
+        self._fused: dict[object, Fused] = {}
 
     def regions(self, whole: Region, *, may_cut: bool) -> list[Fused]:
-        todo, done = [whole], []
-        # A few elements are worth cutting out one by one: the alternative is the whole value.
-        cuts_left = max(_MAX_CUTS, self._total if self._total <= _TINY else 0)
+        """Covers `whole`, or raises Store."""
+        todo = [whole]
         while todo:
             region = todo.pop()
-            try:
-                done.append(self._fuse(region))
-            except Factor as factor:
-                todo.append(_factored(region, factor.axis, factor.inner))
-            except Cut as cut:
-                cuts_left -= 1
-                if isinstance(cut, _Seam):
-                    cuts_left += 1 - 1 / 32
-                if cuts_left < 0 or not may_cut:
-                    raise Store(self._current) from None
-                todo.extend(reversed(_pieces(region, cut)))
-        return done
+            root = Source(self._root.node, region.root, self._root.dtype)
+            place, found = self._walk(region.shape, root)
+            if isinstance(found, Factor):
+                todo.append(factored(region, found))
+            elif isinstance(found, Cut):
+                if not may_cut:
+                    self.policy.store(place)
+                self.policy.charge(place, found)
+                todo += reversed(pieces(region, found))
+            else:
+                self._add(region, root, found)
+        return list(self._fused.values())
 
-    def _fuse(self, region: Region) -> Fused:
-        root = Source(self._root.node, region.root, self._root.dtype)
-        wanted: dict[int, dict[Affine, list[Source]]] = {}
+    def _walk(self, shape: Ints, root: Source) -> tuple[int, _Walk | Factor | Cut]:
+        """Also returns the last node reached, which is the one that needs any division."""
         sources: dict[Source, None] = {}
+        wanted: dict[int, dict[Affine, None]] = {}
         queue: list[int] = []
 
         def want(source: Source) -> None:
@@ -92,127 +96,74 @@ class Fuser:
             else:
                 if source.node not in wanted:
                     heapq.heappush(queue, -source.node)
-                wanted.setdefault(source.node, {})[self._elements(source)] = []
+                wanted.setdefault(source.node, {})[self._elements(source)] = None
 
         want(root)
-        steps = 0
+        steps, place, size = [], root.node, math.prod(shape)
         while queue:  # Readers come before what they read, so each node's views are all known.
-            place = self._current = -heapq.heappop(queue)
-            views = wanted[place]
-            self._check_worth_fusing(place, math.prod(region.shape) * len(views))
-            for flat in views:
-                views[flat] = self._inputs(place, region.shape, flat)
-                for source in views[flat]:
+            place = -heapq.heappop(queue)
+            self.policy.visit(place, size * len(wanted[place]))
+            for flat in wanted[place]:
+                reads = self._reader.inputs(place, shape, flat)
+                if not isinstance(reads, list):
+                    return place, reads
+                steps.append((place, flat, reads))
+                for source in reads:
                     want(source)
-            steps += len(views)
-            if steps > MAX_STEPS or len(sources) > MAX_OPERANDS:
-                raise Store(place)
-        return Fused(region, tuple(sources), self._lower(root, list(sources), wanted))
-
-    def _lower(
-        self, root: Source, sources: list[Source], wanted: dict[int, dict[Affine, list[Source]]]
-    ) -> tuple[Instruction, ...]:
-        lowering = self._lowering
-        lowering.begin([source.dtype for source in sources])
-        inputs = {source: value for value, source in enumerate(sources)}
-        values: dict[tuple[int, Affine], int] = {}
-
-        def value_of(source: Source) -> int:
-            node = self._nodes[source.node]
-            if node.operation is None:
-                return inputs[source]
-            value = values[source.node, self._elements(source)]
-            return lowering.field(value, source.dtype, source.position.offset % node.dtype.itemsize)
-
-        for place in sorted(wanted):
-            operation = self._nodes[place].operation
-            assert operation is not None
-            for flat, reads in wanted[place].items():
-                values[place, flat] = lowering.apply(operation, list(map(value_of, reads)))
-        return lowering.finish(value_of(root))
+            if len(steps) > MAX_STEPS or len(sources) > MAX_OPERANDS:
+                self.policy.store(place)
+        return place, _Walk(list(sources), steps)
 
     def _elements(self, source: Source) -> Affine:
         size = self._nodes[source.node].dtype.itemsize
         strides, offset = source.position
         return Affine(tuple([stride // size for stride in strides]), offset // size)
 
-    def _check_worth_fusing(self, place: int, computed: int) -> None:
-        node, size, cost = self._nodes[place], self._sizes[place], self._costs[place]
-        assert node.operation is not None
-        if node.operation.kind is Kind.REDUCE:
-            raise Store(place)
-        if 2 * computed < size:
-            return
-        self.covered.add(place)
-        is_costly = cost >= _COSTLY
-        is_small_broadcast = cost and size <= 1 << 14 and computed >= max(16 * size, 1 << 14)
-        if is_small_broadcast or (is_costly and (node.reused or computed > 1.5 * size)):
-            raise Store(place)
+    def _add(self, region: Region, root: Source, walk: _Walk) -> None:
+        formula = self._formula(root, walk)
+        key = (region.shape, region.out.strides, region.out.offset % 8, self._traits(walk), formula)
+        fused = self._fused.get(key)
+        if fused is None:
+            instructions = self._lower(walk.sources, formula)
+            fused = self._fused[key] = Fused(region, tuple(walk.sources), instructions, [])
+        addresses = [source.node + 1 for source in walk.sources]
+        offsets = [source.position.offset for source in walk.sources]
+        fused.sites.append(Site([*addresses, 0], [*offsets, region.out.offset]))
+        self.count += 1
 
-    def _inputs(self, place: int, shape: Ints, flat: Affine) -> list[Source]:
-        node = self._nodes[place]
-        assert node.operation is not None
-        if node.operation.kind is not Kind.CONCATENATE:
-            return [_compose(shape, flat, node.shape, ref) for ref in node.inputs]
-        axis = node.operation.detail
-        if place not in self._starts:
-            self._starts[place] = [0, *accumulate(ref.shape[axis] for ref in node.inputs)]
-        starts, inner = self._starts[place], math.prod(node.shape[axis + 1 :])
-        indices = unflatten(shape, flat, (math.prod(node.shape[:axis]), starts[-1], inner))
-        piece = _find_piece(shape, indices[1], starts)
-        ref = node.inputs[piece]
-        weights = (ref.shape[axis] * inner, inner, 1)
-        within = combine(len(shape), indices, weights, -starts[piece] * inner)
-        return [_compose(shape, within, ref.shape, ref)]
+    def _traits(self, walk: _Walk) -> object:
+        """All that a schedule may depend on in the sources; of their offsets, the alignment."""
+        traits: list[object] = []
+        for place, (strides, offset), dtype in walk.sources:
+            node = self._nodes[place]
+            traits.append((strides, dtype, (offset + node.misalignment) % 8, node.aliased))
+        return tuple(traits)
 
+    def _formula(self, root: Source, walk: _Walk) -> _Formula:
+        inputs = {source: value for value, source in enumerate(walk.sources)}
+        values: dict[tuple[int, Affine], int] = {}
 
-class _Seam(Cut):
-    """A cut where two pieces of a join meet."""
+        def argument(source: Source) -> _Argument:
+            node = self._nodes[source.node]
+            if node.operation is None:
+                return inputs[source], source.dtype, 0
+            value = values[source.node, self._elements(source)]
+            return value, source.dtype, source.position.offset % node.dtype.itemsize
 
+        steps: list[tuple[Operation, tuple[_Argument, ...]]] = []
+        for place, flat, reads in reversed(walk.steps):
+            operation = self._nodes[place].operation
+            assert operation is not None
+            values[place, flat] = len(inputs) + len(steps)
+            steps.append((operation, tuple(map(argument, reads))))
+        return _Formula(tuple(steps), argument(root))
 
-def _compose(shape: Ints, flat: Affine, node_shape: Ints, ref: Ref) -> Source:
-    strides = [0] * (len(node_shape) - len(ref.shape))
-    strides += [s if extent > 1 else 0 for extent, s in zip(ref.shape, ref.strides, strict=True)]
-    dims, (weights,) = collapse(node_shape, strides)
-    position = combine(len(shape), unflatten(shape, flat, dims), weights, ref.offset)
-    return Source(ref.node, position, ref.dtype)
-
-
-def _find_piece(shape: Ints, index: Affine, starts: list[int]) -> int:
-    low, high = bounds(shape, index)
-    first, last = bisect_right(starts, low) - 1, bisect_right(starts, high) - 1
-    if first == last:
-        return first
-    axis = max(range(len(shape)), key=lambda a: abs(index.strides[a]) * (shape[a] - 1))
-    stride, extent = abs(index.strides[axis]), shape[axis]
-    others = high - low - stride * (extent - 1)
-    # Along that axis, a seam is first touched at one index and wholly passed at another.
-    seams = starts[first + 1 : last + 1]
-    points = {-((low + reach - seam) // stride) for seam in seams for reach in (0, others)}
-    if index.strides[axis] < 0:
-        points = {extent - point for point in points}
-    raise _Seam(axis, sorted(p for p in points if 0 < p < extent) or [extent // 2])
-
-
-def _factored(region: Region, axis: int, inner: int) -> Region:
-    def split(values: Ints, slow: int, fast: int) -> Ints:
-        return (*values[:axis], slow, fast, *values[axis + 1 :])
-
-    root, out = (
-        Affine(split(strides, strides[axis] * inner, strides[axis]), offset)
-        for strides, offset in (region.root, region.out)
-    )
-    return Region(split(region.shape, region.shape[axis] // inner, inner), root, out)
-
-
-def _pieces(region: Region, cut: Cut) -> list[Region]:
-    edges, pieces = [0, *cut.points, region.shape[cut.axis]], []
-    for start, stop in zip(edges, edges[1:], strict=False):
-        shape = (*region.shape[: cut.axis], stop - start, *region.shape[cut.axis + 1 :])
-        kept = [axis for axis, extent in enumerate(shape) if extent > 1]
-        root, out = (
-            Affine(tuple([strides[a] for a in kept]), offset + start * strides[cut.axis])
-            for strides, offset in (region.root, region.out)
-        )
-        pieces.append(Region(tuple([shape[a] for a in kept]), root, out))
-    return pieces
+    def _lower(self, sources: list[Source], formula: _Formula) -> tuple[Instruction, ...]:
+        lowering = self._lowering
+        lowering.begin([source.dtype for source in sources])
+        values = list(range(len(sources)))
+        for operation, arguments in formula.steps:
+            args = [lowering.field(values[value], dtype, at) for value, dtype, at in arguments]
+            values.append(lowering.apply(operation, args))
+        value, dtype, offset = formula.result
+        return lowering.finish(lowering.field(values[value], dtype, offset))

@@ -3,7 +3,7 @@
 from typing import NamedTuple, TypeAlias
 
 from lazytensor._graph import View
-from lazytensor._graph.operations import DType, Operation
+from lazytensor._graph.operations import DType, Kind, Operation
 from lazytensor._native.graph import Trace
 
 Ints: TypeAlias = tuple[int, ...]
@@ -28,6 +28,12 @@ class Node(NamedTuple):
     misalignment: int = 0
     aliased: bool = False  # Its memory may overlap the output's.
 
+    @property
+    def joined_axis(self) -> int | None:
+        """None unless it is a pending concatenation."""
+        operation = self.operation
+        return operation.detail if operation and operation.kind is Kind.CONCATENATE else None
+
 
 class Graph(NamedTuple):
     nodes: tuple[Node, ...]  # Each after its inputs.
@@ -37,11 +43,12 @@ class Graph(NamedTuple):
 
 
 def describe(trace: Trace, out: View) -> Graph:
+    """The structure of a traced graph that is to be computed into `out`."""
     places = {id(storage): place for place, storage in enumerate(trace.storages)}
     reused = set(map(id, trace.reused))
-    if trace.root.is_whole:
-        # This plan may be the one that stores the root, so it must not ask for that first.
-        reused.discard(id(trace.root.storage))
+    if trace.root.is_whole and id(trace.root.storage) in reused:
+        # What lies beneath was computed for the sake of the root, and keeping that is enough.
+        reused.clear()
     aliased = {id(view.storage) for view in trace.overlapping}
 
     def ref(view: View) -> Ref:
@@ -51,10 +58,11 @@ def describe(trace: Trace, out: View) -> Graph:
     for storage, inputs in zip(trace.storages, trace.inputs, strict=True):
         if inputs is None:
             misalignment = storage.whole().address % 8
-            facts = (None, (), False, misalignment, id(storage) in aliased)
-            nodes.append(Node(storage.shape, storage.dtype, *facts))
+            is_aliased = id(storage) in aliased
+            node = Node(storage.shape, storage.dtype, misalignment=misalignment, aliased=is_aliased)
         else:
             refs = tuple(map(ref, inputs))
             is_reused = id(storage) in reused
-            nodes.append(Node(storage.shape, storage.dtype, storage.operation, refs, is_reused))
+            node = Node(storage.shape, storage.dtype, storage.operation, refs, is_reused)
+        nodes.append(node)
     return Graph(tuple(nodes), ref(trace.root), out.strides, out.address % 8)

@@ -13,14 +13,14 @@ class Affine(NamedTuple):
     offset: int
 
 
-class Factor(Exception):  # noqa: N818 - a request to the caller, not an error
+class Factor(Exception):
     """The box must see one axis as two, the faster of length `inner`."""
 
     def __init__(self, axis: int, inner: int) -> None:
         self.axis, self.inner = axis, inner
 
 
-class Cut(Exception):  # noqa: N818
+class Cut(Exception):
     """The box must be cut into several, before each of `points` on one axis."""
 
     def __init__(self, axis: int, points: Sequence[int]) -> None:

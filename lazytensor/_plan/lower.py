@@ -3,37 +3,28 @@
 import sys
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from lazytensor._graph.operations import DType, Kind, Operation
 from lazytensor._native import engine
+from lazytensor._plan.casts import cast_steps
+from lazytensor._plan.instructions import Instruction, type_name
 
-_BOOL, _INT32, _HALF, _SINGLE = map(np.dtype, "?ief")
+_HALF, _SINGLE = np.dtype(np.float16), np.dtype(np.float32)
 _ROUNDINGS = ("toward_zero", "half_up", "half_even")
 _ARITHMETIC = {"add", "subtract", "multiply", "divide", "square", "sqrt"}
 _COMPARISONS = {"equal", "not_equal", "less", "less_equal", "greater", "greater_equal"}
 _LOOP_COST = 8
 
 
-class Instruction(NamedTuple):
-    """One value of a fused program. Its arguments are earlier values, the sources coming first."""
-
-    name: str
-    dtype: DType
-    args: tuple[int, ...] = ()
-    event: int = 0  # Whom its floating-point flags are credited to; 0 for nobody.
-    params: tuple[int, int] = (0, 0)
-    loop: Any = None  # What the engine needs to find the loop, if this is not a register step.
-
-
-def type_name(dtype: DType) -> str:
-    return f"{dtype.kind}{dtype.itemsize}"
-
-
 def _is_numpys(ufunc: np.ufunc) -> bool:
     return getattr(np._core.umath, ufunc.__name__, None) is ufunc
+
+
+def _is_scipys(ufunc: np.ufunc) -> bool:
+    return getattr(sys.modules.get("scipy.special._ufuncs"), ufunc.__name__, None) is ufunc
 
 
 @lru_cache(maxsize=4096)
@@ -57,20 +48,25 @@ class Lowering:
         self._instructions: list[Instruction] = []
 
     def begin(self, sources: list[DType]) -> None:
+        """Starts a program, whose first values are its sources."""
         self._instructions = [Instruction("input", dtype) for dtype in sources]
 
     def finish(self, result: int) -> tuple[Instruction, ...]:
+        """The program, whose last value must be its result."""
         assert result == len(self._instructions) - 1
         return tuple(self._instructions)
 
     def resume(self, instructions: tuple[Instruction, ...]) -> int:
+        """Reopens a finished program, and returns its result."""
         self._instructions = list(instructions)
         return len(instructions) - 1
 
     def event(self, operation: Operation) -> int:
+        """The number under which an operation's floating-point flags are collected."""
         return self.events.setdefault(operation, len(self.events))
 
     def apply(self, operation: Operation, args: list[int]) -> int:
+        """The operation's value. A join is given only the piece that the region lies in."""
         event, dtype = self.event(operation), operation.dtype
         if operation.kind is Kind.CONCATENATE:
             return args[0]
@@ -92,6 +88,7 @@ class Lowering:
         return self._emit("field", dtype, value, loop=(type_name(part), (offset,)))
 
     def cast(self, value: int, to: DType, event: int) -> int:
+        """The value in another dtype, of either byte order."""
         source = self._dtype(value)
         if source == to:
             return value
@@ -99,7 +96,7 @@ class Lowering:
             return self.cast(self._swap(value), to, event)
         if not to.isnative:
             return self._swap(self.cast(value, to.newbyteorder("="), event))
-        steps = _cast_steps(source, to)
+        steps = cast_steps(source, to)
         if steps is None:
             loop = (type_name(source), type_name(to))
             return self._emit("cast", to, value, event=event, loop=loop)
@@ -120,38 +117,37 @@ class Lowering:
         return self._emit("swap_bytes", dtype.newbyteorder("S"), value, loop=(kind, ()))
 
     def _ufunc(self, operation: Operation, args: list[int], event: int) -> int:
-        name, dtype, call, first = (
-            operation.name,
-            operation.dtype,
-            operation.detail,
-            operation.inputs[0],
-        )
-        if _is_numpys(call.ufunc) and all(other == first for other in operation.inputs):
-            has_plain_bounds = call.plain_bounds and first.char in "fd"
-            if name == "clip" and (has_plain_bounds or first.kind in "iu"):
-                low, high = ("at_least", "at_most") if has_plain_bounds else ("maximum", "minimum")
-                return self._emit(high, dtype, self._emit(low, dtype, *args[:2]), args[2])
-            if name in ("maximum", "minimum") and has_plain_bounds:
-                return self._emit("at_least" if name == "maximum" else "at_most", dtype, *args)
-            if engine.has_step(name, type_name(first)):
-                return self._emit(name, dtype, *args, event=event if name in _ARITHMETIC else 0)
-            # NumPy, too, computes float16 in float32 and rounds after each operation.
-            if (
-                first == _HALF
-                and name in _ARITHMETIC | _COMPARISONS
-                and _cast_steps(first, _SINGLE)
-            ):
-                args = [
-                    self.cast(arg, _SINGLE, event if name in _ARITHMETIC else 0) for arg in args
-                ]
-                if name in _COMPARISONS:
-                    return self._emit(name, dtype, *args)
-                return self.cast(self._emit(name, _SINGLE, *args, event=event), dtype, event)
+        name, dtype, call = operation.name, operation.dtype, operation.detail
+        if _is_numpys(call.ufunc) and len(set(operation.inputs)) == 1:
+            value = self._in_registers(operation, args, event if name in _ARITHMETIC else 0)
+            if value is not None:
+                return value
         self.left_to_numpy[name] = None
         # Another library's loop may set a Python error, which only the calling thread would see.
         self.is_thread_safe &= _is_numpys(call.ufunc) or _is_scipys(call.ufunc)
         loop = (call.ufunc, operation.inputs + call.outputs)
         return self._emit("ufunc", dtype, *args, event=event, params=(call.output, 0), loop=loop)
+
+    def _in_registers(self, operation: Operation, args: list[int], event: int) -> int | None:
+        """One of NumPy's ufuncs on inputs of one dtype, unless only its own loop can do it."""
+        name, dtype, source = operation.name, operation.dtype, operation.inputs[0]
+        has_plain_bounds = operation.detail.plain_bounds and source.char in "fd"
+        if name == "clip" and (has_plain_bounds or source.kind in "iu"):
+            low, high = ("at_least", "at_most") if has_plain_bounds else ("maximum", "minimum")
+            return self._emit(high, dtype, self._emit(low, dtype, *args[:2]), args[2])
+        if name in ("maximum", "minimum") and has_plain_bounds:
+            return self._emit("at_least" if name == "maximum" else "at_most", dtype, *args)
+        if engine.has_step(name, type_name(source)):
+            return self._emit(name, dtype, *args, event=event)
+        if source != _HALF or name not in _ARITHMETIC | _COMPARISONS:
+            return None
+        if cast_steps(_HALF, _SINGLE) is None:
+            return None
+        # NumPy, too, computes float16 in float32 and rounds after each operation.
+        args = [self.cast(arg, _SINGLE, event) for arg in args]
+        if name in _COMPARISONS:
+            return self._emit(name, dtype, *args)
+        return self.cast(self._emit(name, _SINGLE, *args, event=event), dtype, event)
 
     def _pixel(self, operation: Operation, args: list[int]) -> int:
         rule, dtype = operation.detail, operation.dtype
@@ -166,41 +162,3 @@ class Lowering:
         high, low = divmod(denominator, 1 << 64)
         values = (numerator, low, high, _ROUNDINGS.index(rule.rounding), int(rule.saturate))
         return self._emit("pixel", dtype, *args, loop=(type_name(dtype), values))
-
-
-def _is_scipys(ufunc: np.ufunc) -> bool:
-    return getattr(sys.modules.get("scipy.special._ufuncs"), ufunc.__name__, None) is ufunc
-
-
-def _cast_steps(source: DType, to: DType) -> list[tuple[str, DType]] | None:
-    """The register steps that make a cast, or None if it takes a loop."""
-    if source == to:
-        return []
-    if "c" in (source.kind, to.kind):
-        return None
-    name, via = "", to
-    if source == _HALF:
-        name, via = "to_f4", _SINGLE
-    elif to == _BOOL or source == _BOOL:
-        name, via = "to_b1", to if to == _BOOL else np.dtype("u1")
-    elif source.kind == "f":
-        if to.kind == "f":
-            name = f"to_{type_name(to)}"
-        elif np.can_cast(to, _INT32):
-            name, via = "to_i4", _INT32
-    elif to.kind == "f" and source.itemsize >= 4:
-        if source == _INT32:
-            via = _SINGLE if to == _HALF else to  # Whatever float32 rounds, float16 overflows on.
-            name = f"to_{type_name(via)}"
-    elif to.kind == "f" or to.itemsize > source.itemsize:
-        name, via = "widen", np.dtype(f"{source.kind}{2 * source.itemsize}")
-        if via.itemsize == 4 and to.kind == "f":
-            via = _INT32
-    elif (source.itemsize, to.itemsize) == (4, 1):
-        name = "low_bytes"
-    elif to.itemsize < source.itemsize:
-        name, via = "narrow", np.dtype(f"{to.kind}{source.itemsize // 2}")
-    else:
-        return [("reinterpret", to)]
-    rest = _cast_steps(via, to) if engine.has_step(name, type_name(source)) else None
-    return None if rest is None else [(name, via), *rest]

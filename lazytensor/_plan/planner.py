@@ -9,12 +9,16 @@ from lazytensor._graph.operations import Kind, Operation
 from lazytensor._native import engine
 from lazytensor._plan import machine
 from lazytensor._plan.cache import BoundedCache
-from lazytensor._plan.fuse import Fused, Fuser, Region, Source, Store
+from lazytensor._plan.fuse import Fused, Fuser
 from lazytensor._plan.graph import Graph, Ref
+from lazytensor._plan.instructions import Instruction, type_name
 from lazytensor._plan.layouts import Affine, collapse
-from lazytensor._plan.lower import Instruction, Lowering, type_name
+from lazytensor._plan.lower import Lowering
+from lazytensor._plan.reads import Source
+from lazytensor._plan.regions import Region
 from lazytensor._plan.schedule import Reduction, Schedule, Task, schedule
 from lazytensor._plan.space import Operand, arrange
+from lazytensor._plan.storing import Store
 
 _LOOP_BYTES = 32  # One element of a NumPy loop takes about as long as moving this much.
 _BRIEF_BYTES = 64 << 10
@@ -54,7 +58,7 @@ def _plan(graph: Graph) -> Blueprint:
         root = graph.nodes[root.node].inputs[0]
         out_strides = tuple([0 if a in fold.detail else s for a, s in enumerate(out_strides)])
     lowering = Lowering()
-    fuser = Fuser(graph.nodes, root, lowering)
+    fuser = Fuser(graph, root, lowering)
     regions = fuser.regions(_whole(root, out_strides), may_cut=not fold)
     reduction = None
     if fold:
@@ -65,7 +69,7 @@ def _plan(graph: Graph) -> Blueprint:
     itemsize = graph.root.dtype.itemsize
     operands = [_operands(graph, fused, itemsize) for fused in regions]
     traffic = sum(
-        o.distinct(fused.region.shape) * o.itemsize
+        o.distinct(fused.region.shape) * o.itemsize * len(fused.sites)
         for fused, some in zip(regions, operands, strict=True)
         for o in some
     )
@@ -82,19 +86,19 @@ def _plan(graph: Graph) -> Blueprint:
         is_copy = len(fused.instructions) == 1 and not fold
         space, offsets = arrange(fused.region.shape, positions, some, is_copy=is_copy)
         watched = _watched(fused.instructions, events)
-        share = max(1, threads // len(regions))
+        share = max(1, threads // fuser.count)
         # In place, the output's lines have just been read, so there is nothing to gain.
         streams = stream and not any(graph.nodes[source.node].aliased for source in fused.sources)
         scheduled, tiling = _tiling(
             Task(space, fused.instructions, watched, streams, share, reduction)
         )
-        passes.append(Pass(fused, scheduled))
-        placed.append((tiling, [source.node + 1 for source in fused.sources] + [0], offsets))
+        passes += [Pass(fused, scheduled)] * len(fused.sites)
+        placed += [(tiling, *site) for site in fused.placed(offsets)]
     size += sum(tiling.table_bytes + 4096 for tiling in {tiling for tiling, _, _ in placed})
     job = engine.Job(placed, len(events), threads, threads == 1 and effort < _BRIEF_BYTES)
     folding = passes[0].schedule.fold
     return Blueprint(
-        job, passes, events, tuple(fuser.covered), folding.segments if folding else 1,
+        job, passes, events, tuple(fuser.policy.covered), folding.segments if folding else 1,
         list(lowering.left_to_numpy), size + 1024 * len(passes),
     )  # fmt: skip
 
@@ -134,7 +138,7 @@ def _operands(graph: Graph, fused: Fused, itemsize: int) -> list[Operand]:
 def _effort(fused: Fused) -> int:
     """The time that a region's arithmetic takes, as bytes that could be moved instead."""
     costs = [_LOOP_BYTES if i.loop else i.dtype.itemsize / 2 for i in fused.instructions]
-    return int(math.prod(fused.region.shape) * sum(costs))
+    return int(math.prod(fused.region.shape) * sum(costs) * len(fused.sites))
 
 
 def _watched(instructions: tuple[Instruction, ...], events: list[Operation | None]) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lazytensor._native import engine
 from lazytensor._plan import code, machine
 from lazytensor._plan.graph import Ints
-from lazytensor._plan.lower import Instruction
+from lazytensor._plan.instructions import Instruction
 from lazytensor._plan.routes import Access, Router
 from lazytensor._plan.scratch import BLOCK_BYTES, Scratch
 from lazytensor._plan.space import Operand, Space, group_for_folding

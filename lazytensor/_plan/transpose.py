@@ -8,7 +8,7 @@ from lazytensor._plan.space import Operand
 
 
 class Transpose(NamedTuple):
-    """`batch` matrices of `m` rows by `n` cells of `c` elements; rows are `stride_m` apart, or 0."""
+    """`batch` matrices of `m` rows by `n` cells of `c` elements; `stride_m` is 0 if dense."""
 
     batch: int
     m: int

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from lazytensor._graph import View, operations
-from lazytensor._graph.operations import DType, is_movable, is_numeric
+from lazytensor._graph.operations import DType, Kind, is_movable, is_numeric
 from lazytensor._record.casts import astype, copied, drops_imaginary_part
 from lazytensor._record.operands import Unfused, as_view
 from lazytensor._record.padding import pad, resized
@@ -15,6 +15,10 @@ from lazytensor._record.views import reshape
 from lazytensor._run import record
 
 __all__ = ["concatenate", "dstack", "hstack", "pad", "stack", "vstack"]
+
+_MANY_PIECES = 64
+_SMALL_PIECE = 4096
+_SMALL_JOIN = 1 << 20
 
 # Indexes that give a piece of each low rank the rank that the function needs.
 _AT_LEAST_1D = [(None, ...)]
@@ -98,7 +102,22 @@ def _join(name: str, pieces: list[View], axis: Any, dtype: Any, casting: Any) ->
     if len(pieces) == 1:
         return copied(pieces[0])
     joined = resized(first, axis, sum(piece.shape[axis] for piece in pieces))
-    return record(operations.concatenate(dtype, axis), tuple(pieces), joined)
+    result = record(operations.concatenate(dtype, axis), tuple(pieces), joined)
+    if _is_cheaper_at_once(pieces, result.size * dtype.itemsize):
+        arrays = [piece.as_array(False) for piece in pieces]
+        result.storage.publish(np.concatenate(arrays, axis, out=np.empty(joined, dtype)))
+    return result
+
+
+def _is_cheaper_at_once(pieces: list[View], size: int) -> bool:
+    """Whether copying pieces that are in memory takes less time than planning it would."""
+    if any(piece.is_pending for piece in pieces):
+        return False
+    if len(pieces) >= _MANY_PIECES:
+        return size <= len(pieces) * _SMALL_PIECE
+    # A loop that appends to an array gives it a new shape, and so needs a new plan, every time.
+    made_by = [piece.storage.operation for piece in pieces]
+    return size <= _SMALL_JOIN and any(op and op.kind is Kind.CONCATENATE for op in made_by)
 
 
 def _common_dtype(dtypes: list[DType], requested: Any, casting: Any) -> DType:
