@@ -2,6 +2,7 @@
 
 import inspect
 import pickle
+import pkgutil
 import tomllib
 from pathlib import Path
 
@@ -40,6 +41,12 @@ LINALG = """
 FFT = """
     fft fftfreq fftn fftshift hfft ifft ifftn ifftshift ihfft irfft irfftn rfft rfftfreq rfftn
 """
+TENSOR = """
+    T all any argmax argmin argpartition argsort astype clip conj conjugate copy cumprod cumsum
+    device diagonal dot dtype fill flatten imag item itemsize mT materialize max mean min nbytes
+    ndim nonzero partition prod put ravel real repeat reshape round searchsorted shape size sort
+    squeeze std sum swapaxes take to_device tobytes tolist trace transpose var view
+"""
 MODULES = {
     lt: OWN + STANDARD + FROM_NUMPY,
     lt.linalg: LINALG,
@@ -54,8 +61,30 @@ def test_a_module_exports_exactly_these_names(module):
     assert sorted(module.__all__) == sorted(MODULES[module].split())
 
 
+def public(names):
+    return {name for name in names if not name.startswith("_")}
+
+
 def test_the_package_shows_nothing_else():
-    assert {name for name in dir(lt) if not name.startswith("_")} <= set(lt.__all__)
+    assert public(dir(lt)) <= set(lt.__all__)
+
+
+def test_every_other_module_is_private():
+    found = {module.name for module in pkgutil.walk_packages(lt.__path__, "lazytensor.")}
+    assert {name for name in found if "._" not in name} == {
+        module.__name__ for module in MODULES if module is not lt
+    }
+
+
+def test_a_tensor_has_exactly_these_attributes_each_with_a_docstring():
+    assert public(dir(lt.asarray(0))) == set(TENSOR.split())
+    assert [name for name in TENSOR.split() if not getattr(lt.LazyTensor, name).__doc__] == []
+
+
+def test_a_plan_has_exactly_these_attributes():
+    plan = lt.explain(lt.asarray([[1, 2], [3, 4]]).T)
+    assert public(dir(plan)) == {"isa", "passes", "transpose"}
+    assert plan.transpose._fields == ("batch", "m", "n", "c", "stride_m")
 
 
 @pytest.mark.parametrize("module", MODULES, ids=lambda module: module.__name__)

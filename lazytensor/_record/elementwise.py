@@ -29,11 +29,6 @@ def where(condition: Any, /, *choices: Any) -> View:
     return record(operations.where(converted.dtype), (mask, x, y))
 
 
-def clip(a: Any, min: Any = None, max: Any = None) -> View:
-    ufunc, operands = clip_call(as_view(a), min, max)
-    return apply(ufunc, *operands)
-
-
 def clip_call(a: Any, low: Any, high: Any) -> tuple[np.ufunc, tuple[Any, ...]]:
     """The ufunc and the operands that clip anything with a `dtype`."""
     if a.dtype.kind in "iu":

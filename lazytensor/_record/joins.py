@@ -7,16 +7,15 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from lazytensor._graph import View, operations
-from lazytensor._graph.operations import DType, Kind, is_movable, is_numeric
+from lazytensor._graph.operations import DType, is_movable, is_numeric
 from lazytensor._record.casts import astype, copied, drops_imaginary_part
 from lazytensor._record.operands import Unfused, as_view
-from lazytensor._record.padding import pad, resized
+from lazytensor._record.padding import resized
 from lazytensor._record.views import reshape
-from lazytensor._run import record
-
-__all__ = ["concatenate", "dstack", "hstack", "pad", "stack", "vstack"]
+from lazytensor._run import read, record
 
 _MANY_PIECES = 64
+_MANY_APPENDS = 6
 _SMALL_PIECE = 4096
 _SMALL_JOIN = 1 << 20
 
@@ -103,21 +102,28 @@ def _join(name: str, pieces: list[View], axis: Any, dtype: Any, casting: Any) ->
         return copied(pieces[0])
     joined = resized(first, axis, sum(piece.shape[axis] for piece in pieces))
     result = record(operations.concatenate(dtype, axis), tuple(pieces), joined)
-    if _is_cheaper_at_once(pieces, result.size * dtype.itemsize):
-        arrays = [piece.as_array(False) for piece in pieces]
+    if _is_cheaper_at_once(pieces, result):
+        arrays = [read(piece) for piece in pieces]
         result.storage.publish(np.concatenate(arrays, axis, out=np.empty(joined, dtype)))
     return result
 
 
-def _is_cheaper_at_once(pieces: list[View], size: int) -> bool:
-    """Whether copying pieces that are in memory takes less time than planning it would."""
-    if any(piece.is_pending for piece in pieces):
-        return False
+def _is_cheaper_at_once(pieces: list[View], result: View) -> bool:
+    """Whether copying the pieces takes less time than planning the copy would."""
+    size, join = result.size * result.dtype.itemsize, result.storage.operation
+    waiting = [piece for piece in pieces if piece.is_pending]
     if len(pieces) >= _MANY_PIECES:
-        return size <= len(pieces) * _SMALL_PIECE
+        return not waiting and size <= len(pieces) * _SMALL_PIECE
     # A loop that appends to an array gives it a new shape, and so needs a new plan, every time.
-    made_by = [piece.storage.operation for piece in pieces]
-    return size <= _SMALL_JOIN and any(op and op.kind is Kind.CONCATENATE for op in made_by)
+    if size > _SMALL_JOIN:
+        return False
+    if not waiting:
+        return any(piece.storage.operation is join for piece in pieces)
+    for _ in range(_MANY_APPENDS):
+        if len(waiting) != 1 or waiting[0].storage.operation is not join:
+            return False
+        waiting = [one.view for one in waiting[0].storage.reads if one.view.is_pending]
+    return True
 
 
 def _common_dtype(dtypes: list[DType], requested: Any, casting: Any) -> DType:

@@ -1,7 +1,7 @@
 """NumPy's reductions, each as the last step of the pass that computes its input."""
 
 import math
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -43,77 +43,52 @@ def reduce(
     return drop_axes(result, axes, keepdims)
 
 
-def _total(ufunc: np.ufunc) -> Callable[..., View]:
-    def reduction(
-        a: Any,
-        axis: Any = None,
-        dtype: Any = None,
-        out: Any = None,
-        keepdims: Any = False,
-        initial: Any = _UNSET,
-        where: Any = True,
-    ) -> View:
-        return reduce(ufunc, a, axis, dtype, out, keepdims, initial, where)
-
-    return reduction
+def _total(ufunc: np.ufunc, /, a: Any, axis: Any = None, *args: Any, **kwargs: Any) -> View:
+    """`np.sum` and `np.prod`: a `ufunc.reduce` that takes every axis by default."""
+    return reduce(ufunc, a, axis, *args, **kwargs)
 
 
-def _extreme(ufunc: np.ufunc) -> Callable[..., View]:
-    def reduction(
-        a: Any,
-        axis: Any = None,
-        out: Any = None,
-        keepdims: Any = False,
-        initial: Any = _UNSET,
-        where: Any = True,
-    ) -> View:
-        return reduce(ufunc, a, axis, None, out, keepdims, initial, where)
-
-    return reduction
+def _extreme(ufunc: np.ufunc, /, a: Any, axis: Any = None, *args: Any, **kwargs: Any) -> View:
+    """`np.min`, `np.max`, `np.any` and `np.all`: the same, without a dtype."""
+    if "dtype" in kwargs:
+        raise Unfused  # For NumPy's error.
+    return reduce(ufunc, a, axis, None, *args, **kwargs)
 
 
-def _test(ufunc: np.ufunc) -> Callable[..., View]:
-    def reduction(
-        a: Any, axis: Any = None, out: Any = None, keepdims: Any = False, *, where: Any = True
-    ) -> View:
-        return reduce(ufunc, a, axis, None, out, keepdims, where=where)
-
-    return reduction
-
-
-def _spread(root: bool) -> Callable[..., View]:
-    def reduction(
-        a: Any,
-        axis: Any = None,
-        dtype: Any = None,
-        out: Any = None,
-        ddof: Any = 0,
-        keepdims: Any = False,
-        *,
-        where: Any = True,
-        mean: Any = _UNSET,
-        correction: Any = _UNSET,
-    ) -> View:
-        keepdims = _check_options(out, keepdims, where)
-        if mean is not _UNSET and mean is not None:
-            raise Unfused
-        if correction is not _UNSET:
-            if ddof != 0:
-                raise ValueError("ddof and correction mean the same; pass only one of them")
-            ddof = correction
-        view, axes = reducible(a, axis)
-        result = _variance(view, axes, dtype, ddof)
-        if root:
-            result = apply(np.sqrt, result)
-        return drop_axes(_narrowed(result, view.dtype, dtype), axes, keepdims)
-
-    return reduction
+def _spread(
+    takes_root: bool,
+    /,
+    a: Any,
+    axis: Any = None,
+    dtype: Any = None,
+    out: Any = None,
+    ddof: Any = 0,
+    keepdims: Any = False,
+    *,
+    where: Any = True,
+    mean: Any = _UNSET,
+    correction: Any = _UNSET,
+    **rest: Any,
+) -> View:
+    """`np.var` and `np.std`."""
+    keepdims = _check_options(out, keepdims, where)
+    if (mean is not _UNSET and mean is not None) or rest:
+        raise Unfused
+    if correction is not _UNSET:
+        if ddof != 0:
+            raise ValueError("ddof and correction mean the same; pass only one of them")
+        ddof = correction
+    view, axes = reducible(a, axis)
+    result = _variance(view, axes, dtype, ddof)
+    if takes_root:
+        result = apply(np.sqrt, result)
+    return drop_axes(_narrowed(result, view.dtype, dtype), axes, keepdims)
 
 
-sum, prod = _total(np.add), _total(np.multiply)
-min, max = _extreme(np.minimum), _extreme(np.maximum)
-any, all = _test(np.logical_or), _test(np.logical_and)
-var, std = _spread(root=False), _spread(root=True)
+sum, prod = partial(_total, np.add), partial(_total, np.multiply)
+min, max = partial(_extreme, np.minimum), partial(_extreme, np.maximum)
+any, all = partial(_extreme, np.logical_or), partial(_extreme, np.logical_and)
+var, std = partial(_spread, False), partial(_spread, True)
 
 
 def count_nonzero(a: Any, axis: Any = None, *, keepdims: Any = False) -> View:

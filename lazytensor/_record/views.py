@@ -40,23 +40,15 @@ def moveaxis(a: Any, source: int | Sequence[int], destination: int | Sequence[in
     return rearrange(np.moveaxis, a, source, destination)
 
 
-def expand_dims(a: Any, axis: int | Sequence[int]) -> View:
-    return rearrange(np.expand_dims, a, axis)
-
-
 def squeeze(a: Any, axis: int | Sequence[int] | None = None) -> View:
     return rearrange(np.squeeze, a, axis)
-
-
-def flip(m: Any, axis: int | Sequence[int] | None = None) -> View:
-    return rearrange(np.flip, m, axis)
 
 
 def broadcast_to(array: Any, shape: int | Sequence[int]) -> View:
     return rearrange(np.broadcast_to, array, shape)
 
 
-def broadcast_arrays(*args: Any, subok: bool = False) -> tuple[View, ...]:
+def broadcast_arrays(*args: Any) -> tuple[View, ...]:
     views = [aliased(x) for x in args]
     shape = views[0].shape if views else ()
     if any(view.shape != shape for view in views):

@@ -1,7 +1,7 @@
 """The ways out of a tensor: to an ndarray, to DLPack, to Python's own types and to text."""
 
 import operator
-from typing import Any, Literal, SupportsIndex, TypeVar, overload
+from typing import Any, Literal, NoReturn, SupportsIndex, TypeVar, overload
 
 import numpy as np
 import numpy.typing as npt
@@ -78,6 +78,11 @@ class Conversions(Handle):
             return materialize(view)
         return evaluate(view) if copy else share(view)
 
+    @property
+    def __array_interface__(self) -> NoReturn:
+        # NumPy would prefer it to `__array__`, and do its own slow copy. Pillow insists on it.
+        raise AttributeError("a LazyTensor has no __array_interface__; pass t.materialize()")
+
     def __dlpack__(
         self,
         /,
@@ -119,6 +124,10 @@ class Conversions(Handle):
         """The elements' bytes, in C or Fortran order."""
         is_fortran = views.reading_order(self._view, order) == "F"
         return peek(self._view).tobytes("F" if is_fortran else "C")
+
+    def __bytes__(self) -> bytes:
+        # Without this, bytes() would iterate, and make one byte of each integer.
+        return bytes(self._number() if self._is_scalar else peek(self._view))
 
     def __bool__(self) -> bool:
         return bool(_if_single(self._view))

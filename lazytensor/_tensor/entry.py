@@ -48,6 +48,14 @@ def asarray(
         For a masked array, or another subclass of ndarray that adds meaning to its elements.
     ValueError
         If `copy` is False and a copy is needed.
+
+    Examples
+    --------
+    >>> x = lt.asarray(np.arange(6, dtype=np.uint8).reshape(2, 3))
+    >>> x.T * 2
+    LazyTensor(shape=(3, 2), dtype=uint8, pending)
+    >>> (x.T * 2).materialize().tolist()
+    [[0, 6], [2, 8], [4, 10]]
     """
     if type(obj) is np.ndarray and dtype is None and device is None and not copy:
         return tensor_of(wrap(obj))
@@ -94,6 +102,11 @@ def relayout(src: Any, /, *, out: Out) -> Out:
         If the dtypes differ.
     ValueError
         If the sizes differ, or `out` is read-only or has elements that overlap one another.
+
+    Examples
+    --------
+    >>> lt.relayout(np.arange(6).reshape(2, 3).T, out=np.empty(6, int))
+    array([0, 3, 1, 4, 2, 5])
     """
     source, target = views.aliased(src), destination("relayout", out)
     if source.dtype != target.dtype:
@@ -129,6 +142,12 @@ def explain(t: Any, out: npt.NDArray[Any] | Handle | None = None) -> _run.Plan:
     Plan
         Print it for the layouts, fused steps, tile, threads and any step left to NumPy. Its
         `passes`, `isa` and `transpose` attributes are for programs.
+
+    Examples
+    --------
+    >>> plan = lt.explain(lt.asarray(np.ones((4, 3))).T + 1)
+    >>> plan.passes, plan.transpose
+    (1, Transpose(batch=1, m=4, n=3, c=1, stride_m=0))
     """
     view = t._view if isinstance(t, Handle) else views.aliased(t)
     return _run.explain(view, None if out is None else destination("explain", out))

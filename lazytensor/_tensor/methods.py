@@ -79,9 +79,10 @@ class Methods(Handle):
         """The indices of the non-zero elements, one tensor for each axis, computed at once."""
         return run_in_numpy(np.nonzero, (self,))
 
-    def view(self, dtype: Any) -> Any:
-        """The same memory read as another dtype. A pending value is computed first."""
-        return run_in_numpy(_view, (self, np.dtype(dtype)), writes=(), name="view")
+    def view(self, dtype: Any = None) -> Any:
+        """The same memory, read as `dtype` if one is given. A pending value is computed first."""
+        dtype = self._view.dtype if dtype is None else np.dtype(dtype)
+        return run_in_numpy(_view, (self, dtype), writes=(), name="view")
 
     def fill(self, value: Any) -> None:
         """Write one value to every element, at once."""

@@ -1,24 +1,22 @@
-"""The `__array_function__` protocol: the table of NumPy's functions that do not evaluate."""
+"""The `__array_function__` protocol: the table of NumPy's functions that have their own code."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from lazytensor._graph import View, wrap
-from lazytensor._record import casts, elementwise, joins, reductions, views
+from lazytensor._record import casts, elementwise, joins, padding, reductions, views
 from lazytensor._record.indexing import element
 from lazytensor._record.operands import Handle, Unfused, as_view, peek, stand_in
 from lazytensor._run import evaluate
 from lazytensor._tensor import writes
 from lazytensor._tensor.fallback import run_in_numpy
-from lazytensor._tensor.numpy_traits import first_parameter
+from lazytensor._tensor.numpy_traits import Function, first_parameter
 from lazytensor._tensor.numpy_ufuncs import call_ufunc
 from lazytensor._tensor.results import derived_from, result_of, tensor_of
-
-Function: TypeAlias = Callable[..., Any]
 
 _NDARRAY_FUNCTION = np.ndarray.__array_function__
 _ABSENT: Any = object()
@@ -39,13 +37,13 @@ def call_function(
 ) -> Any:
     """A call of a NumPy function, lazily if it can be. No argument need be a tensor."""
     kwargs = kwargs or {}
-    lazy = _LAZY.get(function)
-    if lazy is not None:
+    handler = _HANDLERS.get(function)
+    if handler is not None:
         if not args and (first := first_parameter(function)) in kwargs:
             kwargs = dict(kwargs)
             args = (kwargs.pop(first),)
         try:
-            return lazy(*args, **kwargs)
+            return handler(*args, **kwargs)
         except Unfused:
             pass
     return run_in_numpy(function, args, kwargs)
@@ -129,14 +127,14 @@ _REARRANGING: list[Function] = [
     np.diagonal,
 ]
 _REDUCTIONS = "sum prod min max mean var std any all count_nonzero"
-_JOINS = "concatenate stack hstack vstack dstack pad"
+_JOINS = "concatenate stack hstack vstack dstack"
 _SHAPE_ONLY = (
     "empty_like zeros_like ones_like full_like tril_indices_from triu_indices_from "
     "diag_indices_from"
 )
 _DTYPE_ONLY = "shape ndim size result_type can_cast common_type iscomplexobj isrealobj"
 
-_LAZY: dict[Function, Function] = {
+_HANDLERS: dict[Function, Function] = {
     **{f: partial(_view, partial(views.rearrange, f)) for f in _REARRANGING},
     **{
         f: partial(_view, getattr(views, f.__name__))
@@ -154,6 +152,7 @@ _LAZY: dict[Function, Function] = {
     np.amax: partial(_value, reductions.max),
     np.round: partial(_value, elementwise.round),
     np.around: partial(_value, elementwise.round),
+    np.pad: partial(_array, padding.pad),
     np.where: partial(_array, elementwise.where),
     np.clip: _clip,
     np.astype: _astype,

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 
 from lazytensor._graph import View
+from lazytensor._graph.operations import is_numeric
 from lazytensor._record.operands import peek
 from lazytensor._record.views import index
 
@@ -25,5 +26,7 @@ def show_values(view: View) -> str:
 
 
 def describe(view: View) -> str:
+    if not view.ndim and not view.is_pending and is_numeric(view.dtype):
+        return f"LazyTensor({peek(view)!s}, dtype={view.dtype})"
     state = ", pending" if view.is_pending else ""
     return f"LazyTensor(shape={view.shape}, dtype={view.dtype}{state})"

@@ -229,3 +229,15 @@ def test_a_reduction_is_a_new_value(shape):
     assert (x == 1).all()
     source[:] = 9
     assert kept.tolist() == [1] * 4
+
+
+@pytest.mark.parametrize("name", ["sum", "prod", "min", "any", "mean", "var", "std"])
+def test_an_unknown_option_is_reported_under_the_methods_name(name):
+    with pytest.raises(TypeError, match=rf"^{name}\(\) got an unexpected keyword argument 'dim'"):
+        getattr(lt.asarray(np.ones(3)), name)(dim=0)
+
+
+@pytest.mark.parametrize("name", ["min", "max", "any", "all"])
+def test_a_reduction_that_has_no_dtype_refuses_one(name):
+    with pytest.raises(TypeError, match=rf"^{name}\(\) got an unexpected keyword argument 'dtype'"):
+        getattr(lt.asarray(np.ones(3)), name)(dtype=bool)

@@ -150,3 +150,25 @@ def test_deepcopy_copies_objects_too():
     kept = copy.deepcopy(lt.asarray(holder))
     holder[0].append(2)
     assert kept.tolist() == [[1]]
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
+@pytest.mark.parametrize("key", [..., 0, (0, 1), (0, 1, ...)])
+def test_bytes_gives_what_it_gives_for_the_array(array, dtype, key):
+    assert bytes(lt.asarray(array).T.astype(dtype)[key]) == bytes(array.T.astype(dtype)[key])
+
+
+def test_repr_shows_a_single_number_only_if_it_is_known(array, huge):
+    assert repr(lt.asarray(array)[1, 2]) == "LazyTensor(6.0, dtype=float64)"
+    assert repr(huge.sum()) == "LazyTensor(shape=(), dtype=float64, pending)"
+
+
+def test_pillow_is_told_the_way_out():
+    image = pytest.importorskip("PIL.Image")
+    with pytest.raises(AttributeError, match=r"pass t\.materialize\(\)"):
+        image.fromarray(lt.asarray(np.zeros((2, 2), np.uint8)))
+
+
+def test_a_view_without_a_dtype_aliases_the_tensor(array):
+    lt.asarray(array).view()[0, 0] = 7
+    assert array[0, 0] == 7
