@@ -2,8 +2,9 @@
 
 import argparse
 from collections.abc import Callable
-from functools import partial
+from time import process_time
 from typing import Any
+from uuid import uuid4
 
 import dask.array as da
 import numpy as np
@@ -29,21 +30,20 @@ JOBS: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-def _run(result: Any) -> None:
-    wait(result.persist())
+def _time(client: Client, result: Any) -> tuple[float, float]:
+    """Return the elapsed seconds, and the CPU seconds of all the workers."""
+    # A new name each time, or the scheduler might still hold the last result.
+    result = result.map_blocks(np.asarray, name=uuid4().hex)
+    start = sum(client.run(process_time).values())
+    elapsed = time_once(lambda: wait(result.persist()))
+    return elapsed, sum(client.run(process_time).values()) - start
 
 
-def _time_job(job: Callable[[Any, Any], Any], inputs: list[list[Any]], rounds: int) -> list[float]:
-    with_numpy, with_tensors = (_computed(job(*pair)) for pair in inputs)
-    np.testing.assert_allclose(with_tensors[:CHUNK].compute(), with_numpy[:CHUNK].compute(), 1e-5)
-    best = [float("inf")] * len(inputs)
-    for round_ in range(rounds):
-        for side, pair in enumerate(inputs):
-            # A new name for each round, or the scheduler might still hold the last result.
-            result = _computed(job(*pair))
-            result = result.map_blocks(np.asarray, name=f"round-{round_}-{result.name}")
-            best[side] = min(best[side], time_once(partial(_run, result)))
-    return best
+def _best_times(client: Client, results: list[Any], rounds: int) -> Any:
+    """Return the least of each time for each result, in milliseconds, after comparing them."""
+    np.testing.assert_allclose(*(result[:CHUNK].compute() for result in results), rtol=1e-5)
+    times = [[_time(client, result) for result in results] for _ in range(rounds)]
+    return np.min(times, axis=0) * 1000
 
 
 def main() -> None:
@@ -57,17 +57,19 @@ def main() -> None:
     cluster = LocalCluster(
         n_workers=args.workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     )
-    with cluster, Client(cluster):
+    with cluster, Client(cluster) as client:
         rng = da.random.default_rng(0)
         arrays = [rng.random((SIDE, SIDE), np.float32, chunks=CHUNK).persist() for _ in "ab"]
         tensors = [array.map_blocks(lt.asarray).persist() for array in arrays]
         wait(tensors)
         rows = []
         for name, job in JOBS.items():
-            numpy, lazy = _time_job(job, [arrays, tensors], args.rounds)
-            rows.append([name, f"{numpy * 1e3:.0f}", f"{lazy * 1e3:.0f}", f"{numpy / lazy:.1f}"])
+            results = [_computed(job(*pair)) for pair in (arrays, tensors)]
+            times = _best_times(client, results, args.rounds)
+            rows.append([name, *(f"{time:.0f}" for time in times.T.flat)])
     print(system.describe(args.workers, "default"), end="\n\n")
-    print(report.markdown_table(["job", "NumPy chunks, ms", "tensor chunks, ms", "ratio"], rows))
+    header = ["job, in ms", "elapsed, NumPy", "elapsed, tensors", "CPU, NumPy", "CPU, tensors"]
+    print(report.markdown_table(header, rows))
 
 
 if __name__ == "__main__":
