@@ -3,6 +3,7 @@
 from contextvars import ContextVar
 
 import numpy as np
+from numpy._core import umath
 
 from lazytensor._graph.operations import DIVIDE, INVALID, OVERFLOW, UNDERFLOW
 
@@ -10,7 +11,7 @@ _FLAGS = {"divide": DIVIDE, "over": OVERFLOW, "under": UNDERFLOW, "invalid": INV
 
 # np.geterr costs as much as recording an operation, so its answer is kept for as long as the
 # object that NumPy holds the state in stays the same.
-_state: ContextVar[object] | None = getattr(np._core.umath, "_extobj_contextvar", None)
+_state: ContextVar[object] | None = getattr(umath, "_extobj_contextvar", None)
 _last: tuple[object, int | None] = (object(), None)
 
 

@@ -142,8 +142,8 @@ class _Coder:
             source = self._instructions[args[-1]].dtype
             width = max(width, source.itemsize, dtype.itemsize)
             if name != "reinterpret":
-                places = [self._places[arg] for arg in args[1:]]
-                steps.append(Step(name, type_name(source), *places, params=params))  # type: ignore[arg-type,misc]
+                first, second, *_ = [*map(self._places.__getitem__, args[1:]), (0, 0), (0, 0)]
+                steps.append(Step(name, type_name(source), first, second, params))
             _merge_widening_load(steps)
             if "f" in (source.kind, dtype.kind):
                 steps.append(Step("note_flags", "u1", params=(event, 0)))

@@ -21,25 +21,24 @@ MAX_STEPS = 128
 _Argument: TypeAlias = tuple[int, DType, int]  # A value, and the dtype and offset of its part.
 
 
-class Site(NamedTuple):
-    """Where one region's operands lie: its sources, then the output."""
-
-    addresses: list[int]  # As a job numbers them: 0 for the output, then the nodes.
-    offsets: list[int]
-
-
 class Fused(NamedTuple):
-    """One region's program. Regions that differ only in where their operands lie share it."""
+    """One region, the memory that it reads, and its program."""
 
     region: Region
     sources: tuple[Source, ...]
     instructions: tuple[Instruction, ...]
-    sites: list[Site]  # Its own comes first.
 
-    def placed(self, offsets: list[int]) -> Iterator[Site]:
-        """The sites, moved so that the first has these offsets."""
-        shifts = list(map(operator.sub, offsets, self.sites[0].offsets))
-        return (Site(s.addresses, list(map(operator.add, s.offsets, shifts))) for s in self.sites)
+    def offsets(self) -> list[int]:
+        """Those of its sources, then the output's."""
+        return [source.position.offset for source in self.sources] + [self.region.out.offset]
+
+
+def placements(alike: list[Fused], offsets: list[int]) -> Iterator[tuple[list[int], list[int]]]:
+    """Each region's addresses, as a job numbers them, and offsets, given those of the first."""
+    shifts = list(map(operator.sub, offsets, alike[0].offsets()))
+    for fused in alike:
+        addresses = [source.node + 1 for source in fused.sources] + [0]
+        yield addresses, list(map(operator.add, fused.offsets(), shifts))
 
 
 class _Walk(NamedTuple):
@@ -60,14 +59,14 @@ class Fuser:
     """Fuses one graph, in as few regions as its reshapes and joins allow."""
 
     def __init__(self, graph: Graph, root: Ref, lowering: Lowering) -> None:
-        self.policy = Policy(graph, math.prod(root.shape))
-        self.count = 0  # Of regions.
+        self.policy = Policy(graph, root)
+        self.first_cut: int | None = None  # The node that caused it.
         self._nodes, self._root, self._lowering = graph.nodes, root, lowering
         self._reader = Reader(graph.nodes)
-        self._fused: dict[object, Fused] = {}
+        self._groups: dict[object, list[Fused]] = {}
 
-    def regions(self, whole: Region, *, may_cut: bool) -> list[Fused]:
-        """Covers `whole`, or raises Store."""
+    def regions(self, whole: Region) -> list[list[Fused]]:
+        """Covers `whole`, or raises Store. A group's regions can share one schedule."""
         todo = [whole]
         while todo:
             region = todo.pop()
@@ -76,13 +75,14 @@ class Fuser:
             if isinstance(found, Factor):
                 todo.append(factored(region, found))
             elif isinstance(found, Cut):
-                if not may_cut:
+                self.first_cut = place if self.first_cut is None else self.first_cut
+                if not region.out.strides[found.axis]:  # The parts of one total cannot be added.
                     self.policy.store(place)
                 self.policy.charge(place, found)
                 todo += reversed(pieces(region, found))
             else:
                 self._add(region, root, found)
-        return list(self._fused.values())
+        return list(self._groups.values())
 
     def _walk(self, shape: Ints, root: Source) -> tuple[int, _Walk | Factor | Cut]:
         """Also returns the last node reached, which is the one that needs any division."""
@@ -122,14 +122,9 @@ class Fuser:
     def _add(self, region: Region, root: Source, walk: _Walk) -> None:
         formula = self._formula(root, walk)
         key = (region.shape, region.out.strides, region.out.offset % 8, self._traits(walk), formula)
-        fused = self._fused.get(key)
-        if fused is None:
-            instructions = self._lower(walk.sources, formula)
-            fused = self._fused[key] = Fused(region, tuple(walk.sources), instructions, [])
-        addresses = [source.node + 1 for source in walk.sources]
-        offsets = [source.position.offset for source in walk.sources]
-        fused.sites.append(Site([*addresses, 0], [*offsets, region.out.offset]))
-        self.count += 1
+        alike = self._groups.setdefault(key, [])
+        instructions = alike[0].instructions if alike else self._lower(walk.sources, formula)
+        alike.append(Fused(region, tuple(walk.sources), instructions))
 
     def _traits(self, walk: _Walk) -> object:
         """All that a schedule may depend on in the sources; of their offsets, the alignment."""

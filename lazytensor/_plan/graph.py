@@ -29,6 +29,11 @@ class Node(NamedTuple):
     aliased: bool = False  # Its memory may overlap the output's.
 
     @property
+    def is_reduction(self) -> bool:
+        """Whether it is a pending reduction."""
+        return self.operation is not None and self.operation.kind is Kind.REDUCE
+
+    @property
     def joined_axis(self) -> int | None:
         """None unless it is a pending concatenation."""
         operation = self.operation

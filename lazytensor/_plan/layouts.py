@@ -1,6 +1,8 @@
 """The layout algebra: collapsing axes, and composing a view with the layout beneath it."""
 
+import math
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from lazytensor._plan.graph import Ints
@@ -44,6 +46,7 @@ def collapse(shape: Sequence[int], *layouts: Sequence[int]) -> tuple[Ints, list[
 
 
 def dense_strides(shape: Sequence[int], itemsize: int) -> Ints:
+    """The strides of a C-ordered array."""
     strides = []
     for extent in reversed(shape):
         strides.append(itemsize)
@@ -52,14 +55,18 @@ def dense_strides(shape: Sequence[int], itemsize: int) -> Ints:
 
 
 def bounds(shape: Ints, position: Affine) -> tuple[int, int]:
-    reaches = [
-        stride * (extent - 1) for extent, stride in zip(shape, position.strides, strict=True)
-    ]
-    low = position.offset + sum([reach for reach in reaches if reach < 0])
-    return low, low + sum(map(abs, reaches))
+    """The least and the greatest position in a box."""
+    low = high = position.offset
+    for extent, stride in zip(shape, position.strides, strict=True):
+        if stride < 0:
+            low += stride * (extent - 1)
+        else:
+            high += stride * (extent - 1)
+    return low, high
 
 
 def combine(rank: int, indices: Sequence[Affine], weights: Ints, offset: int) -> Affine:
+    """The weighted sum of indices over a box of `rank` axes."""
     strides = [0] * rank
     for index, weight in zip(indices, weights, strict=True):
         offset += index.offset * weight
@@ -68,7 +75,7 @@ def combine(rank: int, indices: Sequence[Affine], weights: Ints, offset: int) ->
     return Affine(tuple(strides), offset)
 
 
-def unflatten(shape: Ints, flat: Affine, dims: Ints) -> list[Affine]:
+def unflatten(shape: Ints, flat: Affine, dims: Ints) -> Sequence[Affine]:
     """Turns positions in a C-ordered array of shape `dims` into an index along each of its axes.
 
     That holds only while no index runs off its axis and carries into the next. Where one would,
@@ -76,6 +83,11 @@ def unflatten(shape: Ints, flat: Affine, dims: Ints) -> list[Affine]:
     """
     if len(dims) < 2:
         return [flat] * len(dims)
+    if flat.offset == 0:  # Most boxes are the whole array, and need no search.
+        if shape == dims and flat.strides == dense_strides(dims, 1):
+            return _identity(len(dims))
+        if flat.strides == (1,) and shape[0] == math.prod(dims) > dims[-1] > 1:
+            raise Factor(0, dims[-1])
     origin = _unravel(flat.offset, dims)
     steps = [
         _step(axis, extent, stride, flat.offset, origin, dims)
@@ -88,6 +100,11 @@ def unflatten(shape: Ints, flat: Affine, dims: Ints) -> list[Affine]:
             axis = min((a for a, s in enumerate(index.strides) if s), key=shape.__getitem__)
             raise Cut(axis, [shape[axis] // 2])
     return indices
+
+
+@cache
+def _identity(rank: int) -> tuple[Affine, ...]:
+    return tuple(Affine(tuple(int(a == b) for b in range(rank)), 0) for a in range(rank))
 
 
 def _unravel(position: int, dims: Ints) -> list[int]:
@@ -108,6 +125,8 @@ def _step(
 ) -> list[int]:
     if stride == 0 or extent == 1:
         return [0] * len(dims)
+    if stride == 1 and origin[-1] + extent <= dims[-1]:
+        return [0] * (len(dims) - 1) + [1]
     step = [by if stride > 0 else -by for by in _unravel(abs(stride), dims)]
     run = _run_length(origin, step, dims)
     if run >= extent:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy._core import umath
 
 from lazytensor._graph.operations import DType, Kind, Operation
 from lazytensor._native import engine
@@ -20,7 +21,7 @@ _LOOP_COST = 8
 
 
 def _is_numpys(ufunc: np.ufunc) -> bool:
-    return getattr(np._core.umath, ufunc.__name__, None) is ufunc
+    return getattr(umath, ufunc.__name__, None) is ufunc
 
 
 def _is_scipys(ufunc: np.ufunc) -> bool:

@@ -9,7 +9,7 @@ from lazytensor._graph.operations import Kind, Operation
 from lazytensor._native import engine
 from lazytensor._plan import machine
 from lazytensor._plan.cache import BoundedCache
-from lazytensor._plan.fuse import Fused, Fuser
+from lazytensor._plan.fuse import Fused, Fuser, placements
 from lazytensor._plan.graph import Graph, Ref
 from lazytensor._plan.instructions import Instruction, type_name
 from lazytensor._plan.layouts import Affine, collapse
@@ -59,21 +59,23 @@ def _plan(graph: Graph) -> Blueprint:
         out_strides = tuple([0 if a in fold.detail else s for a, s in enumerate(out_strides)])
     lowering = Lowering()
     fuser = Fuser(graph, root, lowering)
-    regions = fuser.regions(_whole(root, out_strides), may_cut=not fold)
-    reduction = None
-    if fold:
-        instructions, reduction = _lower_reduction(fold, regions[0].instructions, lowering)
-        regions = [regions[0]._replace(instructions=instructions)]
+    groups = fuser.regions(_whole(root, out_strides))
+    regions = [alike[0] for alike in groups]  # Each stands for its group.
+    counts = list(map(len, groups))
+    reductions: list[Reduction | None] = [None] * len(regions)
+    for k, fused in enumerate(regions if fold else ()):
+        instructions, reductions[k] = _lower_reduction(graph, fused.instructions, lowering)
+        regions[k] = fused._replace(instructions=instructions)
     events = list(lowering.events)
 
     itemsize = graph.root.dtype.itemsize
     operands = [_operands(graph, fused, itemsize) for fused in regions]
     traffic = sum(
-        o.distinct(fused.region.shape) * o.itemsize * len(fused.sites)
-        for fused, some in zip(regions, operands, strict=True)
+        o.distinct(fused.region.shape) * o.itemsize * count
+        for fused, some, count in zip(regions, operands, counts, strict=True)
         for o in some
     )
-    effort = max(traffic, sum(map(_effort, regions)))
+    effort = max(traffic, sum(_effort(f) * n for f, n in zip(regions, counts, strict=True)))
     caches = machine.current()
     threads = engine.get_num_threads() if lowering.is_thread_safe else 1
     threads = max(1, min(threads, effort // caches.parallel_bytes))
@@ -81,19 +83,22 @@ def _plan(graph: Graph) -> Blueprint:
     stream = not fold and traffic > cache * 3 // 4 and math.prod(root.shape) * itemsize > cache // 8
 
     passes, placed, size = [], [], 1024 + 256 * len(graph.nodes)
-    for fused, some in zip(regions, operands, strict=True):
+    for fused, some, alike, reduction in zip(regions, operands, groups, reductions, strict=True):
         positions = [source.position for source in fused.sources] + [fused.region.out]
         is_copy = len(fused.instructions) == 1 and not fold
         space, offsets = arrange(fused.region.shape, positions, some, is_copy=is_copy)
         watched = _watched(fused.instructions, events)
-        share = max(1, threads // fuser.count)
+        share = max(1, threads // sum(counts))
         # In place, the output's lines have just been read, so there is nothing to gain.
         streams = stream and not any(graph.nodes[source.node].aliased for source in fused.sources)
         scheduled, tiling = _tiling(
             Task(space, fused.instructions, watched, streams, share, reduction)
         )
-        passes += [Pass(fused, scheduled)] * len(fused.sites)
-        placed += [(tiling, *site) for site in fused.placed(offsets)]
+        passes += [Pass(one, scheduled) for one in alike]
+        placed += [(tiling, *placement) for placement in placements(alike, offsets)]
+    if len({one.schedule.fold.segments for one in passes if one.schedule.fold}) > 1:
+        assert fuser.first_cut is not None
+        raise Store(fuser.first_cut)  # The regions' partial results would not line up.
     size += sum(tiling.table_bytes + 4096 for tiling in {tiling for tiling, _, _ in placed})
     job = engine.Job(placed, len(events), threads, threads == 1 and effort < _BRIEF_BYTES)
     folding = passes[0].schedule.fold
@@ -138,7 +143,7 @@ def _operands(graph: Graph, fused: Fused, itemsize: int) -> list[Operand]:
 def _effort(fused: Fused) -> int:
     """The time that a region's arithmetic takes, as bytes that could be moved instead."""
     costs = [_LOOP_BYTES if i.loop else i.dtype.itemsize / 2 for i in fused.instructions]
-    return int(math.prod(fused.region.shape) * sum(costs) * len(fused.sites))
+    return int(math.prod(fused.region.shape) * sum(costs))
 
 
 def _watched(instructions: tuple[Instruction, ...], events: list[Operation | None]) -> int:
@@ -151,9 +156,11 @@ def _watched(instructions: tuple[Instruction, ...], events: list[Operation | Non
 
 
 def _lower_reduction(
-    operation: Operation, instructions: tuple[Instruction, ...], lowering: Lowering
+    graph: Graph, instructions: tuple[Instruction, ...], lowering: Lowering
 ) -> tuple[tuple[Instruction, ...], Reduction]:
-    event, total = lowering.event(operation), operation.dtype
+    shape, total, operation, *_ = graph.nodes[graph.root.node]
+    assert operation is not None
+    event, result_bytes = lowering.event(operation), math.prod(shape) * total.itemsize
     term = total
     if operation.name == "add" and (total.itemsize == 8 or total == "f4") and total.kind != "c":
         small = _small_integers(instructions)
@@ -164,7 +171,8 @@ def _lower_reduction(
     parts = 2 if total.kind == "c" else 1
     if parts == 2:
         term = total = np.dtype(total.char.lower())
-    return instructions, Reduction(operation.name, type_name(term), type_name(total), parts, event)
+    types = type_name(term), type_name(total)
+    return instructions, Reduction(operation.name, *types, parts, event, result_bytes)
 
 
 def _small_integers(instructions: tuple[Instruction, ...]) -> int | None:

@@ -95,4 +95,7 @@ class _Form:
             dims, (weights,) = collapse(whole, strides)
             layout = self._layouts[ref.shape, ref.strides] = dims, weights
         dims, weights = layout
+        if len(dims) < 2:  # Dense, or a scalar.
+            weight = sum(weights)
+            return Affine(tuple([stride * weight for stride in flat.strides]), flat.offset * weight)
         return combine(len(shape), unflatten(shape, flat, dims), weights, 0)

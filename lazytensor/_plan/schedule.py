@@ -35,6 +35,7 @@ class Reduction(NamedTuple):
     total_type: str
     parts: int  # 2 for complex numbers, which are summed as pairs of reals.
     event: int
+    result_bytes: int  # Of all regions together.
 
 
 class Fold(NamedTuple):
@@ -137,14 +138,14 @@ class _Builder:
         cost = sum([32 if instruction.loop else 1 for instruction in self._task.instructions])
         longest = (1 << 22) // size // max(1, cost // 4)
         length = max(1, min(longest, max(smallest, -(-tiles * kept_tiles // _FOLD_UNITS)), tiles))
+        length = max(length, min(2, tiles))  # Or there could be as many partial results as terms.
         kept = math.prod([extent for a, extent in enumerate(self._tile) if a not in self._folded])
         total_size = -(-kept * itemsize // 64) * 64
         work = self._shared.take(size * max(4, itemsize))
         totals = self._shared.take(total_size * (length.bit_length() + 1))
-        result_bytes = self._out.distinct(self._space.shape) * itemsize
         return Fold(
-            *reduction[:3], reduction.event, tiles, length, -(-tiles // length), result_bytes,
-            work, totals, total_size,
+            *reduction[:3], reduction.event, tiles, length, -(-tiles // length),
+            reduction.result_bytes, work, totals, total_size,
         )  # fmt: skip
 
     def routine(self, extents: Ints) -> Routine:

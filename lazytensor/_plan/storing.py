@@ -6,8 +6,7 @@ ever asks for a pending node, and never for the very one that it is computing wh
 
 import math
 
-from lazytensor._graph.operations import Kind
-from lazytensor._plan.graph import Graph
+from lazytensor._plan.graph import Graph, Ref
 from lazytensor._plan.layouts import Cut, collapse, dense_strides
 from lazytensor._plan.lower import cost_of
 from lazytensor._plan.regions import Seam
@@ -31,16 +30,17 @@ class Store(Exception):
 class Policy:
     """Watches the fusing of one graph, and raises Store where going on would cost more."""
 
-    def __init__(self, graph: Graph, elements: int) -> None:
+    def __init__(self, graph: Graph, root: Ref) -> None:
         self.covered: set[int] = set()  # Nodes that are computed more or less whole.
-        self._graph, self._nodes = graph, graph.nodes
+        self._graph, self._nodes, self._root = graph, graph.nodes, root
         self._costs = [0] * len(graph.nodes)
+        elements = math.prod(root.shape)
         # A few elements are worth cutting out one by one: the alternative is the whole value.
         self._cuts_left = max(_MOST_CUTS, elements if elements <= _TINY else 0)
         self._seams_left = max(_MOST_SEAMS, self._cuts_left)
         self._nesting = nesting = [0] * len(graph.nodes)  # Of joins.
         for place, node in enumerate(graph.nodes):
-            if not node.inputs:
+            if not node.inputs or node.is_reduction:  # It will be in memory when it is read.
                 continue
             below = {ref.node for ref in node.inputs}
             costs = [self._costs[other] for other in below]
@@ -56,8 +56,8 @@ class Policy:
         """One region would compute this many of a node's elements, repeats included."""
         node, cost = self._nodes[place], self._costs[place]
         size = math.prod(node.shape)
-        if node.operation and node.operation.kind is Kind.REDUCE:
-            self.store(place)
+        if node.is_reduction:
+            self.store(max(self._shared_with(place), default=place))
         if 2 * computed < size:
             return
         self.covered.add(place)
@@ -89,6 +89,25 @@ class Policy:
         for ref in self._nodes[place].inputs:
             if self._nodes[ref.node].operation:
                 raise Store(ref.node)
+
+    def _shared_with(self, reduction: int) -> list[int]:
+        """The costly nodes that both this pass and a reduction before it would compute."""
+        terms = self._nodes[reduction].inputs[0]
+        most = 2 * min(math.prod(terms.shape), math.prod(self._root.shape))
+        return [
+            place
+            for place in self._fused_from(terms.node) & self._fused_from(self._root.node)
+            if self._costs[place] >= _COSTLY and math.prod(self._nodes[place].shape) <= most
+        ]
+
+    def _fused_from(self, top: int) -> set[int]:
+        found, todo = {top}, [top]
+        while todo:
+            node = self._nodes[todo.pop()]
+            if not node.is_reduction:
+                todo += {ref.node for ref in node.inputs} - found
+                found.update([ref.node for ref in node.inputs])
+        return found
 
     def _is_being_computed(self, place: int) -> bool:
         root, node = self._graph.root, self._nodes[place]

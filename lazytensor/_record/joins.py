@@ -12,7 +12,7 @@ from lazytensor._record.casts import astype, copied, drops_imaginary_part
 from lazytensor._record.operands import Unfused, as_view
 from lazytensor._record.padding import resized
 from lazytensor._record.views import reshape
-from lazytensor._run import read, record
+from lazytensor._run import evaluate, record
 
 _MANY_PIECES = 64
 _MANY_APPENDS = 6
@@ -103,7 +103,7 @@ def _join(name: str, pieces: list[View], axis: Any, dtype: Any, casting: Any) ->
     joined = resized(first, axis, sum(piece.shape[axis] for piece in pieces))
     result = record(operations.concatenate(dtype, axis), tuple(pieces), joined)
     if _is_cheaper_at_once(pieces, result):
-        arrays = [read(piece) for piece in pieces]
+        arrays = [evaluate(p) if p.is_pending else p.as_array(False) for p in pieces]
         result.storage.publish(np.concatenate(arrays, axis, out=np.empty(joined, dtype)))
     return result
 
@@ -111,18 +111,17 @@ def _join(name: str, pieces: list[View], axis: Any, dtype: Any, casting: Any) ->
 def _is_cheaper_at_once(pieces: list[View], result: View) -> bool:
     """Whether copying the pieces takes less time than planning the copy would."""
     size, join = result.size * result.dtype.itemsize, result.storage.operation
-    waiting = [piece for piece in pieces if piece.is_pending]
     if len(pieces) >= _MANY_PIECES:
-        return not waiting and size <= len(pieces) * _SMALL_PIECE
+        return size <= len(pieces) * _SMALL_PIECE and not any(p.is_pending for p in pieces)
     # A loop that appends to an array gives it a new shape, and so needs a new plan, every time.
-    if size > _SMALL_JOIN:
+    added = [p.size * p.dtype.itemsize for p in pieces if p.storage.operation is not join]
+    if size > _SMALL_JOIN or sum(added) > _SMALL_PIECE:
         return False
-    if not waiting:
-        return any(piece.storage.operation is join for piece in pieces)
     for _ in range(_MANY_APPENDS):
-        if len(waiting) != 1 or waiting[0].storage.operation is not join:
-            return False
-        waiting = [one.view for one in waiting[0].storage.reads if one.view.is_pending]
+        earlier = next((p.storage for p in pieces if p.storage.operation is join), None)
+        if earlier is None or earlier.array is not None:
+            return earlier is not None
+        pieces = [read.view for read in earlier.reads]
     return True
 
 
