@@ -29,7 +29,7 @@ test-interop: $(VENV)/.group-interop test ## The same, with PyTorch, Dask and th
 lint: install $(VENV)/.group-lint ## Check style and types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint $$(find _ext -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi')
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint $$(find _ext -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi')
 	$(BIN)/mypy
 
 format: $(VENV)/.group-lint ## Sort imports and format the Python code

@@ -34,11 +34,6 @@ def delegate_many(name: str, /, *args: Any, **kwargs: Any) -> tuple[LazyTensor, 
     return tuple(run_in_numpy(_standard_function(name), args, kwargs))
 
 
-def check_device(call: str, device: object) -> None:
-    if device is not None and device != "cpu":
-        raise ValueError(f'{call}: the only device is "cpu", got {device!r}')
-
-
 @cache
 def _standard_function(name: str) -> Callable[..., Any]:
     # On first use, because it loads all of NumPy's submodules, f2py and testing among them.

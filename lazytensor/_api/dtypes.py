@@ -5,9 +5,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from lazytensor._api.dispatch import check_device
 from lazytensor._api.hints import Device
-from lazytensor._tensor import LazyTensor, asarray
+from lazytensor._tensor import LazyTensor, asarray, require_cpu
 
 __all__ = ["astype", "can_cast", "finfo", "iinfo", "isdtype", "result_type"]
 
@@ -27,7 +26,7 @@ def astype(
     casting: Literal["no", "equiv", "safe", "same_kind", "unsafe"] = "unsafe",
 ) -> LazyTensor:
     """`x` cast to `dtype`; with ``copy=False``, `x` itself if it has that dtype already."""
-    check_device("astype", device)
+    require_cpu("astype", device)
     return asarray(x).astype(dtype, order=order, casting=casting, copy=copy)
 
 
