@@ -25,7 +25,7 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
         StepKernel kernel
         StepOperand first, second
         int32_t params[2]
-        bint writes
+        bint writes, is_splat
 
     cdef struct Chain:
         const Step* steps

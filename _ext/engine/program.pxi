@@ -32,7 +32,7 @@ def has_step(str name, str type):
     return current.find_step(name.encode(), type.encode(), 8) != NULL
 
 
-cdef Step make_step(step, size_t width) except *:
+cdef Step make_step(step, size_t width, list scales) except *:
     cdef Step made
     made.kernel = current.find_step(step.name.encode(), step.type.encode(), width)
     if made.kernel == NULL:
@@ -41,6 +41,7 @@ cdef Step make_step(step, size_t width) except *:
     made.second.slot, made.second.scale = step.second
     made.params[0], made.params[1] = step.params
     made.writes = step.name in ("store", "finish")
+    made.is_splat = made.first.slot < len(scales) and made.first.scale == 0
     return made
 
 
@@ -97,7 +98,7 @@ cdef class Program:
                 continue
             stage.width = described.width
             for step in described.steps:
-                stage.noting_steps.push_back(make_step(step, stage.width))
+                stage.noting_steps.push_back(make_step(step, stage.width, code.scales))
                 if step.name != "note_flags":
                     stage.steps.push_back(stage.noting_steps.back())
 

@@ -70,6 +70,7 @@ struct Step {
   StepOperand first, second;
   int32_t params[2];
   bool writes;  // Whether `first` is stored to.
+  bool is_splat;  // Whether `first` is one value repeated.
 };
 
 // Steps that hand a block of elements to one another in registers. The last one stores it.
@@ -95,7 +96,7 @@ struct KernelSet {
   const char* name;
   size_t vector_bytes;
   MoveKernel (*find_cells)(size_t cell, bool listed, bool stream);
-  MoveKernel (*find_fill)(size_t cell);
+  MoveKernel (*find_fill)(size_t cell, size_t count);
   MoveKernel (*find_shuffle)(int terms);
   MoveKernel (*find_transpose)(size_t cell, size_t src_rows, size_t dst_rows);
   StepKernel (*find_step)(const char* name, const char* type, size_t width);

@@ -16,6 +16,10 @@ struct Ends {
   static LT_INLINE void copy(char* dst, const char* src, size_t size) { copy_ends<Piece>(dst, src, size); }
 };
 
+struct LongRun {
+  static LT_INLINE void copy(char* dst, const char* src, size_t size) { memcpy(dst, src, size); }
+};
+
 struct Vectors {
   static LT_INLINE void copy(char* dst, const char* src, size_t size) { copy_vectors(dst, src, size); }
 };
@@ -99,6 +103,21 @@ void fill(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
   }
 }
 
+// For cells that do not divide a vector: each store starts at a cell, and overlaps the one before.
+void fill_by_pattern(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
+  Fetcher fetcher(lookahead);
+  const size_t cell = move.cell, size = move.count * cell, step = kVector / cell * cell;
+  for (size_t o = 0; o < move.outer_count; ++o) {
+    fetcher.tick();
+    char pattern[3 * kVector];
+    for (size_t at = 0; at < 2 * kVector; at += cell) copy_bytes(pattern + at, src + move.outer[o].src, cell);
+    const Bytes value = load<Bytes>(pattern);
+    char* to = dst + move.outer[o].dst;
+    for (size_t at = 0; at + kVector <= size; at += step) store(to + at, value);
+    store(to + size - kVector, load<Bytes>(pattern + (size - kVector) % cell));
+  }
+}
+
 }  // namespace
 
 MoveKernel find_cells(size_t cell, bool listed, bool stream) {
@@ -112,16 +131,16 @@ MoveKernel find_cells(size_t cell, bool listed, bool stream) {
   if (cell < 16) return cells<Ends<8>>(listed);
   if (cell == 16) return cells<Exact<16>>(listed);
   if (cell <= 32) return cells<Ends<16>>(listed);
-  return cells<Vectors>(listed);
+  return cell < 4096 ? cells<Vectors>(listed) : cells<LongRun>(listed);
 }
 
-MoveKernel find_fill(size_t cell) {
+MoveKernel find_fill(size_t cell, size_t count) {
   switch (cell) {
     case 1: return fill<uint8_t>;
     case 2: return fill<uint16_t>;
     case 4: return fill<uint32_t>;
     case 8: return fill<uint64_t>;
-    default: return nullptr;
+    default: return cell < kVector && count >= 2 * kVector ? fill_by_pattern : nullptr;
   }
 }
 

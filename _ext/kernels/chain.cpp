@@ -82,6 +82,7 @@ struct VectorScope {
 void run_chain(const Chain& chain, char** slots, size_t count, bool stream) {
   const VectorScope scope;
   const size_t block = kRegisters * kVector >> __builtin_ctzl(chain.width), last = count - block;
+  [[maybe_unused]] const ClearUpperHalves on_return;
   Fetcher fetcher(chain.lookahead);
   const Step* steps = chain.steps;
   const StepOperand out = steps[chain.step_count - 1].first;
@@ -106,6 +107,7 @@ void run_chain(const Chain& chain, char** slots, size_t count, bool stream) {
 void run_short_chain(const Chain& chain, char** slots, size_t slot_count, size_t count, char* spare) {
   const VectorScope scope;
   const size_t block = kRegisters * kVector / chain.width;
+  [[maybe_unused]] const ClearUpperHalves on_return;
   char** padded = (char**)(spare + slot_count * kMaxBlock);
   memcpy(padded, slots, slot_count * sizeof *slots);
   // Padding repeats real elements, so it can raise no floating-point flag that they do not.

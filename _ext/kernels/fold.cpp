@@ -106,6 +106,7 @@ struct Fold {
   }
 
   static void fold(const char* in, size_t outer, size_t count, size_t inner, char* out, char* work) {
+    [[maybe_unused]] const ClearUpperHalves on_return;
     const size_t size = count * inner * kSize;
     if constexpr (kSize >= 4) {
       if (inner == 1 && size % kVector == 0 && size <= 8 * kVector && outer >= kGroup) {
@@ -137,17 +138,36 @@ struct SmallSum {
   using V = Vec<uint32_t>;
   static constexpr size_t kSize = sizeof(T), kStep = kVector / 4, kTerms = 8;
 
+  // Even and odd bytes are summed apart in 16 bits, so only their totals have to be shuffled.
+  template <size_t Terms>
+  static LT_INLINE void stack_bytes(const char* in, size_t stride, char* sums) {
+    using W = Wider<T>;
+    Vec<W> even{}, odd{};
+    LT_UNROLL
+    for (size_t t = 0; t < Terms; ++t) {
+      const auto pairs = load<Vec<uint16_t>>(in + t * stride);
+      prefetch(in + t * stride + 4096);
+      even += (Vec<W>)(pairs << 8) >> 8;
+      odd += (Vec<W>)pairs >> 8;
+    }
+    const Bytes low = interleave<2, 0>((Bytes)even, (Bytes)odd), high = interleave<2, 1>((Bytes)even, (Bytes)odd);
+    const Bytes parts[] = {widen<W, Wider<W>, 0>(low), widen<W, Wider<W>, 1>(low), widen<W, Wider<W>, 0>(high),
+                           widen<W, Wider<W>, 1>(high)};
+    LT_UNROLL
+    for (size_t v = 0; v < 4; ++v)
+      store(sums + v * kVector, load<V>(sums + v * kVector) + (V)parts[kLanes == 1 ? v : v % 2 * 2 + v / 2]);
+  }
+
   // Adds `Terms` consecutive runs of `count` elements to `sums`.
   template <size_t Terms>
   static LT_INLINE void stack(const char* in, size_t count, char* sums) {
     size_t i = 0;
+    if constexpr (kSize == 1)
+      for (; i + kVector <= count; i += kVector) stack_bytes<Terms>(in + i, count, sums + 4 * i);
     for (; i + kStep <= count; i += kStep) {
       V total = load<V>(sums + 4 * i);
       LT_UNROLL
-      for (size_t t = 0; t < Terms; ++t) {
-        if (i * kSize % kCacheLine == 0) prefetch(in + ((t + 4 * Terms) * count + i) * kSize);
-        total += (V)load_as_int32<T>(in + (t * count + i) * kSize);
-      }
+      for (size_t t = 0; t < Terms; ++t) total += (V)load_as_int32<T>(in + (t * count + i) * kSize);
       store(sums + 4 * i, total);
     }
     for (; i < count; ++i) {

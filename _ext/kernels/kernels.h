@@ -6,7 +6,7 @@
 namespace lt::LT_ISA {
 
 MoveKernel find_cells(size_t cell, bool listed, bool stream);
-MoveKernel find_fill(size_t cell);
+MoveKernel find_fill(size_t cell, size_t count);
 MoveKernel find_shuffle(int terms);
 MoveKernel find_transpose(size_t cell, size_t src_rows, size_t dst_rows);
 StepKernel find_transfer(const char* name, const char* type, size_t width);

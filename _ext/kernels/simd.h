@@ -87,6 +87,14 @@ LT_INLINE void stream_fence() {
 #endif
 }
 
+// SSE code that meets dirty upper halves pays some hundred cycles. Compilers clear them on leaving
+// a function, but not after a call that took vectors as arguments.
+struct ClearUpperHalves {
+#if defined(__AVX2__)
+  LT_INLINE ~ClearUpperHalves() { _mm256_zeroupper(); }
+#endif
+};
+
 LT_INLINE Bytes load_lanes(const char* first, [[maybe_unused]] const char* second) {
 #if defined(__AVX2__)
   return (Bytes)_mm256_inserti128_si256(_mm256_castsi128_si256((__m128i)load<Lane>(first)),

@@ -57,6 +57,12 @@ struct Binary {
   template <size_t Vectors>
   static LT_INLINE void apply(Bytes* r, Operands operands) {
     const char* other = operands.first();
+    if (operands.step->is_splat) {
+      const auto value = load<Vec<T>>(other);
+      LT_UNROLL
+      for (size_t i = 0; i < Vectors; ++i) r[i] = (Bytes)Op::apply((Vec<T>)r[i], value);
+      return;
+    }
     LT_UNROLL
     for (size_t i = 0; i < Vectors; ++i)
       r[i] = (Bytes)Op::apply((Vec<T>)r[i], load<Vec<T>>(other + i * kVector));

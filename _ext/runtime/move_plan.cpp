@@ -83,7 +83,7 @@ bool MovePlan::plan_fill() {
   const Axis& axis = axes_[0];
   const bool repeats = axis.src == 0 && size_t(axis.dst) == move_.cell;
   if (!repeats || size_t(axis.extent * axis.dst) < kernels_.vector_bytes) return false;
-  if (!(kernel_ = kernels_.find_fill(move_.cell))) return false;
+  if (!(kernel_ = kernels_.find_fill(move_.cell, axis.extent))) return false;
   move_.count = axis.extent;
   repeat_over({axes_.begin() + 1, axes_.end()});
   name_ = "fill";
@@ -165,11 +165,15 @@ bool MovePlan::plan_shuffle() {
   return true;
 }
 
-// The inner loop follows the side whose cells lie closest, and lists its offsets if that is short.
+// The inner loop follows the source if its cells share lines, else the destination,
+// and lists its offsets if that is short.
 void MovePlan::plan_cells() {
   std::vector<Axis> axes = axes_;
   if (move_.cell < kCacheLine) {
-    const auto nearest = [](const Axis& axis) { return axis.src ? std::min(std::abs(axis.src), axis.dst + 1) : axis.dst; };
+    const auto nearest = [](const Axis& axis) {
+      const size_t gap = std::abs(axis.src);
+      return gap && gap < kCacheLine ? gap : kCacheLine + axis.dst;
+    };
     std::stable_sort(axes.begin(), axes.end(), [&](const Axis& a, const Axis& b) { return nearest(a) < nearest(b); });
   }
   if (axes.empty()) axes.push_back({1, 0, 0});

@@ -161,8 +161,10 @@ class _Builder:
             operands = [*self._inputs(router), self._output(router)]
         else:
             operands = self._copy(router)
+        # The hardware keeps up with plain streams by itself, and better.
+        is_plain = len(extents) == 1 and not any(access.moves for access in operands[:-1])
         for k, source in enumerate(self._sources):
-            if not source.is_cached:
+            if not (source.is_cached or is_plain):
                 operands[k] = operands[k]._replace(runs=router.runs(source))
         self.scratch_bytes = max(self.scratch_bytes, scratch.size)
         row_extents = extents[self._row_rank :] if self.program else ()
@@ -185,9 +187,10 @@ class _Builder:
         out, stream = self._out, self._task.stream
         row_bytes = math.prod(self._tile[: self._row_rank]) * out.itemsize
         ends_in_loop = self._task.instructions[-1].loop is not None
-        if self._has_plain_rows(out) and not (
-            stream and (row_bytes < _STREAMED_ROW or ends_in_loop)
-        ):
+        # A row streamed by itself leaves part of a line at each end, which whole runs avoid.
+        is_whole_run = out.dense_rank(self._tile, range(len(self._tile))) <= self._row_rank
+        is_long = row_bytes >= (_STREAMED_ROW if is_whole_run else 4 * _STREAMED_ROW)
+        if self._has_plain_rows(out) and (not stream or (is_long and not ends_in_loop)):
             return router.in_place(out)
         return router.scattered(out, stream=stream)
 

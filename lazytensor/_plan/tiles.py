@@ -32,9 +32,11 @@ def choose_tile(space: Space, machine: Machine, most: int, folded: range, term_s
     ]
     if folded:
         runs.append(_Run(list(folded), _LONG_RUN / 16))
-    footprint = max(term_size, sum(o.itemsize for o in space.operands if _is_staged(o, shape)))
+    staged = sum(operand.itemsize for operand in space.operands if _is_staged(operand, shape))
+    footprint = max(staged, term_size)
     most = max(1, min(most, min(machine.l2 // 2, _MOST_SCRATCH) // footprint))
-    least = min(most, machine.l2 // 8 // footprint)
+    # Where the runs allow it, whatever passes through the scratch stays in the first-level cache.
+    least = min(most, (machine.l1 // 2 if staged else 2 * machine.l1) // (staged or term_size))
     everything = _Run(list(range(len(shape))), 1)
 
     tile, size = [1] * len(shape), 1
@@ -66,10 +68,12 @@ def _need(operand: Operand, shape: Ints, *, is_output: bool) -> float:
     """How long a run it needs, against a transposed source, whose rows are read several at once.
 
     Writes do not wait for memory, and a source that is read one row at a time waits the most.
+    A broadcast source counts for its share of the traffic.
     """
     if is_output:
         return 1 / 4
-    return 1 if _is_staged(operand, shape) else 4
+    share = operand.distinct(shape) / math.prod(shape)
+    return share if _is_staged(operand, shape) else 4 * share
 
 
 def _run_of(operand: Operand, shape: Ints, need: float) -> _Run:
