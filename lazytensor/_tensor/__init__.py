@@ -1,5 +1,7 @@
 """`LazyTensor`, and how Python and NumPy reach the recording functions through it."""
 
+import warnings
+
 from lazytensor._tensor.entry import asarray, explain, relayout
 from lazytensor._tensor.fallback import run_in_numpy
 from lazytensor._tensor.numpy_functions import call_function
@@ -18,3 +20,7 @@ __all__ = [
     "run_in_numpy",
     "tensor_of",
 ]
+
+# NumPy's shuffles swap a tensor's rows through views, which duplicates some. They dispatch on
+# nothing, so the warning that they give beforehand is the only chance to stop them.
+warnings.filterwarnings("error", "you are shuffling a 'LazyTensor' object", UserWarning)
