@@ -94,6 +94,7 @@ void add_casts(std::vector<StepCase>& cases) {
     using Narrower = std::conditional_t<size == 8, uint32_t, std::conditional_t<size == 4, uint16_t, uint8_t>>;
     if (size < 8) UNARY("widen", Wider, x);
     if (size > 1) UNARY("narrow", Narrower, x);
+    if (size == 4) UNARY("low_bytes", uint8_t, x);
     if (size < 4) UNARY("load_as_i4", int32_t, a), cases.back().loads_itself = true;
   } else {
     UNARY("to_i4", int32_t, std::fabs(a) < 0x1p31 ? int32_t(a) : got);
