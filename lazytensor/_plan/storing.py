@@ -62,7 +62,11 @@ class Policy:
             return
         self.covered.add(place)
         is_small_broadcast = cost and size <= _SMALL and computed >= max(16 * size, _SMALL)
-        if is_small_broadcast or (cost >= _COSTLY and (node.reused or computed > 1.5 * size)):
+        # A cheap step between views of one value passes the repeats on, and that value can be
+        # stored instead. So `y = y[1:] + y[:-1]` gets several rounds into each pass.
+        is_stencil = len(node.inputs) == 2 and node.inputs[0].node == node.inputs[1].node
+        most = size * (4.5 if is_stencil and cost_of(node.operation) == 1 else 1.5)
+        if is_small_broadcast or (cost >= _COSTLY and (node.reused or computed > most)):
             self.store(place)
 
     def charge(self, place: int, cut: Cut) -> None:

@@ -89,13 +89,13 @@ def test_a_costly_value_under_two_reductions_of_a_small_result_is_not_stored_for
     assert lt.explain(weights.sum(1) + x).passes == 2
 
 
-def test_overlapping_slices_take_a_pass_a_round_at_most(work):
+def test_overlapping_slices_get_several_rounds_into_each_pass(work):
     expected = rng.random(5000)
     y = lt.asarray(expected)
     for _ in range(60):
         y, expected = y[1:] + y[:-1], expected[1:] + expected[:-1]
     assert_same_bits(y, expected)
-    assert work["passes"] <= 60
+    assert work["passes"] <= 20
 
 
 def test_a_solver_that_tests_every_round_settles_on_a_few_plans(work):

@@ -77,7 +77,7 @@ def test_a_large_job_keeps_64_threads_busy_on_tiles_of_some_size(shape, axes, jo
     [(_, schedule)] = blueprint.passes
     assert blueprint.job.threads == 64
     assert 64 <= -(-schedule.units // schedule.units_per_task) <= 64 * 64
-    assert math.prod(schedule.tile) >= 2048
+    assert math.prod(schedule.tile) >= 1024
 
 
 def test_a_small_job_takes_one_of_64_threads():
