@@ -67,20 +67,9 @@ void run_part(const Chain& chain, char** slots, size_t index, size_t begin, size
   stream_bytes(row + begin * out.scale, block + (begin - index) * out.scale, (end - begin) * out.scale);
 }
 
-// The compiler leaves the upper halves of the registers in use after a call with vector arguments.
-// SSE code that runs next, such as the C library's exp, would be twenty times slower.
-struct VectorScope {
-  ~VectorScope() {
-#if defined(__AVX2__)
-    _mm256_zeroupper();
-#endif
-  }
-};
-
 }  // namespace
 
 void run_chain(const Chain& chain, char** slots, size_t count, bool stream) {
-  const VectorScope scope;
   const size_t block = kRegisters * kVector >> __builtin_ctzl(chain.width), last = count - block;
   [[maybe_unused]] const ClearUpperHalves on_return;
   Fetcher fetcher(chain.lookahead);
@@ -105,7 +94,6 @@ void run_chain(const Chain& chain, char** slots, size_t count, bool stream) {
 }
 
 void run_short_chain(const Chain& chain, char** slots, size_t slot_count, size_t count, char* spare) {
-  const VectorScope scope;
   const size_t block = kRegisters * kVector / chain.width;
   [[maybe_unused]] const ClearUpperHalves on_return;
   char** padded = (char**)(spare + slot_count * kMaxBlock);
