@@ -146,7 +146,6 @@ struct SmallSum {
     LT_UNROLL
     for (size_t t = 0; t < Terms; ++t) {
       const auto pairs = load<Vec<uint16_t>>(in + t * stride);
-      prefetch(in + t * stride + 4096);
       even += (Vec<W>)(pairs << 8) >> 8;
       odd += (Vec<W>)pairs >> 8;
     }
@@ -163,7 +162,11 @@ struct SmallSum {
   static LT_INLINE void stack(const char* in, size_t count, char* sums) {
     size_t i = 0;
     if constexpr (kSize == 1)
-      for (; i + kVector <= count; i += kVector) stack_bytes<Terms>(in + i, count, sums + 4 * i);
+      for (; i + kVector <= count; i += kVector) {
+        // The hardware does not see one stream in these strided reads.
+        for (size_t at = 0; at < Terms * kVector; at += kCacheLine) prefetch(in + i * Terms + at + 3072);
+        stack_bytes<Terms>(in + i, count, sums + 4 * i);
+      }
     for (; i + kStep <= count; i += kStep) {
       V total = load<V>(sums + 4 * i);
       LT_UNROLL

@@ -37,16 +37,15 @@ def choose_tile(space: Space, machine: Machine, most: int, folded: range, term_s
     most = max(1, min(most, min(machine.l2 // 2, _MOST_SCRATCH) // footprint))
     # Where the runs allow it, whatever passes through the scratch stays in the first-level cache.
     least = min(most, (machine.l1 // 2 if staged else 2 * machine.l1) // (staged or term_size))
-    everything = _Run(list(range(len(shape))), 1)
+    row = _Run(list(range(len(shape))), term_size * _LONG_RUN / _SHORT_ROW)
+    runs.append(row)
 
     tile, size = [1] * len(shape), 1
     while True:
-        length, axis = min((_measure(run, shape, tile) for run in runs), default=(math.inf, -1))
+        length, axis = min(_measure(run, shape, tile) for run in runs)
         if length >= _LONG_RUN:
-            if 2 * size > least:
-                break
-            axis = axis if length < math.inf else _measure(everything, shape, tile)[1]
-            if axis < 0:
+            axis = _measure(row, shape, tile)[1]
+            if axis < 0 or 2 * size > least:
                 break
         wanted = (
             shape[axis] if shape[axis] <= max(_SHORT_AXIS, 2.5 * tile[axis]) else 2 * tile[axis]
