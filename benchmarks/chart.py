@@ -55,8 +55,10 @@ def render(results: Results) -> str:
     bottom = _TOP + len(points) * _ROW + (len(groups) - 1) * _GROUP_GAP
     height = bottom + 26
     elements = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {height}" '
-        f'width="{_WIDTH}" height="{height}" role="img">',
+        (
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {height}" '
+            f'width="{_WIDTH}" height="{height}" role="img">'
+        ),
         "<title>lazytensor's speed-up on each benchmark case</title>",
         f"<style>{_STYLE}</style>",
         # Opaque, so that the text can be read on a dark page.

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from statistics import geometric_mean
 from typing import Any, NamedTuple
 
-import lazytensor as lt
 import numpy as np
 from tqdm import tqdm
 
+import lazytensor as lt
 from benchmarks import system
 from benchmarks.cases import Array
 from benchmarks.checks import same_bits

@@ -107,7 +107,7 @@ cdef int run_stages(
     ProgramData* program, char** slots, size_t count, char* scratch, bint stream, bint noting,
     Lookahead* lookahead,
 ) noexcept nogil:
-    """Runs one chunk. Returns flags that register steps raised and nobody has been credited with."""
+    """Runs one chunk. Returns the flags of register steps that nobody was credited with."""
     cdef size_t index, arg, last = program.stages.size() - 1
     cdef Stage* stage
     cdef Chain chain

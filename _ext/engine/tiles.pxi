@@ -79,7 +79,7 @@ cdef void look_ahead(Worker* worker) noexcept nogil:
         worker.lookahead.lines_per_tick = size // kCacheLine // ticks + 1 if ticks else 2
 
 
-cdef inline void transfer(Access* access, const char* src, char* dst, Worker* worker) noexcept nogil:
+cdef void transfer(Access* access, const char* src, char* dst, Worker* worker) noexcept nogil:
     if access.second:
         access.first.run(src, worker.scratch + access.relay, &worker.lookahead)
         access.second.run(worker.scratch + access.relay, dst, &worker.lookahead)

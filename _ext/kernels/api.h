@@ -48,7 +48,8 @@ struct Move {
   Offsets step;
   const Offsets* inner;
 
-  const ptrdiff_t* src_rows;  // A transpose: source rows hold `dst_row_count` cells, and vice versa.
+  const ptrdiff_t*
+      src_rows;  // A transpose: source rows hold `dst_row_count` cells, and vice versa.
   const ptrdiff_t* dst_rows;
   size_t src_row_count, dst_row_count;
 
@@ -69,7 +70,7 @@ struct Step {
   StepKernel kernel;
   StepOperand first, second;
   int32_t params[2];
-  bool writes;  // Whether `first` is stored to.
+  bool writes;    // Whether `first` is stored to.
   bool is_splat;  // Whether `first` is one value repeated.
 };
 

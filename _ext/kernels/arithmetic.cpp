@@ -11,7 +11,7 @@ LT_OPERATOR(Divide, a / b);
 LT_OPERATOR(DivideInto, b / a);
 LT_OPERATOR(AtLeast, pick<true>(b, a));  // For bounds that are known not to be NaN.
 LT_OPERATOR(AtMost, pick<false>(b, a));
-LT_OPERATOR(BitAnd, a & b);
+LT_OPERATOR(BitAnd, a& b);
 LT_OPERATOR(BitOr, a | b);
 LT_OPERATOR(BitXor, a ^ b);
 LT_OPERATOR(LogicalAnd, (a != 0) & (b != 0) & 1);
@@ -26,7 +26,7 @@ LT_OPERATOR(GreaterEqual, less<true>(b, a));
 
 // These ignore b.
 LT_OPERATOR(Negative, -a);
-LT_OPERATOR(Square, a * a);
+LT_OPERATOR(Square, a* a);
 LT_OPERATOR(Invert, ~a);
 LT_OPERATOR(LogicalNot, (a == 0) & 1);
 LT_OPERATOR(IsNonzero, a != 0);

@@ -14,7 +14,8 @@ struct Cast {
       narrow_block<From, To, Vectors>(r);
     } else {
       LT_UNROLL
-      for (size_t i = 0; i < Vectors; ++i) r[i] = (Bytes)__builtin_convertvector((Vec<From>)r[i], Vec<To>);
+      for (size_t i = 0; i < Vectors; ++i)
+        r[i] = (Bytes) __builtin_convertvector((Vec<From>)r[i], Vec<To>);
     }
   }
 };
@@ -26,7 +27,8 @@ struct LoadAsInt32 {
   static LT_INLINE void apply(Bytes* r, Operands operands) {
     const char* from = operands.first();
     LT_UNROLL
-    for (size_t i = 0; i < Vectors; ++i) r[i] = load_as_int32<From>(from + i * kVector / 4 * sizeof(From));
+    for (size_t i = 0; i < Vectors; ++i)
+      r[i] = load_as_int32<From>(from + i * kVector / 4 * sizeof(From));
   }
 };
 
@@ -83,7 +85,9 @@ StepKernel find_resize(const char* name, size_t width) {
 }  // namespace
 
 StepKernel find_cast(const char* name, const char* type, size_t width) {
-  const auto is = [&](const char* from, const char* to) { return same(type, from) && same(name, to); };
+  const auto is = [&](const char* from, const char* to) {
+    return same(type, from) && same(name, to);
+  };
   if (is("i4", "to_f4")) return cast<int32_t, float>(width);
   if (is("i4", "to_f8")) return cast<int32_t, double>(width);
   if (is("f4", "to_i4")) return cast<float, int32_t>(width);
@@ -96,7 +100,8 @@ StepKernel find_cast(const char* name, const char* type, size_t width) {
 #endif
   if (type[0] != 'i' && type[0] != 'u') return nullptr;
   return visit_type(type, [&](auto value) -> StepKernel {
-    if constexpr (std::is_integral_v<decltype(value)>) return find_resize<decltype(value)>(name, width);
+    if constexpr (std::is_integral_v<decltype(value)>)
+      return find_resize<decltype(value)>(name, width);
     else return nullptr;
   });
 }

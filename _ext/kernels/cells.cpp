@@ -13,7 +13,9 @@ struct Exact {
 
 template <size_t Piece>
 struct Ends {
-  static LT_INLINE void copy(char* dst, const char* src, size_t size) { copy_ends<Piece>(dst, src, size); }
+  static LT_INLINE void copy(char* dst, const char* src, size_t size) {
+    copy_ends<Piece>(dst, src, size);
+  }
 };
 
 struct LongRun {
@@ -21,11 +23,15 @@ struct LongRun {
 };
 
 struct Vectors {
-  static LT_INLINE void copy(char* dst, const char* src, size_t size) { copy_vectors(dst, src, size); }
+  static LT_INLINE void copy(char* dst, const char* src, size_t size) {
+    copy_vectors(dst, src, size);
+  }
 };
 
 // How many cells to move between ticks.
-LT_INLINE size_t batch_of(size_t cell) { return cell <= 8 ? 32 : cell <= 32 ? 8 : cell <= 128 ? 2 : 1; }
+LT_INLINE size_t batch_of(size_t cell) {
+  return cell <= 8 ? 32 : cell <= 32 ? 8 : cell <= 128 ? 2 : 1;
+}
 
 template <class Cell>
 void strided_cells(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
@@ -38,7 +44,8 @@ void strided_cells(const Move& move, const char* src, char* dst, Lookahead* look
     for (size_t done = 0; done < count; done += batch) {
       fetcher.tick();
 #pragma GCC unroll 4
-      for (size_t left = smaller(batch, count - done); left; --left, from += step.src, to += step.dst)
+      for (size_t left = smaller(batch, count - done); left;
+           --left, from += step.src, to += step.dst)
         Cell::copy(to, from, cell);
     }
   }
@@ -110,7 +117,8 @@ void fill_by_pattern(const Move& move, const char* src, char* dst, Lookahead* lo
   for (size_t o = 0; o < move.outer_count; ++o) {
     fetcher.tick();
     char pattern[3 * kVector];
-    for (size_t at = 0; at < 2 * kVector; at += cell) copy_bytes(pattern + at, src + move.outer[o].src, cell);
+    for (size_t at = 0; at < 2 * kVector; at += cell)
+      copy_bytes(pattern + at, src + move.outer[o].src, cell);
     const Bytes value = load<Bytes>(pattern);
     char* to = dst + move.outer[o].dst;
     for (size_t at = 0; at + kVector <= size; at += step) store(to + at, value);

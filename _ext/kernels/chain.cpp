@@ -48,7 +48,10 @@ void finish(const Step* step, char* const* slots, size_t index, bool streaming, 
 }
 
 StepKernel find_finish(size_t vectors) {
-  return (StepKernel)(vectors == 8 ? finish<8> : vectors == 4 ? finish<4> : vectors == 2 ? finish<2> : finish<1>);
+  return (StepKernel)(vectors == 8   ? finish<8>
+                      : vectors == 4 ? finish<4>
+                      : vectors == 2 ? finish<2>
+                                     : finish<1>);
 }
 
 LT_INLINE void run_block(const Step* steps, char* const* slots, size_t index, bool stream) {
@@ -64,7 +67,8 @@ void run_part(const Chain& chain, char** slots, size_t index, size_t begin, size
   slots[out.slot] = (char*)((uintptr_t)block - index * out.scale);
   run_block(chain.steps, slots, index, false);
   slots[out.slot] = row;
-  stream_bytes(row + begin * out.scale, block + (begin - index) * out.scale, (end - begin) * out.scale);
+  stream_bytes(row + begin * out.scale, block + (begin - index) * out.scale,
+               (end - begin) * out.scale);
 }
 
 }  // namespace
@@ -93,7 +97,8 @@ void run_chain(const Chain& chain, char** slots, size_t count, bool stream) {
   if (i < count) run_part(chain, slots, last, i, count);
 }
 
-void run_short_chain(const Chain& chain, char** slots, size_t slot_count, size_t count, char* spare) {
+void run_short_chain(const Chain& chain, char** slots, size_t slot_count, size_t count,
+                     char* spare) {
   const size_t block = kRegisters * kVector / chain.width;
   [[maybe_unused]] const ClearUpperHalves on_return;
   char** padded = (char**)(spare + slot_count * kMaxBlock);

@@ -29,14 +29,17 @@ struct Fold {
   template <class U, size_t Terms>
   static LT_INLINE U tree(const char* in, size_t stride) {
     if constexpr (Terms == 1) return load<U>(in);
-    else return Op::apply(tree<U, Terms / 2>(in, stride), tree<U, Terms / 2>(in + Terms / 2 * stride, stride));
+    else
+      return Op::apply(tree<U, Terms / 2>(in, stride),
+                       tree<U, Terms / 2>(in + Terms / 2 * stride, stride));
   }
 
   // `size` is a positive multiple of the vector size.
   static LT_INLINE V leaf(const char* in, size_t size) {
     size_t at = size >= 4 * kVector ? 4 * kVector : kVector;
     V total = size >= 4 * kVector ? tree<V, 4>(in, kVector) : load<V>(in);
-    for (; at + 4 * kVector <= size; at += 4 * kVector) total = Op::apply(total, tree<V, 4>(in + at, kVector));
+    for (; at + 4 * kVector <= size; at += 4 * kVector)
+      total = Op::apply(total, tree<V, 4>(in + at, kVector));
     for (; at < size; at += kVector) total = Op::apply(total, load<V>(in + at));
     return total;
   }
@@ -59,14 +62,17 @@ struct Fold {
   template <size_t... I>
   static LT_INLINE V pairs(V a, V b, std::index_sequence<I...>) {
     constexpr size_t n = kGroup;
-    return Op::apply(__builtin_shufflevector(a, b, (I / n * n + I % n * 2 % n + I % n * 2 / n * sizeof...(I))...),
-                     __builtin_shufflevector(a, b, (I / n * n + I % n * 2 % n + I % n * 2 / n * sizeof...(I) + 1)...));
+    return Op::apply(__builtin_shufflevector(
+                         a, b, (I / n * n + I % n * 2 % n + I % n * 2 / n * sizeof...(I))...),
+                     __builtin_shufflevector(
+                         a, b, (I / n * n + I % n * 2 % n + I % n * 2 / n * sizeof...(I) + 1)...));
   }
 
   template <size_t Vectors, size_t Rows>
   static LT_INLINE V group(const char* in, size_t size) {
     if constexpr (Rows > 1)
-      return pairs(group<Vectors, Rows / 2>(in, size), group<Vectors, Rows / 2>(in + Rows / 2 * size, size),
+      return pairs(group<Vectors, Rows / 2>(in, size),
+                   group<Vectors, Rows / 2>(in + Rows / 2 * size, size),
                    std::make_index_sequence<kVector / kSize>{});
     else if constexpr (Vectors > 0) return tree<V, Vectors>(in, kVector);
     else return leaf(in, size);
@@ -86,7 +92,8 @@ struct Fold {
   template <size_t Terms>
   static LT_INLINE void stack(const char* in, size_t size, char* out) {
     size_t at = 0;
-    for (; at + kVector <= size; at += kVector) store(out + at, from_zero(tree<V, Terms>(in + at, size)));
+    for (; at + kVector <= size; at += kVector)
+      store(out + at, from_zero(tree<V, Terms>(in + at, size)));
     for (; at < size; at += kSize) store(out + at, from_zero(tree<One, Terms>(in + at, size)));
   }
 
@@ -105,7 +112,8 @@ struct Fold {
     if (in != out) stack<1>(in, row_size, out);
   }
 
-  static void fold(const char* in, size_t outer, size_t count, size_t inner, char* out, char* work) {
+  static void fold(const char* in, size_t outer, size_t count, size_t inner, char* out,
+                   char* work) {
     [[maybe_unused]] const ClearUpperHalves on_return;
     const size_t size = count * inner * kSize;
     if constexpr (kSize >= 4) {
@@ -118,15 +126,18 @@ struct Fold {
     if (inner == 1) {
       for (size_t o = 0; o < outer; ++o) store(out + o * kSize, row(in + o * size, size));
     } else {
-      for (size_t o = 0; o < outer; ++o) columns(in + o * size, count, inner * kSize, out + o * inner * kSize, work);
+      for (size_t o = 0; o < outer; ++o)
+        columns(in + o * size, count, inner * kSize, out + o * inner * kSize, work);
     }
   }
 
   static void merge(char* total, const char* part, size_t count) {
     const size_t size = count * kSize;
     size_t at = 0;
-    for (; at + kVector <= size; at += kVector) store(total + at, Op::apply(load<V>(total + at), load<V>(part + at)));
-    for (; at < size; at += kSize) store(total + at, Op::apply(load<One>(total + at), load<One>(part + at)));
+    for (; at + kVector <= size; at += kVector)
+      store(total + at, Op::apply(load<V>(total + at), load<V>(part + at)));
+    for (; at < size; at += kSize)
+      store(total + at, Op::apply(load<One>(total + at), load<One>(part + at)));
   }
 };
 
@@ -149,12 +160,14 @@ struct SmallSum {
       even += (Vec<W>)(pairs << 8) >> 8;
       odd += (Vec<W>)pairs >> 8;
     }
-    const Bytes low = interleave<2, 0>((Bytes)even, (Bytes)odd), high = interleave<2, 1>((Bytes)even, (Bytes)odd);
-    const Bytes parts[] = {widen<W, Wider<W>, 0>(low), widen<W, Wider<W>, 1>(low), widen<W, Wider<W>, 0>(high),
-                           widen<W, Wider<W>, 1>(high)};
+    const Bytes low = interleave<2, 0>((Bytes)even, (Bytes)odd),
+                high = interleave<2, 1>((Bytes)even, (Bytes)odd);
+    const Bytes parts[] = {widen<W, Wider<W>, 0>(low), widen<W, Wider<W>, 1>(low),
+                           widen<W, Wider<W>, 0>(high), widen<W, Wider<W>, 1>(high)};
     LT_UNROLL
     for (size_t v = 0; v < 4; ++v)
-      store(sums + v * kVector, load<V>(sums + v * kVector) + (V)parts[kLanes == 1 ? v : v % 2 * 2 + v / 2]);
+      store(sums + v * kVector,
+            load<V>(sums + v * kVector) + (V)parts[kLanes == 1 ? v : v % 2 * 2 + v / 2]);
   }
 
   // Adds `Terms` consecutive runs of `count` elements to `sums`.
@@ -164,7 +177,8 @@ struct SmallSum {
     if constexpr (kSize == 1)
       for (; i + kVector <= count; i += kVector) {
         // The hardware does not see one stream in these strided reads.
-        for (size_t at = 0; at < Terms * kVector; at += kCacheLine) prefetch(in + i * Terms + at + 3072);
+        for (size_t at = 0; at < Terms * kVector; at += kCacheLine)
+          prefetch(in + i * Terms + at + 3072);
         stack_bytes<Terms>(in + i, count, sums + 4 * i);
       }
     for (; i + kStep <= count; i += kStep) {
@@ -181,18 +195,21 @@ struct SmallSum {
   }
 
   // Short rows are taken several at a time, enough to fill whole vectors.
-  static void fold(const char* in, size_t outer, size_t count, size_t inner, char* out, char* work) {
+  static void fold(const char* in, size_t outer, size_t count, size_t inner, char* out,
+                   char* work) {
     const size_t rows = smaller(count, inner < kCacheLine ? kCacheLine : 1), run = rows * inner;
     for (size_t o = 0; o < outer; ++o, out += inner * sizeof(Total)) {
       memset(work, 0, 4 * run);
       size_t left = count;
-      for (; left >= kTerms * rows; left -= kTerms * rows, in += kTerms * run * kSize) stack<kTerms>(in, run, work);
+      for (; left >= kTerms * rows; left -= kTerms * rows, in += kTerms * run * kSize)
+        stack<kTerms>(in, run, work);
       for (size_t some; left; left -= some, in += some * inner * kSize) {
         some = smaller(left, rows);
         stack<1>(in, some * inner, work);
       }
       Sum::fold(work, 1, rows, inner, work, work);
-      for (size_t i = 0; i < inner; ++i) store(out + i * sizeof(Total), Total(load<int32_t>(work + 4 * i)));
+      for (size_t i = 0; i < inner; ++i)
+        store(out + i * sizeof(Total), Total(load<int32_t>(work + 4 * i)));
     }
   }
 };

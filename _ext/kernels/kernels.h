@@ -15,7 +15,8 @@ StepKernel find_cast(const char* name, const char* type, size_t width);
 StepKernel find_pixel(const char* name, const char* type, size_t width);
 Reducer find_reducer(const char* name, const char* type, const char* total_type);
 void run_chain(const Chain& chain, char** slots, size_t count, bool stream);
-void run_short_chain(const Chain& chain, char** slots, size_t slot_count, size_t count, char* spare);
+void run_short_chain(const Chain& chain, char** slots, size_t slot_count, size_t count,
+                     char* spare);
 void splat(char* block, const char* cell, size_t size);
 
 LT_INLINE bool same(const char* a, const char* b) { return strcmp(a, b) == 0; }

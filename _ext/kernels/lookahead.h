@@ -9,7 +9,8 @@ namespace lt::LT_ISA {
 // Holds the state in registers for the length of a kernel.
 class Fetcher {
  public:
-  LT_INLINE explicit Fetcher(Lookahead* shared) : shared_(shared), state_(shared ? *shared : Lookahead{}) {}
+  LT_INLINE explicit Fetcher(Lookahead* shared)
+      : shared_(shared), state_(shared ? *shared : Lookahead{}) {}
   LT_INLINE ~Fetcher() {
     if (shared_) *shared_ = state_;
   }

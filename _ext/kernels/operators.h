@@ -5,16 +5,16 @@
 
 namespace lt::LT_ISA {
 
-#define LT_OPERATOR(Name, expression)                          \
-  struct Name {                                                \
-    template <class V>                                         \
-    static LT_INLINE auto apply(V a, [[maybe_unused]] V b) {   \
-      return expression;                                       \
-    }                                                          \
+#define LT_OPERATOR(Name, expression)                        \
+  struct Name {                                              \
+    template <class V>                                       \
+    static LT_INLINE auto apply(V a, [[maybe_unused]] V b) { \
+      return expression;                                     \
+    }                                                        \
   }
 
 LT_OPERATOR(Add, a + b);
-LT_OPERATOR(Multiply, a * b);
+LT_OPERATOR(Multiply, a* b);
 
 // A NaN on either side gives NaN: pick keeps a's, and the all-ones mask is one for b's.
 template <bool Greater>

@@ -13,7 +13,8 @@ struct ByPowerOfTwo {
     const U mask = U((U(1) << shift) - 1), half = U(mask - (mask >> 1));
     const Vec<W> floor = product >> shift;
     if constexpr (Mode == kTowardZero) {
-      if constexpr (std::is_signed_v<W>) return (product + ((product >> (8 * sizeof(W) - 1)) & W(mask))) >> shift;
+      if constexpr (std::is_signed_v<W>)
+        return (product + ((product >> (8 * sizeof(W) - 1)) & W(mask))) >> shift;
       else return floor;
     } else {
       Vec<U> rest = (Vec<U>)product & mask;
@@ -61,7 +62,8 @@ struct Product {
   static LT_INLINE Vec<U> scaled(Vec<W> product, int shift) {
     Vec<W> value = Scale::divide(product, shift);
     if constexpr (Saturate) value = pick<false>(value, broadcast<W>(kMax));
-    if constexpr (Saturate && std::is_signed_v<T>) value = pick<true>(value, broadcast<W>(-kMax - 1));
+    if constexpr (Saturate && std::is_signed_v<T>)
+      value = pick<true>(value, broadcast<W>(-kMax - 1));
     return (Vec<U>)value;
   }
 
@@ -92,7 +94,8 @@ StepKernel find_product(const char* name, size_t width) {
   LT_STEP("pixel_shift_half_up", ByPowerOfTwo<W, kHalfUp>);
   LT_STEP("pixel_shift_half_even", ByPowerOfTwo<W, kHalfEven>);
   LT_STEP("pixel_255_toward_zero", By255<W, kTowardZero>);
-  for (const char* text : {"pixel_255_half_up", "pixel_255_half_even"}) LT_STEP(text, By255<W, kHalfUp>);
+  for (const char* text : {"pixel_255_half_up", "pixel_255_half_even"})
+    LT_STEP(text, By255<W, kHalfUp>);
   return nullptr;
 }
 

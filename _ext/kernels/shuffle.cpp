@@ -8,8 +8,9 @@ namespace {
 
 // Builds one vector of every period, for the repetitions from `first` to `end`.
 template <int Terms>
-LT_INLINE void shuffle_vector(const Move& move, const ShuffleTerm* terms, const char* src, char* dst,
-                              const Offsets* first, const Offsets* end, Fetcher& fetcher) {
+LT_INLINE void shuffle_vector(const Move& move, const ShuffleTerm* terms, const char* src,
+                              char* dst, const Offsets* first, const Offsets* end,
+                              Fetcher& fetcher) {
   Bytes masks[Terms];
   ptrdiff_t low[Terms], high[Terms];
   LT_UNROLL
@@ -21,7 +22,8 @@ LT_INLINE void shuffle_vector(const Move& move, const ShuffleTerm* terms, const 
   const auto build = [&](const char* at) __attribute__((always_inline)) {
     Bytes built{};
     LT_UNROLL
-    for (int t = 0; t < Terms; ++t) built |= shuffle_bytes(load_lanes(at + low[t], at + high[t]), masks[t]);
+    for (int t = 0; t < Terms; ++t)
+      built |= shuffle_bytes(load_lanes(at + low[t], at + high[t]), masks[t]);
     return built;
   };
   const ptrdiff_t period = move.period, last = move.count - period;
@@ -39,7 +41,8 @@ LT_INLINE void shuffle_vector(const Move& move, const ShuffleTerm* terms, const 
       for (ptrdiff_t n = 0; n < kBatch; ++n, at.src += step.src, at.dst += step.dst)
         store(to + at.dst, build(from + at.src));
     }
-    for (; i < last; i += period, at.src += step.src, at.dst += step.dst) store(to + at.dst, build(from + at.src));
+    for (; i < last; i += period, at.src += step.src, at.dst += step.dst)
+      store(to + at.dst, build(from + at.src));
     store(to + final.dst, build(from + final.src));
   }
 }
@@ -54,7 +57,8 @@ void shuffle(const Move& move, const char* src, char* dst, Lookahead* lookahead)
     const ShuffleTerm* terms = move.terms;
     for (size_t at = 0; at < size; at += kVector, terms += Terms) {
       fetcher.tick();
-      shuffle_vector<Terms>(move, terms, src, dst + smaller(at, size - kVector), move.outer + o, end, fetcher);
+      shuffle_vector<Terms>(move, terms, src, dst + smaller(at, size - kVector), move.outer + o,
+                            end, fetcher);
     }
   }
 }

@@ -44,7 +44,8 @@ using Unsigned = std::conditional_t<
 template <size_t Size>
 using Signed = std::make_signed_t<Unsigned<Size>>;
 template <class T>
-using Wider = std::conditional_t<std::is_signed_v<T>, Signed<2 * sizeof(T)>, Unsigned<2 * sizeof(T)>>;
+using Wider =
+    std::conditional_t<std::is_signed_v<T>, Signed<2 * sizeof(T)>, Unsigned<2 * sizeof(T)>>;
 
 template <class T>
 LT_INLINE T smaller(T a, T b) {
@@ -194,17 +195,21 @@ LT_INLINE Bytes narrow(Bytes low, Bytes high) {
     if constexpr (sizeof(From) <= 4) {
       constexpr From kLow = Unsigned<sizeof(To)>(-1);
       const auto a = (__m256i)((Vec<From>)low & kLow), b = (__m256i)((Vec<From>)high & kLow);
-      return (Bytes)_mm256_permute4x64_epi64(sizeof(From) == 4 ? _mm256_packus_epi32(a, b) : _mm256_packus_epi16(a, b), 0xD8);
+      return (Bytes)_mm256_permute4x64_epi64(
+          sizeof(From) == 4 ? _mm256_packus_epi32(a, b) : _mm256_packus_epi16(a, b), 0xD8);
     }
 #endif
-    return (Bytes)even_elements((Vec<To>)low, (Vec<To>)high, std::make_index_sequence<kVector / sizeof(To)>{});
+    return (Bytes)even_elements((Vec<To>)low, (Vec<To>)high,
+                                std::make_index_sequence<kVector / sizeof(To)>{});
   } else {
 #if defined(__AVX2__)
     if constexpr (std::is_integral_v<To>)
-      return (Bytes)_mm256_set_m128i(_mm256_cvttpd_epi32((__m256d)high), _mm256_cvttpd_epi32((__m256d)low));
-    else return (Bytes)_mm256_set_m128(_mm256_cvtpd_ps((__m256d)high), _mm256_cvtpd_ps((__m256d)low));
+      return (Bytes)_mm256_set_m128i(_mm256_cvttpd_epi32((__m256d)high),
+                                     _mm256_cvttpd_epi32((__m256d)low));
+    else
+      return (Bytes)_mm256_set_m128(_mm256_cvtpd_ps((__m256d)high), _mm256_cvtpd_ps((__m256d)low));
 #else
-    return (Bytes)__builtin_convertvector(join((Vec<From>)low, (Vec<From>)high), Vec<To>);
+    return (Bytes) __builtin_convertvector(join((Vec<From>)low, (Vec<From>)high), Vec<To>);
 #endif
   }
 }
@@ -213,10 +218,12 @@ LT_INLINE Bytes narrow(Bytes low, Bytes high) {
 LT_INLINE Bytes low_bytes(const Bytes* four) {
 #if defined(__AVX2__)
   const auto low = [&](int i) { return (__m256i)((Vec<uint32_t>)four[i] & 0xFF); };
-  const __m256i packed = _mm256_packus_epi16(_mm256_packus_epi32(low(0), low(1)), _mm256_packus_epi32(low(2), low(3)));
+  const __m256i packed =
+      _mm256_packus_epi16(_mm256_packus_epi32(low(0), low(1)), _mm256_packus_epi32(low(2), low(3)));
   return (Bytes)_mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 #else
-  return narrow<uint16_t, uint8_t>(narrow<uint32_t, uint16_t>(four[0], four[1]), narrow<uint32_t, uint16_t>(four[2], four[3]));
+  return narrow<uint16_t, uint8_t>(narrow<uint32_t, uint16_t>(four[0], four[1]),
+                                   narrow<uint32_t, uint16_t>(four[2], four[3]));
 #endif
 }
 
@@ -234,11 +241,12 @@ LT_INLINE Bytes load_as_int32(const char* from) {
 #else
 #define LT_EXTEND(kind) (Bytes) _mm_cvt##kind##_epi32(packed)
 #endif
-  if constexpr (sizeof(From) == 1) return std::is_signed_v<From> ? LT_EXTEND(epi8) : LT_EXTEND(epu8);
+  if constexpr (sizeof(From) == 1)
+    return std::is_signed_v<From> ? LT_EXTEND(epi8) : LT_EXTEND(epu8);
   else return std::is_signed_v<From> ? LT_EXTEND(epi16) : LT_EXTEND(epu16);
 #undef LT_EXTEND
 #else
-  return (Bytes)__builtin_convertvector(few, Vec<int32_t>);
+  return (Bytes) __builtin_convertvector(few, Vec<int32_t>);
 #endif
 }
 
@@ -297,12 +305,16 @@ LT_INLINE Vec<uint16_t> high_product(Vec<uint16_t> value, uint16_t factor) {
 template <bool Greater, class V>
 LT_INLINE V pick(V a, V b) {
 #if defined(__SSE4_2__)
-  if constexpr (std::is_same_v<V, Vec<float, 16>>) return Greater ? _mm_max_ps(a, b) : _mm_min_ps(a, b);
-  if constexpr (std::is_same_v<V, Vec<double, 16>>) return Greater ? _mm_max_pd(a, b) : _mm_min_pd(a, b);
+  if constexpr (std::is_same_v<V, Vec<float, 16>>)
+    return Greater ? _mm_max_ps(a, b) : _mm_min_ps(a, b);
+  if constexpr (std::is_same_v<V, Vec<double, 16>>)
+    return Greater ? _mm_max_pd(a, b) : _mm_min_pd(a, b);
 #endif
 #if defined(__AVX2__)
-  if constexpr (std::is_same_v<V, Vec<float>>) return Greater ? _mm256_max_ps(a, b) : _mm256_min_ps(a, b);
-  if constexpr (std::is_same_v<V, Vec<double>>) return Greater ? _mm256_max_pd(a, b) : _mm256_min_pd(a, b);
+  if constexpr (std::is_same_v<V, Vec<float>>)
+    return Greater ? _mm256_max_ps(a, b) : _mm256_min_ps(a, b);
+  if constexpr (std::is_same_v<V, Vec<double>>)
+    return Greater ? _mm256_max_pd(a, b) : _mm256_min_pd(a, b);
 #endif
   if constexpr (Greater) return a > b ? a : b;
   else return a < b ? a : b;

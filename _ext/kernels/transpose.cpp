@@ -54,7 +54,8 @@ struct SpreadBlock {
 
   template <size_t... I>
   static LT_INLINE Bytes pack_mask(std::index_sequence<I...>) {
-    return Bytes{uint8_t(I % kLane < kUsed ? I % kLane / Cell * kSpread + I % kLane % Cell : 0x80)...};
+    return Bytes{
+        uint8_t(I % kLane < kUsed ? I % kLane / Cell * kSpread + I % kLane % Cell : 0x80)...};
   }
 
   // A lane is longer than its cells. Near a row's end, loads start early and stores are cut short.
@@ -67,7 +68,8 @@ struct SpreadBlock {
     Bytes rows[kAcross];
     LT_UNROLL
     for (size_t i = 0; i < kAcross; ++i)
-      rows[i] = shuffle_bytes(load_lanes(src + src_rows[i], src + src_rows[i + kDown - kAcross]), spread);
+      rows[i] =
+          shuffle_bytes(load_lanes(src + src_rows[i], src + src_rows[i + kDown - kAcross]), spread);
     transpose_lanes<kSpread>(rows);
     LT_UNROLL
     for (size_t i = 0; i < kAcross; ++i) {
@@ -89,8 +91,9 @@ struct SpreadBlock {
 // Transposes kDown source rows. `between` runs before each block. The loop is kept bare, since
 // the fewer its instructions, the more cache misses the CPU has under way at once.
 template <class Block, class Between>
-LT_INLINE void transpose_strip(const char* from, const ptrdiff_t* src_rows, char* to, const ptrdiff_t* dst_rows,
-                               size_t width, bool dst_ends, Between between) {
+LT_INLINE void transpose_strip(const char* from, const ptrdiff_t* src_rows, char* to,
+                               const ptrdiff_t* dst_rows, size_t width, bool dst_ends,
+                               Between between) {
   constexpr size_t kCell = Block::kCell, kAcross = Block::kAcross;
   ptrdiff_t rows[Block::kDown];
   LT_UNROLL
@@ -110,7 +113,8 @@ LT_INLINE void transpose_strip(const char* from, const ptrdiff_t* src_rows, char
 // each other's lines half read, so they are first copied, one by one, to a friendlier pitch.
 template <class Block>
 LT_INLINE void transpose_colliding_strip(const char* from, const ptrdiff_t* src_rows, char* to,
-                                         const ptrdiff_t* dst_rows, size_t width, bool dst_ends, Fetcher& fetcher) {
+                                         const ptrdiff_t* dst_rows, size_t width, bool dst_ends,
+                                         Fetcher& fetcher) {
   constexpr size_t kCell = Block::kCell, kDown = Block::kDown;
   constexpr size_t kPiece = 512 / kLane * Block::kAcross, kPitch = 512 + kCacheLine;
   alignas(kCacheLine) char copy[kDown * kPitch];
@@ -148,7 +152,8 @@ void transpose(const Move& move, const char* src, char* dst, Lookahead* lookahea
           if (x % (kAcross < 8 ? 8 : kAcross) == 0) fetcher.tick();
         });
       } else if (!collide && y + 2 * kDown <= height) {
-        // Four blocks use up a line of each row, and between them fetch one of each of the next rows.
+        // Four blocks use up a line of each row, and between them fetch one of each of the next
+        // rows.
         transpose_strip<Block>(from, rows, to, move.dst_rows, width, ends, [&](size_t x) {
           LT_UNROLL
           for (size_t i = 0; i < (kDown + 3) / 4; ++i)
@@ -163,7 +168,9 @@ void transpose(const Move& move, const char* src, char* dst, Lookahead* lookahea
 
 template <class Block>
 MoveKernel if_it_fits(size_t src_rows, size_t dst_rows) {
-  return src_rows >= Block::kDown && src_rows > 1 && dst_rows >= Block::kAcross + Block::kMargin ? transpose<Block> : nullptr;
+  return src_rows >= Block::kDown && src_rows > 1 && dst_rows >= Block::kAcross + Block::kMargin
+             ? transpose<Block>
+             : nullptr;
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ size_t discard(Header* header) {
 bool keep(std::atomic<Header*>& place, Header* header) {
   const size_t capacity = header->capacity;
   Header* vacant = nullptr;
-  if ((kept_bytes += capacity) <= kMostBytes && place.compare_exchange_strong(vacant, header)) return true;
+  if ((kept_bytes += capacity) <= kMostBytes && place.compare_exchange_strong(vacant, header))
+    return true;
   kept_bytes -= capacity;
   return false;
 }
@@ -63,7 +64,8 @@ void* allocate_buffer(void*, size_t size) {
   if (!block) return nullptr;
   const auto start = reinterpret_cast<uintptr_t>(block);
 #if defined(MADV_HUGEPAGE)
-  if (size >= kHugePages) madvise(reinterpret_cast<void*>((start + kPage - 1) & -kPage), size - kPage, MADV_HUGEPAGE);
+  if (size >= kHugePages)
+    madvise(reinterpret_cast<void*>((start + kPage - 1) & -kPage), size - kPage, MADV_HUGEPAGE);
 #endif
   auto* header = reinterpret_cast<Header*>((start + sizeof(Header) - 1) & -sizeof(Header));
   *header = {size, block};
@@ -72,7 +74,8 @@ void* allocate_buffer(void*, size_t size) {
 
 void* allocate_zeroed_buffer(void*, size_t count, size_t size) {
   size_t total;
-  void* buffer = __builtin_mul_overflow(count, size, &total) ? nullptr : allocate_buffer(nullptr, total);
+  void* buffer =
+      __builtin_mul_overflow(count, size, &total) ? nullptr : allocate_buffer(nullptr, total);
   return buffer ? std::memset(buffer, 0, total) : nullptr;
 }
 
@@ -88,7 +91,8 @@ void* resize_buffer(void*, void* buffer, size_t size) {
 void release_buffer(void*, void* buffer, size_t) {
   if (!buffer) return;
   Header* header = header_of(buffer);
-  for (size_t evicted = 0; header->capacity <= kMostBytes && evicted <= std::size(kept); ++evicted) {
+  for (size_t evicted = 0; header->capacity <= kMostBytes && evicted <= std::size(kept);
+       ++evicted) {
     for (auto& place : kept)
       if (keep(place, header)) return;
     discard(take(kept[next_victim++ % std::size(kept)]));

@@ -48,7 +48,8 @@ Half to_half(double value) {
   if (magnitude == 0) return {sign};
   const uint64_t significand = (magnitude << 12 >> 12) | uint64_t(1) << 52;
   const int shift = exponent >= -14 ? 42 : exponent >= -26 ? 28 - exponent : 54;
-  const uint64_t lost = significand & ((uint64_t(1) << shift) - 1), tie = uint64_t(1) << (shift - 1);
+  const uint64_t lost = significand & ((uint64_t(1) << shift) - 1), tie = uint64_t(1)
+                                                                          << (shift - 1);
   uint64_t rounded = significand >> shift;
   rounded += lost > tie || (lost == tie && rounded & 1);
   if (exponent >= -14) rounded += uint64_t(exponent + 14) << 10;
@@ -65,8 +66,10 @@ template <class To, class From>
 To convert(From value) {
   if constexpr (std::is_same_v<From, Bool>) return convert<To>(uint8_t(value.byte != 0));
   else if constexpr (std::is_same_v<From, Half>) return convert<To>(to_float(value));
-  else if constexpr (kIsComplex<From> && kIsComplex<To>) return {decltype(To::real)(value.real), decltype(To::real)(value.imag)};
-  else if constexpr (kIsComplex<From> && std::is_same_v<To, Bool>) return {value.real != 0 || value.imag != 0};
+  else if constexpr (kIsComplex<From> && kIsComplex<To>)
+    return {decltype(To::real)(value.real), decltype(To::real)(value.imag)};
+  else if constexpr (kIsComplex<From> && std::is_same_v<To, Bool>)
+    return {value.real != 0 || value.imag != 0};
   else if constexpr (kIsComplex<From>) return convert<To>(value.real);
   else if constexpr (kIsComplex<To>) return {decltype(To::real)(value), 0};
   else if constexpr (std::is_same_v<To, Bool>) return {value != 0};
@@ -110,7 +113,8 @@ Loop visit_type(std::string_view type, Visit visit) {
 
 Loop find_cast_loop(const char* from, const char* to) {
   return visit_type(from, [&](auto source) {
-    return visit_type(to, [](auto target) -> Loop { return cast<decltype(source), decltype(target)>; });
+    return visit_type(to,
+                      [](auto target) -> Loop { return cast<decltype(source), decltype(target)>; });
   });
 }
 

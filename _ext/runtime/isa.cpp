@@ -22,7 +22,8 @@ std::vector<const KernelSet*> runnable_kernel_sets() {
   if (!__builtin_cpu_supports("sse4.2")) return {};
   unsigned a = 0, b = 0, c = 0, d = 0;
   __get_cpuid(1, &a, &b, &c, &d);
-  if (__builtin_cpu_supports("avx2") && (c & bit_F16C)) return {&baseline::kernel_set, &avx2::kernel_set};
+  if (__builtin_cpu_supports("avx2") && (c & bit_F16C))
+    return {&baseline::kernel_set, &avx2::kernel_set};
 #elif defined(__aarch64__)
   return {&baseline::kernel_set, &neon::kernel_set};
 #endif

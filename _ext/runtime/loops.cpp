@@ -41,7 +41,8 @@ void field(char** args, const intptr_t* count, const intptr_t* strides, void* da
   const char* from = args[0] + values_of(data)[0];
   char* to = args[1];
   const intptr_t stride = strides[0];
-  for (intptr_t left = *count; left; --left, from += stride, to += Size) std::memcpy(to, from, Size);
+  for (intptr_t left = *count; left; --left, from += stride, to += Size)
+    std::memcpy(to, from, Size);
 }
 
 void where_16(char** args, const intptr_t* count, const intptr_t* strides, void*) {
@@ -67,12 +68,15 @@ void pixel(char** args, const intptr_t* count, const intptr_t* strides, void* da
   const uint64_t numerator = values[0], rounding = values[3], saturate = values[4];
   const Wide denominator = Wide(values[2]) << 64 | values[1];
   for (intptr_t i = 0; i < *count; ++i) {
-    const int64_t product = int64_t(load<T>(args[0] + i * strides[0])) * load<T>(args[1] + i * strides[1]);
+    const int64_t product =
+        int64_t(load<T>(args[0] + i * strides[0])) * load<T>(args[1] + i * strides[1]);
     const bool negative = product < 0;
     Wide magnitude = Wide(negative ? -product : product) * numerator;
-    magnitude = (magnitude | denominator) >> 64 ? divide<Wide>(magnitude, denominator, negative, rounding)
-                                                : divide<uint64_t>(magnitude, denominator, negative, rounding);
-    if (saturate) magnitude = std::min<Wide>(magnitude, Wide(std::numeric_limits<T>::max()) + negative);
+    magnitude = (magnitude | denominator) >> 64
+                    ? divide<Wide>(magnitude, denominator, negative, rounding)
+                    : divide<uint64_t>(magnitude, denominator, negative, rounding);
+    if (saturate)
+      magnitude = std::min<Wide>(magnitude, Wide(std::numeric_limits<T>::max()) + negative);
     const T result = T(negative ? -magnitude : magnitude);
     std::memcpy(args[2] + i * strides[2], &result, sizeof result);
   }

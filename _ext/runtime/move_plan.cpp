@@ -38,7 +38,8 @@ MovePlan::MovePlan(const KernelSet& kernels, std::vector<Axis> axes, size_t cell
     : kernels_(kernels), axes_(std::move(axes)) {
   move_.cell = cell;
   normalise();
-  if (!(stream && plan_stream()) && !plan_fill() && !plan_transpose() && !plan_shuffle()) plan_cells();
+  if (!(stream && plan_stream()) && !plan_fill() && !plan_transpose() && !plan_shuffle())
+    plan_cells();
 }
 
 size_t MovePlan::table_bytes() const {
@@ -53,12 +54,14 @@ void MovePlan::normalise() {
     if (axis.dst < 0) reverse(axis, origin_);
     if (axis.extent > 1) sorted.push_back(axis);
   }
-  std::sort(sorted.begin(), sorted.end(), [](const Axis& a, const Axis& b) { return a.dst < b.dst; });
+  std::sort(sorted.begin(), sorted.end(),
+            [](const Axis& a, const Axis& b) { return a.dst < b.dst; });
   axes_.clear();
   for (const Axis& axis : sorted) {
     Axis* inner = axes_.empty() ? nullptr : &axes_.back();
     if (!inner && axis.src == axis.dst && size_t(axis.dst) == move_.cell) move_.cell *= axis.extent;
-    else if (inner && axis.src == inner->src * inner->extent && axis.dst == inner->dst * inner->extent)
+    else if (inner && axis.src == inner->src * inner->extent &&
+             axis.dst == inner->dst * inner->extent)
       inner->extent *= axis.extent;
     else axes_.push_back(axis);
   }
@@ -141,7 +144,8 @@ bool MovePlan::plan_shuffle() {
     period = std::min(vector / std::gcd(vector, block), longest);
   }
   // A term costs about as much as copying one cell of a lane by itself.
-  const int most_terms = std::min<int>(kMaxShuffleTerms, (kLane + cell - 1) / cell * (cell & (cell - 1) ? 2 : 1));
+  const int most_terms =
+      std::min<int>(kMaxShuffleTerms, (kLane + cell - 1) / cell * (cell & (cell - 1) ? 2 : 1));
   int terms = 0;
   for (; period * block >= vector; period = std::min(2 * period, longest)) {
     std::vector<Axis> bytes{{cell, 1, 1}};
@@ -151,7 +155,9 @@ bool MovePlan::plan_shuffle() {
     for (const Offsets& byte : offsets_of(bytes)) sources.push_back(byte.src);
     terms = make_shuffle_recipe(sources, vector, most_terms, terms_);
     // A longer period helps only where the source's bytes were too few to fill a load.
-    if (terms || period == longest || period * std::abs(along.src) >= ptrdiff_t(kLane) || !along.src) break;
+    if (terms || period == longest || period * std::abs(along.src) >= ptrdiff_t(kLane) ||
+        !along.src)
+      break;
   }
   if (!terms) return false;
   kernel_ = kernels_.find_shuffle(terms);
@@ -174,7 +180,8 @@ void MovePlan::plan_cells() {
       const size_t gap = std::abs(axis.src);
       return gap && gap < kCacheLine ? gap : kCacheLine + axis.dst;
     };
-    std::stable_sort(axes.begin(), axes.end(), [&](const Axis& a, const Axis& b) { return nearest(a) < nearest(b); });
+    std::stable_sort(axes.begin(), axes.end(),
+                     [&](const Axis& a, const Axis& b) { return nearest(a) < nearest(b); });
   }
   if (axes.empty()) axes.push_back({1, 0, 0});
   size_t inner_axes = 1;

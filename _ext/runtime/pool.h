@@ -6,7 +6,8 @@ namespace lt {
 using Work = void (*)(void* context);
 
 // Calls `work` here and on up to `helpers` workers, and returns when every call has. `work` must
-// share out the job itself: it may be called only once, if the pool is busy or cannot start threads.
+// share out the job itself: it may be called only once, if the pool is busy or cannot start
+// threads.
 void run_on_pool(Work work, void* context, int helpers) noexcept;
 
 }  // namespace lt

@@ -31,14 +31,16 @@ int make_shuffle_recipe(const std::vector<ptrdiff_t>& sources, size_t vector_byt
     ShuffleTerm* terms = &all[v * most_terms];
     for (int t = 0; t < most_terms; ++t) std::memset(terms[t].mask, 0x80, kMaxVector);
     for (size_t lane = 0; lane < vector_bytes / kLane; ++lane) {
-      const ptrdiff_t* wanted = &sources[std::min(v * vector_bytes, size - vector_bytes) + lane * kLane];
+      const ptrdiff_t* wanted =
+          &sources[std::min(v * vector_bytes, size - vector_bytes) + lane * kLane];
       int used = 0;
       for (unsigned missing = 0xFFFF; missing; ++used) {
         ptrdiff_t lowest = PTRDIFF_MAX, start;
         for (size_t i = 0; i < kLane; ++i)
           if (missing >> i & 1) lowest = std::min(lowest, wanted[i]);
         if (used == most_terms || !place_load(sorted, lowest, start)) return 0;
-        for (int t = used; t < most_terms; ++t) terms[t].offset[lane] = start;  // Spare terms load too.
+        for (int t = used; t < most_terms; ++t)
+          terms[t].offset[lane] = start;  // Spare terms load too.
         for (size_t i = 0; i < kLane; ++i) {
           if (!(missing >> i & 1) || wanted[i] >= start + kLoad) continue;
           terms[used].mask[lane * kLane + i] = uint8_t(wanted[i] - start);
@@ -50,7 +52,8 @@ int make_shuffle_recipe(const std::vector<ptrdiff_t>& sources, size_t vector_byt
   }
   recipe.clear();
   for (size_t v = 0; v < vectors; ++v)
-    recipe.insert(recipe.end(), all.begin() + v * most_terms, all.begin() + v * most_terms + needed);
+    recipe.insert(recipe.end(), all.begin() + v * most_terms,
+                  all.begin() + v * most_terms + needed);
   return needed;
 }
 

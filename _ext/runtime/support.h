@@ -11,7 +11,9 @@
 namespace lt {
 
 inline size_t claim(size_t* counter) { return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED); }
-inline void merge_flags(int* shared, int flags) { __atomic_fetch_or(shared, flags, __ATOMIC_RELAXED); }
+inline void merge_flags(int* shared, int flags) {
+  __atomic_fetch_or(shared, flags, __ATOMIC_RELAXED);
+}
 
 inline double seconds_now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();

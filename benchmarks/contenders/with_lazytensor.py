@@ -5,7 +5,6 @@ from importlib.metadata import version
 from typing import Any
 
 import lazytensor as lt
-
 from benchmarks.cases import Array, Case, Expression
 from benchmarks.contenders import Job
 

@@ -27,6 +27,7 @@ class Fused(NamedTuple):
     region: Region
     sources: tuple[Source, ...]
     instructions: tuple[Instruction, ...]
+    names: tuple[str, ...]  # Of its operations, in order.
 
     def offsets(self) -> list[int]:
         """Those of its sources, then the output's."""
@@ -124,7 +125,8 @@ class Fuser:
         key = (region.shape, region.out.strides, region.out.offset % 8, self._traits(walk), formula)
         alike = self._groups.setdefault(key, [])
         instructions = alike[0].instructions if alike else self._lower(walk.sources, formula)
-        alike.append(Fused(region, tuple(walk.sources), instructions))
+        names = alike[0].names if alike else tuple([step[0].name for step in formula.steps])
+        alike.append(Fused(region, tuple(walk.sources), instructions, names))
 
     def _traits(self, walk: _Walk) -> object:
         """All that a schedule may depend on in the sources; of their offsets, the alignment."""

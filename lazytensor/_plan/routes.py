@@ -74,8 +74,8 @@ class Router:
                 return Access((_move(extents, source, out, stream=True),))
             relay, strides = self._scratch.take_tile(extents, out.itemsize, axes, rank)
             staged = Operand(strides, out.itemsize)
-            moves = (_move(extents, source, staged), _move(extents, staged, out, stream=True))
-            return Access(moves, relay=relay)
+            both = (_move(extents, source, staged), _move(extents, staged, out, stream=True))
+            return Access(both, relay=relay)
         moves, relay = self._route(extents, source, out)
         return Access(moves, relay=relay)
 

@@ -84,7 +84,7 @@ def _leader(shape: Ints, operands: list[Operand]) -> Operand:
 
 
 def group_for_folding(space: Space) -> tuple[Space, int, int]:
-    """Orders a reduction's axes as kept, folded, kept. Returns where the folded ones start and end."""
+    """Orders a reduction's axes as kept, folded, kept. Also returns the ends of the folded."""
     shape, out = space.shape, space.operands[-1]
     folded = [axis for axis, stride in enumerate(out.strides) if not stride]
     kept = [axis for axis, stride in enumerate(out.strides) if stride]

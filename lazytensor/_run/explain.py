@@ -115,9 +115,7 @@ def _describe(blueprint: Blueprint) -> list[str]:
     transpose = _transpose(largest)
     is_permuted = any(operand.axes() != sorted(operand.axes()) for operand in operands)
     pattern = repr(transpose) if transpose else "permutation" if is_permuted else "runs"
-    steps = [operation.name for operation in blueprint.events if operation]
-    if schedule.fold:
-        steps[-1] += ".reduce"
+    steps = list(largest.fused.names) + ([f"{schedule.fold.name}.reduce"] if schedule.fold else [])
     moved = sum(
         operand.distinct(one.schedule.space.shape) * operand.itemsize
         for one in blueprint.passes
