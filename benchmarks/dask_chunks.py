@@ -55,7 +55,12 @@ def main() -> None:
 
     # Dask starts its workers with OMP_NUM_THREADS=1, so each tensor pass has one thread too.
     cluster = LocalCluster(
-        n_workers=args.workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        n_workers=args.workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        # Left out, the scheduler would serve HTTP on one fixed port of every interface.
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
     )
     with cluster, Client(cluster) as client:
         rng = da.random.default_rng(0)

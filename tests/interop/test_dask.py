@@ -29,7 +29,13 @@ JOBS = {
 @pytest.fixture(scope="module")
 def client():
     cluster = distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, processes=True, host="127.0.0.1", dashboard_address=None
+        n_workers=2,
+        threads_per_worker=1,
+        processes=True,
+        host="127.0.0.1",
+        # Left out, the scheduler would serve HTTP on one fixed port of every interface.
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
     )
     with cluster, distributed.Client(cluster, set_as_default=False) as client:
         yield client
