@@ -3,9 +3,9 @@
 import argparse
 import sys
 import timeit
-from importlib.resources import files
 
 import numpy as np
+import skimage.data
 from PIL import Image
 
 import lazytensor as lt
@@ -27,6 +27,11 @@ def vignette(height, width):
     return 1 - (x * x + y * y) / 2
 
 
+def read_photo(path):
+    with Image.open(path) as image:
+        return np.asarray(image.convert("RGB"))
+
+
 def best_milliseconds(job):
     return 1000 * min(timeit.repeat(job, number=1, repeat=15))
 
@@ -34,10 +39,9 @@ def best_milliseconds(job):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photo", nargs="?", help="an image file; default: one from scikit-image")
-    path = parser.parse_args().photo or str(files("skimage") / "data" / "retina.jpg")
+    path = parser.parse_args().photo
     try:
-        with Image.open(path) as image:
-            photo = np.asarray(image.convert("RGB"))
+        photo = read_photo(path) if path else skimage.data.retina()
     except OSError as error:
         parser.error(f"cannot read {path} as an image: {error}")
     height, width, _ = photo.shape
@@ -49,7 +53,8 @@ def main():
     def with_lazytensor():
         return prepare(lt.asarray(photo), mask).materialize()
 
-    print(f"{path}: {width} x {height}")
+    name = path or "scikit-image's photograph of a retina"
+    print(f"{name}: {width} x {height}")
     print("uint8 HWC to float32 CHW: (photo / 255 * mask - mean) / std\n")
     print(lt.explain(prepare(lt.asarray(photo), mask)), end="\n\n")
 
