@@ -12,6 +12,9 @@ from lazytensor._record.operands import WEAK_SCALARS, Unfused, as_view
 from lazytensor._record.ufuncs import apply
 from lazytensor._run import record
 
+# Whether `**` squares booleans, which gives int8, depends on NumPy's release.
+_NEVER_SQUARED = "O" if (np.ones(1, bool) ** 2).dtype == np.int8 else "Ob"
+
 
 def where(condition: Any, /, *choices: Any) -> View:
     if len(choices) != 2:
@@ -44,7 +47,7 @@ def clip_call(a: Any, low: Any, high: Any) -> tuple[np.ufunc, tuple[Any, ...]]:
 def power_call(base: Any, exponent: Any) -> tuple[np.ufunc, tuple[Any, ...]]:
     """The ufunc and the operands that `ndarray.__pow__` would use."""
     kind = base.dtype.kind
-    if type(exponent) is int and exponent == 2 and kind != "O":
+    if type(exponent) is int and exponent == 2 and kind not in _NEVER_SQUARED:
         return np.square, (base,)
     if type(exponent) is int and exponent == -1 and kind in "fc":
         return np.reciprocal, (base,)

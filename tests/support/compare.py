@@ -8,7 +8,7 @@ def assert_same_bits(actual, expected):
     actual, expected = _same_kind(actual, expected)
     if actual.dtype.hasobject:
         assert actual.tolist() == expected.tolist()
-    elif actual.tobytes() != expected.tobytes():
+    elif actual.ravel().tobytes() != expected.ravel().tobytes():  # NumPy 2.3.0: 32 axes at most.
         _fail(actual, expected, _bytes(actual) != _bytes(expected))
 
 
