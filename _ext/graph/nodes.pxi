@@ -15,7 +15,7 @@ cdef class Storage:
     cdef char* data
     cdef int64_t size, operation_serial
     cdef double held  # At least the bytes of the sources that it keeps alive.
-    cdef bint is_wrapped, is_constant
+    cdef bint is_wrapped
     cdef bint is_exposed  # Whether arrays outside the graph can reach its memory.
     cdef Span span
     cdef int size_class  # Its shelf in the index of read memory, or 0.
@@ -224,7 +224,7 @@ def wrap(cnp.ndarray array not None, origin=None):
 
 def constant(cnp.ndarray array not None):
     cdef View view = view_of_array(array)
-    view.storage.is_constant = view.storage.is_wrapped = True
+    view.storage.is_wrapped = True
     return view
 
 

@@ -1,6 +1,7 @@
 // Reduces a tile. Terms are combined in a tree, which gives sums the pairwise error bound.
 #include "kernels.h"
 #include "operators.h"
+#include "simd_convert.h"
 
 namespace lt::LT_ISA {
 namespace {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels.h"
+#include "simd_convert.h"
 
 namespace lt::LT_ISA {
 
