@@ -5,7 +5,7 @@ HOST := $(shell uname -m)
 # On the machine's own architecture, its own compiler and libraries serve.
 compiler_for = $(if $(filter $(1),$(HOST)),$(CXX),$(1)-linux-gnu-g++)
 require_tool = command -v $(1) >/dev/null || { echo "$(1) is missing: apt install $(2)"; exit 1; }
-build_check = $(MAKE) -f tests/native/Makefile $(if $(JOBS),-j $(JOBS)) OUT=$(CROSS)/$(1) \
+build_check = $(MAKE) -f tests/native/Makefile -j $(JOBS) OUT=$(CROSS)/$(1) \
 	CXX="$(call compiler_for,$(1))" FLAGS=-static
 
 .PHONY: cross-check cross-check-aarch64 cross-check-x86_64 cross-check-package

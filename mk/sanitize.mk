@@ -1,11 +1,13 @@
 # The tests under AddressSanitizer and UBSan, and the thread pool under ThreadSanitizer.
 
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 SANITIZED := build/sanitize
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 # Meson and ninja run one another, and Cython, by name.
 WITH_VENV = PATH="$(abspath $(BIN)):$$PATH"
 QUICK_TESTS := tests/safety/test_guard_pages.py tests/safety/test_callers.py \
-	tests/safety/test_collection.py tests/tensor/test_random_graphs.py tests/tensor/test_writes.py
+	tests/safety/test_collection.py \
+	tests/tensor/test_random_graphs.py::test_random_programs_match_numpy
 
 .PHONY: sanitize sanitize-quick sanitize-build sanitize-kernels sanitize-pool
 
@@ -34,10 +36,10 @@ sanitize-build: $(VENV)/.group-build
 	test -f $(SANITIZED)/build.ninja || $(WITH_VENV) CXX="$(CXX)" meson setup $(SANITIZED) \
 		-Dboundscheck=true -Doptimization=1 -Db_ndebug=false -Db_lundef=false \
 		-Dcpp_args="$(SANITIZERS) -g1" -Dcpp_link_args="$(SANITIZERS)"
-	$(WITH_VENV) ninja -C $(SANITIZED) $(if $(JOBS),-j $(JOBS))
+	$(WITH_VENV) ninja -C $(SANITIZED) -j $(JOBS)
 
 sanitize-kernels: sanitize-build
-	$(MAKE) -f tests/native/Makefile $(if $(JOBS),-j $(JOBS)) OUT=$(SANITIZED)/native CXX="$(CXX)" \
+	$(MAKE) -f tests/native/Makefile -j $(JOBS) OUT=$(SANITIZED)/native CXX="$(CXX)" \
 		FLAGS="$(SANITIZERS) -g1" KERNELS="$$(echo $(SANITIZED)/_ext/libkernels_*.a)"
 	$(SANITIZED)/native/check
 

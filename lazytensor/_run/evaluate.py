@@ -130,11 +130,11 @@ def run(trace: Trace, blueprint: Blueprint, out: Array) -> bool:
     if blueprint.segments == 1:
         flags = blueprint.job.run(trace.addresses, out)
     else:
-        partials = buffers.empty((blueprint.segments, *out.shape), out.dtype)
+        partials = buffers.empty((blueprint.segments, out.size), out.dtype)
         flags = blueprint.job.run(trace.addresses, partials)
         first = trace.root.storage.operation
         second = operations.reduce(getattr(np, first.name), first.dtype, (0,), first.warn)
-        out[...] = read(pending(second, (constant(partials),), (1, *out.shape)))[0]
+        out[...] = read(pending(second, (constant(partials),), (1, out.size))).reshape(out.shape)
     if trace.was_redirected():
         return False
     trace.mark_fused(blueprint.covered)

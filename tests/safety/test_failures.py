@@ -145,3 +145,8 @@ def test_strides_that_pose_a_hard_subset_sum_problem():
     x[1] += x[0]
     assert_same_bits(out, np.stack([values[0], values[0] + values[1]]))
     assert (np.asarray(before) == 1).all()
+
+
+def test_a_long_reduction_has_room_for_its_partial_results_at_64_axes(each_engine):
+    a = np.arange(400_000).reshape((2,) + (1,) * 62 + (-1,))
+    assert_same_bits(lt.asarray(a).sum(axis=-1), a.sum(axis=-1))

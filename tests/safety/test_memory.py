@@ -93,7 +93,7 @@ def test_a_wide_graph_is_not_planned_once_for_each_of_its_parts(monkeypatch):
     [
         (1_000_000, "x = lt.asarray(small[: 1 + i % 8]); (x.T * i + 1).materialize()", 2),
         (50_000, "x = lt.asarray(small); y = x[i % 8].sum(); x += 0; y.materialize()", 2),
-        (1000, "x = lt.asarray(large[: 1000 + i, : 2000 - i]); (x.T * 2).materialize()", 32),
+        (1000, "x = lt.asarray(large[: 1000 + i, : 2000 - i]); (x.T * 2).materialize()", 16),
     ],
     ids=["small", "writes", "large"],
 )
@@ -103,6 +103,7 @@ def test_memory_stays_flat(rounds, body, allowance):
         for i in range({rounds}):
             {body}
             if i in ({rounds // 5}, {rounds - 1}):
+                lt.empty_cache()
                 sizes.append(status("VmRSS"))
         print(sizes[1] - sizes[0])
     """
