@@ -15,6 +15,7 @@ class _Target(NamedTuple):
     speedup: float
     worst: float
     copy_fraction: float | None
+    counts_torch_compile: bool = False
 
 
 _TARGETS = (
@@ -22,7 +23,14 @@ _TARGETS = (
     _Target("fused", ("fused",), 1.1, 0.7, 0.70),
     _Target("pixel and pack", ("pixel", "pack"), 1.2, 0.8, 0.75),
     _Target("reduce", ("reduce",), 2.0, 0.8, None),
-    _Target("**final:** all but reduce", ("relayout", "fused", "pixel", "pack"), 1.6, 0.9, 0.85),
+    _Target(
+        "all but reduce, against every peer",
+        ("relayout", "fused", "pixel", "pack"),
+        1.6,
+        0.9,
+        0.85,
+        counts_torch_compile=True,
+    ),
 )
 _SMALL_JOB_LIMIT = 1.5
 
@@ -89,6 +97,8 @@ def _summaries(rows: list[Row]) -> str:
         total = sum(case.group in target.groups for case in CASES.values())
         if len(timed) < 2:
             continue
+        if not target.counts_torch_compile:
+            timed = [row.without("torch_compile") for row in timed]
         speedups = [row.speedup for row in timed if row.speedup]
         fractions = [row.copy_fraction for row in timed if row.copy_fraction]
         # A target is about a whole group, so a part of one gets no verdict.

@@ -1,7 +1,7 @@
 """The timings of one run, and their JSON form."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from benchmarks.contenders import PEERS
@@ -31,6 +31,10 @@ class Row:
     def copy_fraction(self) -> float | None:
         """The speed with ``out=``, as a fraction of a plain copy's."""
         return self.ratio("copy", "out")
+
+    def without(self, column: str) -> "Row":
+        """Return the row as if that contender had not run."""
+        return replace(self, seconds={k: v for k, v in self.seconds.items() if k != column})
 
     def ratio(self, top: str | None, bottom: str) -> float | None:
         """Return the ratio of two columns' times, if both ran."""
