@@ -5,13 +5,14 @@ from cpython.exc cimport PyErr_CheckSignals, PyErr_Occurred
 from libc.stddef cimport ptrdiff_t
 from libc.stdint cimport intptr_t, uintptr_t
 from libc.string cimport memcpy, memset
+from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
 
 from native cimport (
-    AddressRange, Axis, Chain, Kernels, Lookahead, Loop, LoopParams, MovePlan, Reducer, Step,
-    as_numpy_flags, claim, find_cast_loop, find_loop, kCacheLine, kRegisters, merge_flags,
-    prefetch_ends_for_write, run_on_pool, runnable_kernel_sets, seconds_now, take_float_flags,
-    thread_scratch,
+    AddressRange, Axis, Chain, Kernels, Lookahead, Loop, LoopParams, MovePlan, Reach, Reducer, Step,
+    StepOperand, as_numpy_flags, claim, find_cast_loop, find_loop, kCacheLine, kMaxBlock,
+    kRegisters, merge_flags, prefetch_ends_for_write, run_on_pool, runnable_kernel_sets,
+    seconds_now, take_float_flags, thread_scratch,
 )
 
 cnp.import_array()
@@ -23,3 +24,4 @@ include "engine/program.pxi"
 include "engine/passes.pxi"
 include "engine/tiles.pxi"
 include "engine/job.pxi"
+include "engine/verify.pxi"

@@ -4,7 +4,8 @@ The C library maps a large block afresh each time, and the page faults cost more
 """
 
 cimport numpy as cnp
-from cpython.pycapsule cimport PyCapsule_New
+from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_New
+from cpython.ref cimport PyObject
 
 import numpy as np
 
@@ -13,6 +14,13 @@ cnp.import_array()
 
 cdef extern from "runtime/buffer_cache.h" namespace "lt":
     const size_t kLargeBuffer
+
+    cdef struct Allocator:
+        void* context
+        void* (*allocate)(void*, size_t) noexcept
+        void (*release)(void*, void*, size_t) noexcept
+
+    void take_buffers_from(Allocator)
     void* allocate_buffer(void*, size_t)
     void* allocate_zeroed_buffer(void*, size_t, size_t)
     void* resize_buffer(void*, void*, size_t)
@@ -27,11 +35,24 @@ cdef extern from *:
         {NULL, lt::allocate_buffer, lt::allocate_zeroed_buffer, lt::resize_buffer,
          lt::release_buffer}};
     """
+    ctypedef struct PyDataMemAllocator:
+        void* ctx
+        void* (*malloc)(void*, size_t) noexcept
+        void (*free)(void*, void*, size_t) noexcept
+
     ctypedef struct PyDataMem_Handler:
-        pass
+        PyDataMemAllocator allocator
+
+    PyObject* PyDataMem_DefaultHandler
     PyDataMem_Handler handler
     object PyDataMem_SetHandler(object)
 
+
+# By way of NumPy's allocator, which asks for huge pages unless the user has told it not to.
+cdef PyDataMemAllocator numpys = (
+    <PyDataMem_Handler*>PyCapsule_GetPointer(<object>PyDataMem_DefaultHandler, "mem_handler")
+).allocator
+take_buffers_from(Allocator(numpys.ctx, numpys.malloc, numpys.free))
 
 cdef object capsule = PyCapsule_New(&handler, "mem_handler", NULL)
 cdef object numpy_empty = np.empty

@@ -2,11 +2,14 @@
 
 cimport cython
 cimport numpy as cnp
+from cpython.buffer cimport (
+    PyBUF_SIMPLE, PyBuffer_Release, PyObject_CheckBuffer, PyObject_GetBuffer,
+)
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.ref cimport Py_INCREF, PyObject
 from cython.operator cimport dereference, preincrement
-from libc.stdint cimport int64_t, uint64_t, uintptr_t
-from libc.string cimport memcpy
+from libc.stdint cimport int64_t, uint32_t, uint64_t, uintptr_t
+from libc.string cimport memcmp, memcpy
 from libcpp.set cimport set as ordered_set
 from libcpp.pair cimport pair
 from libcpp.vector cimport vector
@@ -27,6 +30,9 @@ cdef extern from "Python.h":
 
 include "graph/layout.pxi"
 include "graph/nodes.pxi"
+include "graph/ownership.pxi"
+include "graph/watching.pxi"
 include "graph/readers.pxi"
+include "graph/holding.pxi"
 include "graph/growth.pxi"
 include "graph/trace.pxi"

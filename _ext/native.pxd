@@ -57,11 +57,16 @@ cdef extern from "runtime/move_plan.h" namespace "lt" nogil:
     cdef struct Axis:
         ptrdiff_t extent, src, dst
 
+    cdef struct Reach:
+        ptrdiff_t low, high
+
     cdef cppclass MovePlan:
         MovePlan(const KernelSet&, vector[Axis], size_t, bint) except +
         void run(const char*, char*, Lookahead*)
         const char* name()
         size_t cell()
+        Reach src_reach()
+        Reach dst_reach()
         size_t table_bytes()
 
 

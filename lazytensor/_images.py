@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 
 from lazytensor._record import pixel
-from lazytensor._tensor import LazyTensor, tensor_of
+from lazytensor._tensor import LazyTensor, opt_in, tensor_of
 
 
 def pixelwise_multiply(
@@ -65,5 +65,6 @@ def pixelwise_multiply(
     >>> lt.pixelwise_multiply(image, alpha, scale=1 / 255).tolist()
     [128, 100, 5]
     """
+    a, b = opt_in(a), opt_in(b)
     view = pixel.pixelwise_multiply(a, b, scale, rounding, overflow, dtype, fraction_bits)
     return tensor_of(view, is_scalar=view.ndim == 0)

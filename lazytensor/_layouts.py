@@ -6,7 +6,7 @@ from typing import Literal
 import numpy.typing as npt
 
 from lazytensor._record import axis_maps, blocks
-from lazytensor._tensor import LazyTensor, tensor_of
+from lazytensor._tensor import LazyTensor, opt_in, tensor_of
 
 
 def convert_layout(
@@ -44,7 +44,7 @@ def convert_layout(
     >>> lt.convert_layout(blocked, "NCHW8c", "NCHW", sizes={"C": 3}).shape
     (1, 3, 4, 6)
     """
-    return tensor_of(blocks.convert_layout(x, src, dst, sizes))
+    return tensor_of(blocks.convert_layout(opt_in(x), src, dst, sizes))
 
 
 def interleave_blocked(
@@ -79,7 +79,7 @@ def interleave_blocked(
     >>> lt.interleave_blocked(np.array([[1, 2, 3], [4, 5, 6]]), 2, 2).tolist()
     [[1, 2, 4, 5, 3, 0, 6, 0]]
     """
-    return tensor_of(blocks.interleave(x, block_height, block_width, transpose))
+    return tensor_of(blocks.interleave(opt_in(x), block_height, block_width, transpose))
 
 
 def deinterleave_blocked(
@@ -118,7 +118,7 @@ def deinterleave_blocked(
     >>> lt.deinterleave_blocked(np.array([[1, 2, 4, 5, 3, 0, 6, 0]]), (2, 3), 2, 2).tolist()
     [[1, 2, 3], [4, 5, 6]]
     """
-    return tensor_of(blocks.deinterleave(x, shape, block_height, block_width, transpose))
+    return tensor_of(blocks.deinterleave(opt_in(x), shape, block_height, block_width, transpose))
 
 
 def map_axis(axis: int, src: str, dst: str, *, reverse: bool = False) -> int:

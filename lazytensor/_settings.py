@@ -3,7 +3,7 @@
 import operator
 import os
 
-from lazytensor._native import buffers, engine
+from lazytensor._native import buffers, engine, graph
 from lazytensor._plan import cache, machine
 
 _MOST_THREADS = 1024
@@ -73,5 +73,13 @@ def _default_isa() -> str:
     return [name for name in engine.available_isas() if not cap or name in _ISA_CAPS[cap]][-1]
 
 
+def _checks_whole_sources() -> bool:
+    mode = os.environ.get("LAZYTENSOR_CHECK_SOURCES", "").strip().lower()
+    if mode not in ("", "sample", "full"):
+        raise ValueError(f"LAZYTENSOR_CHECK_SOURCES must be sample or full, got {mode!r}")
+    return mode == "full"
+
+
+graph.check_whole_sources(_checks_whole_sources())
 set_num_threads(_default_threads())
 engine.use_isa(_default_isa())

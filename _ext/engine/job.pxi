@@ -69,7 +69,10 @@ cdef class Job:
     cdef readonly size_t scratch_bytes
     cdef readonly int threads
 
-    def __cinit__(self, passes, size_t event_count, int threads, bint is_brief):
+    def __cinit__(self, passes, spans, size_t event_count, int threads, bint is_brief):
+        cdef vector[Reach] allowed
+        for low, high in spans:
+            allowed.push_back(Reach(low, high))
         cdef Tiling tiling
         cdef Placed placed
         self.tilings = []
@@ -80,10 +83,7 @@ cdef class Job:
             placed.data = &tiling.data
             placed.sources = sources
             placed.offsets = offsets
-            if placed.sources.size() > MAX_OPERANDS or (
-                tiling.data.program and tiling.data.program.buffers.size() >= MAX_SLOTS
-            ):
-                raise SystemError("a pass has too many operands")
+            verify_placement(&placed, allowed)
             placed.first_task = self.tasks
             self.tasks += (tiling.data.units - 1) // tiling.data.units_per_task + 1
             placed.end_task = self.tasks

@@ -52,7 +52,9 @@ cdef cppclass PassData:
     Reducer reducer
     size_t folded_tiles, segment_tiles, segments, segment_stride
     size_t work, totals, total_size
+    size_t term_itemsize, total_itemsize, work_itemsize
     int event
+    vector[Reach] reaches  # What all the tiles touch of each operand, from its first element.
 
 
 cdef int list_offsets(vector[ptrdiff_t]& offsets, ptrdiff_t first, extents, strides) except -1:
@@ -128,3 +130,6 @@ cdef class Tiling:
             data.segments, data.segment_stride = fold.segments, fold.segment_stride
             data.work, data.totals, data.total_size = fold.work, fold.totals, fold.total_size
             data.event = fold.event
+            data.term_itemsize, data.total_itemsize = int(fold.type[1:]), int(fold.total_type[1:])
+            data.work_itemsize = data.total_itemsize if fold.type == fold.total_type else 4
+        verify_pass(data, self.scratch_bytes)

@@ -8,6 +8,8 @@ cdef cppclass Stage:
     # Either a chain of register steps, with a twin that notes flags after each...
     vector[Step] steps, noting_steps
     size_t width
+    vector[StepOperand] accesses  # For verifying, with the bytes in their elements.
+    vector[size_t] access_sizes
     # ...or a call to a loop.
     Loop loop
     void* data
@@ -16,6 +18,7 @@ cdef cppclass Stage:
     size_t arg_count
     size_t slots[MAX_LOOP_ARGS]
     intptr_t strides[MAX_LOOP_ARGS]
+    size_t sizes[MAX_LOOP_ARGS]
 
 
 cdef cppclass ProgramData:
@@ -37,8 +40,8 @@ cdef Step make_step(step, size_t width, list scales) except *:
     made.kernel = current.find_step(step.name.encode(), step.type.encode(), width)
     if made.kernel == NULL:
         raise SystemError(f"no kernel for {step}")
-    made.first.slot, made.first.scale = step.first
-    made.second.slot, made.second.scale = step.second
+    made.first.slot, made.first.scale = step.first or (0, 0)
+    made.second.slot, made.second.scale = step.second or (0, 0)
     made.params[0], made.params[1] = step.params
     made.writes = step.name in ("store", "finish")
     made.is_splat = made.first.slot < len(scales) and made.first.scale == 0
@@ -67,7 +70,9 @@ cdef bind_loop(Stage* stage, call):
         raise SystemError(f"no loop for {call}")
     stage.event = call.event
     stage.arg_count = len(call.args)
-    for index, (slot, stride) in enumerate(call.args):
+    require(stage.arg_count <= MAX_LOOP_ARGS, "a loop has too many arguments")
+    for index, (slot, stride, size) in enumerate(call.args):
+        stage.sizes[index] = size
         stage.slots[index] = slot
         stage.strides[index] = stride
 
@@ -101,6 +106,9 @@ cdef class Program:
                 stage.noting_steps.push_back(make_step(step, stage.width, code.scales))
                 if step.name != "note_flags":
                     stage.steps.push_back(stage.noting_steps.back())
+                    for slot, scale in filter(None, (step.first, step.second)):
+                        stage.accesses.push_back(StepOperand(slot, scale))
+                        stage.access_sizes.push_back(int(step.type[1:]))
 
 
 cdef int run_stages(

@@ -10,6 +10,7 @@ cdef extern from "numpy/arrayobject.h":
 
 cdef enum:
     MAX_AXES = 64
+    MOST_SAMPLES = 64
 
 cdef cnp.dtype NO_BYTES = np.dtype([])
 cdef uintptr_t ORIGIN = <uintptr_t>1 << 62  # A phantom's pointer at offset 0.
@@ -17,6 +18,14 @@ cdef uintptr_t ORIGIN = <uintptr_t>1 << 62  # A phantom's pointer at offset 0.
 
 cdef struct Span:
     int64_t low, high
+
+
+cdef inline bint overlap(Span a, Span b) noexcept:
+    return max(a.low, b.low) < min(a.high, b.high)
+
+
+cdef inline bint contains(Span outer, Span inner) noexcept:
+    return outer.low <= inner.low and inner.high <= outer.high
 
 
 cdef cnp.ndarray make_array(
@@ -112,35 +121,3 @@ cdef int broadcast_shapes(tuple views, cnp.npy_intp* shape) except -1:
                 shapes = " ".join([str(view.shape).replace(" ", "") for view in views])
                 raise ValueError(f"operands could not be broadcast together with shapes {shapes}")
     return ndim
-
-
-cdef uint64_t fingerprint_of(const char* data, cnp.ndarray layout, size_t itemsize) noexcept:
-    """Hashes a few elements. Which ones depends on the shape alone, so a copy hashes the same."""
-    cdef uint64_t digest = 0, word, fraction
-    cdef int64_t size = cnp.PyArray_SIZE(layout), sample, index, offset
-    cdef int64_t samples = min(size, 16)
-    cdef size_t at
-    cdef int axis
-    for sample in range(samples):
-        offset = offset_of(layout)
-        index = sample
-        fraction = 0
-        for axis in range(layout.ndim):
-            if size == samples:
-                offset += index % layout.shape[axis] * layout.strides[axis]
-                index //= layout.shape[axis]
-            else:  # The first element, the last, and others scattered by the golden ratio.
-                fraction = (fraction + sample) * <uint64_t>0x9E3779B97F4A7C15
-                index = <int64_t>((fraction >> 12) * (0.5 ** 52) * layout.shape[axis])
-                if sample == 1 or index >= layout.shape[axis]:
-                    index = layout.shape[axis] - 1
-                offset += index * layout.strides[axis]
-        for at in range(0, min(itemsize, 64), 8):
-            word = 0
-            if itemsize == 4:
-                memcpy(&word, data + offset, 4)
-            else:
-                memcpy(&word, data + offset + at, min(itemsize - at, 8))
-            digest = (digest ^ word) * <uint64_t>0x9E3779B97F4A7C15
-            digest ^= digest >> 32
-    return digest

@@ -14,13 +14,20 @@ cdef class Storage:
     cdef cnp.ndarray layout
     cdef char* data
     cdef int64_t size, operation_serial
-    cdef double held  # At least the bytes of the sources that it keeps alive.
+    cdef public object unwrapped  # What it cost to read an ndarray on its own line, for `explain`.
+    cdef PyObject* owner  # Of its memory: the last of the array's bases.
+    cdef int64_t owner_bytes
+    cdef object lender  # An owner that can take the addresses in `needed` away.
+    cdef Span needed
+    cdef bint is_held
+    cdef readonly bint is_opted_in  # Whether the user has agreed that it is read late.
+    cdef readonly bint reads_unwrapped  # Whether it reads reachable memory that is not so.
     cdef bint is_wrapped
     cdef bint is_exposed  # Whether arrays outside the graph can reach its memory.
     cdef Span span
     cdef int size_class  # Its shelf in the index of read memory, or 0.
     cdef PyObject* first_reader
-    cdef Py_ssize_t reader_count, view_count
+    cdef Py_ssize_t view_count, read_view_count
     cdef uint64_t serial
     cdef uint64_t fused_into  # The last evaluation to compute it without keeping it.
     cdef uint64_t visit
@@ -28,6 +35,7 @@ cdef class Storage:
 
     def __dealloc__(self):
         unindex(self)
+        disown(self.reads)
 
     @property
     def shape(self):
@@ -42,8 +50,34 @@ cdef class Storage:
             self.data = <char*>cnp.PyArray_DATA(array)
             self.array = array
             self.depth = 0
-            self.held = self.size
+            find_owner(self)
+            hold(self)
+            disown(self.reads)
             self.reads = ()
+
+    @property
+    def readers(self):
+        return reads_of(self)
+
+    @property
+    def is_needed(self):
+        return self.view_count > 0
+
+    def splice(self, Read read not None, View original not None, tuple pieces):
+        """Reads several pieces of a join in place of one. False if another thread was first."""
+        reads = tuple([read_of(piece, self) for piece in pieces])
+        cdef bint was_collecting = PyGC_Disable()
+        try:
+            if read.reader != <PyObject*>self or read.view is not original:
+                return False
+            at = self.reads.index(read)
+            self.reads = self.reads[:at] + reads + self.reads[at + 1:]
+            read.reader = NULL
+            # A trace that holds the old read must see that it is out of date.
+            return read.redirect(original, self.whole())
+        finally:
+            if was_collecting:
+                PyGC_Enable()
 
     def expose(self):
         self.is_exposed = True
@@ -56,6 +90,8 @@ cdef class View:
     cdef readonly Storage storage
     cdef readonly cnp.ndarray layout
     cdef readonly cnp.dtype dtype
+    cdef Py_ssize_t read_count
+    cdef View last_copy
 
     def __dealloc__(self):
         if self.storage is not None:
@@ -89,6 +125,10 @@ cdef class View:
     @property
     def size(self):
         return cnp.PyArray_SIZE(self.layout)
+
+    @property
+    def distinct_bytes(self):
+        return distinct_bytes(self)
 
     @property
     def writeable(self):
@@ -144,6 +184,7 @@ cdef class View:
     def as_array(self, bint writeable=True):
         if self.storage.array is None:
             raise ValueError("a pending value has no memory yet")
+        require_open(self.storage)
         cdef cnp.ndarray layout = self.layout
         cdef cnp.ndarray array = make_array(
             self.dtype, layout.ndim, layout.shape, layout.strides,
@@ -167,27 +208,61 @@ cdef inline View make_view(Storage storage, cnp.ndarray layout, cnp.dtype dtype)
 @cython.no_gc
 cdef class Read:
     cdef readonly View view
-    cdef uint64_t fingerprint
-    cdef bint has_fingerprint
+    cdef PyObject* reader  # The pending storage that it belongs to, if there still is one.
     cdef PyObject* previous  # Its neighbours among the storage's readers.
     cdef PyObject* next
+    cdef readonly bint is_unwrapped
+    cdef bint is_hashed
+    cdef uint64_t digest
+    cdef int sample_count
+    cdef uint32_t samples[MOST_SAMPLES]
 
     def __dealloc__(self):
         unlink(self)
 
-    def redirect(self, View original not None, View copy not None):
+    @property
+    def belongs_to(self):
+        return <Storage>self.reader if self.reader else None
+
+    @property
+    def is_stale(self):
+        require_open(self.view.storage)
+        return changes_to(self) is not None
+
+    cpdef bint redirect(self, View original, View copy) except -1:
         """Reads a copy from now on. The fingerprint stays, so a stale source stays stale.
 
-        If another thread was first, its copy stands: this one may hold that thread's write.
+        False if another thread was first. Its copy stands: this one may hold that thread's write.
         """
-        if self.view is original:
-            unlink(self)
-            self.view = copy
-            link(self)
+        if self.view is not original:
+            return False
+        unlink(self)
+        self.view = copy
+        link(self)
+        if copy.storage.array is None:
+            self.sample_count, self.is_hashed = 0, False
+        return True
 
 
-cdef inline uint64_t fingerprint(View view) noexcept:
-    return fingerprint_of(view.storage.data, view.layout, cnp.PyDataType_ELSIZE(view.dtype))
+cdef Read read_of(View view, Storage reader):
+    cdef Read read = Read.__new__(Read)
+    cdef bint is_watched = is_reachable(view.storage) and cnp.PyArray_SIZE(view.layout) > 0
+    require_open(view.storage)
+    if is_watched and distinct_bytes(view) <= small_view_bytes:
+        view, is_watched = small_copy(view), False
+    read.view = view
+    link(read)
+    if is_watched:
+        take_fingerprint(read)
+        read.is_unwrapped = not view.storage.is_opted_in
+    read.reader = <PyObject*>reader
+    return read
+
+
+cdef void disown(tuple reads) noexcept:
+    if reads is not None:
+        for read in reads:
+            (<Read>read).reader = NULL
 
 
 cdef Storage new_storage(cnp.ndarray layout, cnp.dtype dtype):
@@ -211,20 +286,25 @@ cdef View view_of_array(cnp.ndarray array):
     )
     storage.array = array
     storage.data = <char*>cnp.PyArray_DATA(array)
-    storage.held = storage.span.high - storage.span.low
+    storage.is_wrapped = True
+    find_owner(storage)
     return make_view(storage, storage.layout, storage.dtype)
 
 
-def wrap(cnp.ndarray array not None, origin=None):
+def constant(cnp.ndarray array not None):
+    return view_of_array(array)
+
+
+def adopt(cnp.ndarray array not None, origin=None):
     cdef View view = view_of_array(array)
-    view.storage.is_wrapped = view.storage.is_exposed = True
+    view.storage.is_exposed = True
     view.storage.origin = origin
     return view
 
 
-def constant(cnp.ndarray array not None):
-    cdef View view = view_of_array(array)
-    view.storage.is_wrapped = True
+def wrap(cnp.ndarray array not None, origin=None):
+    cdef View view = adopt(array, origin)
+    view.storage.is_opted_in = True
     return view
 
 
@@ -238,16 +318,8 @@ def pending(operation, tuple inputs, tuple shape):
     cdef Storage storage = new_storage(dense_layout(ndim, extents, dtype), dtype)
     storage.operation = operation
     storage.operation_serial = operation.serial
-    reads = []
-    for view in inputs:
-        read = Read.__new__(Read)
-        read.view = view
-        link(read)
-        if view.storage.is_exposed:
-            read.fingerprint = fingerprint(view)
-            read.has_fingerprint = True
-        reads.append(read)
-        storage.depth = max(storage.depth, view.storage.depth + 1)
-        storage.held = min(storage.held + view.storage.held, 1e30)
-    storage.reads = tuple(reads)
+    storage.reads = tuple([read_of(view, storage) for view in inputs])
+    for read in storage.reads:
+        storage.depth = max(storage.depth, read.view.storage.depth + 1)
+        storage.reads_unwrapped |= read.is_unwrapped
     return make_view(storage, storage.layout, dtype)

@@ -33,14 +33,17 @@ cdef int link(Read read) except -1:
     if read.next:
         (<Read>read.next).previous = <PyObject*>read
     storage.first_reader = <PyObject*>read
-    storage.reader_count += 1
+    storage.read_view_count += read.view.read_count == 0
+    read.view.read_count += 1
+    hold(storage)
     return reindex(storage)
 
 
 cdef void unlink(Read read) noexcept:
     if read.view is None:
         return
-    read.view.storage.reader_count -= 1
+    read.view.read_count -= 1
+    read.view.storage.read_view_count -= read.view.read_count == 0
     if read.next:
         (<Read>read.next).previous = read.previous
     if read.previous:
@@ -49,20 +52,22 @@ cdef void unlink(Read read) noexcept:
         read.view.storage.first_reader = read.next
         if not read.next:
             unindex(read.view.storage)
+            let_go(read.view.storage)
 
 
-cdef Span addresses_of(View view) except *:
-    cdef Span span = span_of(view.layout, cnp.PyDataType_ELSIZE(view.dtype))
-    cdef int64_t base = <int64_t><uintptr_t>view.storage.data
+cdef inline Span addresses_in(Storage storage, Span span) noexcept:
+    cdef int64_t base = <int64_t><uintptr_t>storage.data
     return Span(base + span.low, base + span.high)
 
 
-cdef inline bint overlap(Span a, Span b) noexcept:
-    return max(a.low, b.low) < min(a.high, b.high)
+cdef Span addresses_of(View view) except *:
+    return addresses_in(view.storage, span_of(view.layout, cnp.PyDataType_ELSIZE(view.dtype)))
 
 
 cdef collect_readers(Storage storage, Span written, list found):
     cdef PyObject* read = storage.first_reader
+    if is_closed(storage):  # Its addresses are another array's now.
+        return
     while read:
         if overlap(addresses_of((<Read>read).view), written):
             found.append(<Read>read)
@@ -71,6 +76,15 @@ cdef collect_readers(Storage storage, Span written, list found):
 
 def readers_of(View view not None):
     """The reads whose address range meets that of a computed view."""
+    cdef bint was_collecting = PyGC_Disable()
+    try:
+        return find_readers(view)
+    finally:
+        if was_collecting:
+            PyGC_Enable()
+
+
+cdef list find_readers(View view):
     cdef Span written = addresses_of(view)
     cdef ordered_set[Entry].iterator at
     cdef uintptr_t reach, low = written.low

@@ -28,19 +28,20 @@ cdef class Trace:
     cdef readonly list inputs  # For each storage, the views that it reads; None if it is memory.
     cdef readonly list reused  # The pending storages that another evaluation has computed before.
     cdef readonly bytes key, addresses
-    cdef readonly object stale  # A view whose fingerprint has changed, if any.
+    cdef readonly list changed  # Each view whose fingerprint differs, and the offsets where.
     cdef readonly list overlapping  # The source views whose address range meets the output's.
-    cdef list reads
+    cdef list reads, closable
 
     def __cinit__(self, View root not None, View out not None, int64_t configuration):
         cdef bint was_collecting = PyGC_Disable()
         try:
-            self.capture(root, out, configuration)
+            while not self.capture(root, out, configuration):
+                continue
         finally:
             if was_collecting:
                 PyGC_Enable()
 
-    cdef int capture(self, View root, View out, int64_t configuration) except -1:
+    cdef bint capture(self, View root, View out, int64_t configuration) except -1:
         cdef vector[int64_t] key
         cdef vector[uintptr_t] addresses
         cdef Span written = addresses_of(out)
@@ -49,7 +50,12 @@ cdef class Trace:
         cdef bint is_reused
         self.root = root
         self.inputs, self.reads, self.reused, self.overlapping = [], [], [], []
+        self.changed, self.closable = [], []
         self.storages = upstream_of(root.storage)
+        for storage in self.storages + [out.storage]:
+            if storage.lender is not None:
+                require_open(storage)
+                self.closable.append(storage)
         key.reserve(128)
         key.push_back(configuration)
         for storage in self.storages:
@@ -71,8 +77,13 @@ cdef class Trace:
                 self.reads.append(read)
                 add_view(key, read.view)
                 self.check(read.view, written, out, key)
-                if read.has_fingerprint and read.fingerprint != fingerprint(read.view):
-                    self.stale = read.view
+                offsets = changes_to(read)
+                if offsets is not None:
+                    if read.previous or read.next:
+                        # Later reads may rightly see the change, so this one must be told apart.
+                        read.redirect(read.view, wrap(read.view.as_array()))
+                        return False
+                    self.changed.append((read.view, offsets))
             self.inputs.append(views)
         add_view(key, root)
         self.check(root, written, out, key)
@@ -82,7 +93,14 @@ cdef class Trace:
         self.addresses = PyBytes_FromStringAndSize(
             <char*>addresses.data(), addresses.size() * sizeof(uintptr_t)
         )
-        return 0
+        return True
+
+    def keep_open(self):
+        """Until these are released, another thread cannot close the memory under a pass."""
+        cdef Storage storage
+        for storage in self.closable:
+            require_open(storage)
+        return [memoryview(storage.lender) for storage in self.closable]
 
     cdef int check(self, View view, Span written, View out, vector[int64_t]& key) except -1:
         cdef bint overlaps = (
@@ -108,4 +126,13 @@ cdef class Trace:
                     if (<Read>self.reads[at]).view is not view:
                         return True
                     at += 1
+        return False
+
+    def reads_near(self, View written):
+        """Whether the address range of some source meets that of `written`."""
+        cdef Span span = addresses_of(written)
+        cdef Storage storage
+        for storage, views in zip(self.storages, self.inputs):
+            if views is None and overlap(addresses_in(storage, storage.span), span):
+                return True
         return False

@@ -1,6 +1,6 @@
 #include "buffer_cache.h"
 
-#include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
@@ -13,8 +13,9 @@ namespace lt {
 namespace {
 
 constexpr size_t kMostBytes = size_t(256) << 20;
-constexpr size_t kHugePages = size_t(4) << 20;  // From here NumPy asks for them too.
-constexpr uintptr_t kPage = 4096;
+
+Allocator source{nullptr, [](void*, size_t size) { return std::malloc(size); },
+                 [](void*, void* block, size_t) { std::free(block); }};
 
 struct alignas(64) Header {
   size_t capacity;
@@ -36,7 +37,7 @@ Header* take(std::atomic<Header*>& place) {
 size_t discard(Header* header) {
   if (!header) return 0;
   const size_t capacity = header->capacity;
-  std::free(header->block);
+  source.release(source.context, header->block, capacity + 2 * sizeof(Header));
   return capacity;
 }
 
@@ -49,7 +50,18 @@ bool keep(std::atomic<Header*>& place, Header* header) {
   return false;
 }
 
+// Under a limit, a kept buffer could be the reason that some other allocation fails.
+bool is_memory_limited() {
+  for (auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit;
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+void take_buffers_from(Allocator allocator) { source = allocator; }
 
 void* allocate_buffer(void*, size_t size) {
   for (auto& place : kept) {
@@ -59,14 +71,11 @@ void* allocate_buffer(void*, size_t size) {
     if (!keep(place, header)) discard(header);
   }
   if (size > PTRDIFF_MAX) return nullptr;
-  void* block = std::malloc(size + 2 * sizeof(Header));
-  if (!block && empty_buffer_cache()) block = std::malloc(size + 2 * sizeof(Header));
+  const size_t padded = size + 2 * sizeof(Header);
+  void* block = source.allocate(source.context, padded);
+  if (!block && empty_buffer_cache()) block = source.allocate(source.context, padded);
   if (!block) return nullptr;
   const auto start = reinterpret_cast<uintptr_t>(block);
-#if defined(MADV_HUGEPAGE)
-  if (size >= kHugePages)
-    madvise(reinterpret_cast<void*>((start + kPage - 1) & -kPage), size - kPage, MADV_HUGEPAGE);
-#endif
   auto* header = reinterpret_cast<Header*>((start + sizeof(Header) - 1) & -sizeof(Header));
   *header = {size, block};
   return header + 1;
@@ -91,6 +100,11 @@ void* resize_buffer(void*, void* buffer, size_t size) {
 void release_buffer(void*, void* buffer, size_t) {
   if (!buffer) return;
   Header* header = header_of(buffer);
+  if (is_memory_limited()) {
+    empty_buffer_cache();
+    discard(header);
+    return;
+  }
   for (size_t evicted = 0; header->capacity <= kMostBytes && evicted <= std::size(kept);
        ++evicted) {
     for (auto& place : kept)

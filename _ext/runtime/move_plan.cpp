@@ -37,6 +37,11 @@ void reverse(Axis& axis, Offsets& origin) {
 MovePlan::MovePlan(const KernelSet& kernels, std::vector<Axis> axes, size_t cell, bool stream)
     : kernels_(kernels), axes_(std::move(axes)) {
   move_.cell = cell;
+  src_reach_ = dst_reach_ = {0, ptrdiff_t(cell)};
+  for (const Axis& axis : axes_) {
+    (axis.src < 0 ? src_reach_.low : src_reach_.high) += (axis.extent - 1) * axis.src;
+    (axis.dst < 0 ? dst_reach_.low : dst_reach_.high) += (axis.extent - 1) * axis.dst;
+  }
   normalise();
   if (!(stream && plan_stream()) && !plan_fill() && !plan_transpose() && !plan_shuffle())
     plan_cells();

@@ -11,6 +11,11 @@ struct Axis {
   ptrdiff_t extent, src, dst;
 };
 
+// The bytes from `low` up to `high`, counted from some address.
+struct Reach {
+  ptrdiff_t low, high;
+};
+
 class MovePlan {
  public:
   // With `stream`, long runs are written past the cache.
@@ -22,6 +27,8 @@ class MovePlan {
   }
   const char* name() const { return name_; }
   size_t cell() const { return move_.cell; }
+  Reach src_reach() const { return src_reach_; }
+  Reach dst_reach() const { return dst_reach_; }
   size_t table_bytes() const;
 
  private:
@@ -36,6 +43,7 @@ class MovePlan {
   const KernelSet& kernels_;
   std::vector<Axis> axes_;  // Fastest in the destination first.
   Offsets origin_{};
+  Reach src_reach_, dst_reach_;
   Move move_{};
   MoveKernel kernel_ = nullptr;
   const char* name_ = "";

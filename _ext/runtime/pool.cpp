@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <sys/mman.h>
 
 #include <atomic>
 #include <cfenv>
@@ -64,6 +65,11 @@ class Pool {
   }
 
   bool start_worker() {
+    // The C library aborts if it cannot allocate a library's thread-local storage, which a loop
+    // may need. So a worker starts only if there is room for more than its stack.
+    constexpr size_t kHeadroom = 4 << 20;
+    void* room = mmap(nullptr, kHeadroom, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    if (room == MAP_FAILED) return false;
     sigset_t all, before;  // Signals belong to the interpreter's threads.
     sigfillset(&all);
     for (int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&all, fault);
@@ -72,6 +78,7 @@ class Pool {
     const auto main = [](void* pool) -> void* { static_cast<Pool*>(pool)->serve(); };
     const bool started = pthread_create(&thread, nullptr, main, this) == 0;
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    munmap(room, kHeadroom);
     if (started) pthread_detach(thread);
     return started;
   }
@@ -113,7 +120,7 @@ Pool* const pool = [] {
 
 }  // namespace
 
-void run_on_pool(Work work, void* context, int helpers) noexcept {
+void run_on_pool(Work work, void* context, int helpers) {
   if (helpers > 0) pool->run(work, context, helpers);
   else work(context);
 }

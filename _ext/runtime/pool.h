@@ -7,7 +7,8 @@ using Work = void (*)(void* context);
 
 // Calls `work` here and on up to `helpers` workers, and returns when every call has. `work` must
 // share out the job itself: it may be called only once, if the pool is busy or cannot start
-// threads.
-void run_on_pool(Work work, void* context, int helpers) noexcept;
+// threads. It is not noexcept, since Python ends a daemon thread by unwinding it if one of its loops
+// asks for the GIL at exit.
+void run_on_pool(Work work, void* context, int helpers);
 
 }  // namespace lt

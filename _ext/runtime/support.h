@@ -1,6 +1,8 @@
 // What the executor needs and Cython cannot say: atomics, a clock and floating-point flags.
 #pragma once
 
+#include <pthread.h>
+
 #include <cfenv>
 #include <chrono>
 #include <cstddef>
@@ -37,19 +39,21 @@ inline void prefetch_ends_for_write(char* start, size_t size) {
 }
 
 // The calling thread's working memory, kept between passes. Null if there is none to be had.
+// Not thread_local: in a loaded library that is allocated on first use, and a failure aborts.
 inline char* thread_scratch(size_t size) {
-  thread_local struct Scratch {
-    void* memory = nullptr;
-    size_t size = 0;
-    ~Scratch() { std::free(memory); }
-  } scratch;
-  if (size > scratch.size) {
-    std::free(scratch.memory);
-    const bool failed = posix_memalign(&scratch.memory, 4096, size);
-    if (failed) scratch.memory = nullptr;
-    scratch.size = failed ? 0 : size;
+  static pthread_key_t key;
+  static const bool has_key = pthread_key_create(&key, std::free) == 0;
+  if (!has_key) return nullptr;
+  void* block = pthread_getspecific(key);  // Its first line holds its size.
+  if (!block || *static_cast<size_t*>(block) < size) {
+    void* larger;
+    if (posix_memalign(&larger, 4096, kCacheLine + size)) return nullptr;
+    const bool is_kept = pthread_setspecific(key, larger) == 0;
+    std::free(is_kept ? block : larger);
+    if (!is_kept) return nullptr;
+    *static_cast<size_t*>(block = larger) = size;
   }
-  return static_cast<char*>(scratch.memory);
+  return static_cast<char*>(block) + kCacheLine;
 }
 
 }  // namespace lt

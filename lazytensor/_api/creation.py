@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from lazytensor._api.dispatch import delegate, dispatch, dispatch_many
 from lazytensor._api.hints import Device, Shape
-from lazytensor._tensor import LazyTensor, asarray
+from lazytensor._graph import adopt
+from lazytensor._tensor import LazyTensor, asarray, tensor_of
 
 __all__ = [
     "arange",
@@ -70,17 +71,17 @@ def eye(
 
 def empty(shape: Shape, *, dtype: DTypeLike | None = None, device: Device = None) -> LazyTensor:
     """A new tensor whose elements are not initialised."""
-    return asarray(np.empty(shape, dtype, device=device))
+    return tensor_of(adopt(np.empty(shape, dtype, device=device)))
 
 
 def zeros(shape: Shape, *, dtype: DTypeLike | None = None, device: Device = None) -> LazyTensor:
     """A new tensor of zeros."""
-    return asarray(np.zeros(shape, dtype, device=device))
+    return tensor_of(adopt(np.zeros(shape, dtype, device=device)))
 
 
 def ones(shape: Shape, *, dtype: DTypeLike | None = None, device: Device = None) -> LazyTensor:
     """A new tensor of ones."""
-    return asarray(np.ones(shape, dtype, device=device))
+    return tensor_of(adopt(np.ones(shape, dtype, device=device)))
 
 
 def full(

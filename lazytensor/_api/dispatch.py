@@ -7,11 +7,12 @@ from typing import Any, cast
 
 import numpy as np
 
-from lazytensor._tensor import LazyTensor, call_function, call_ufunc, run_in_numpy
+from lazytensor._tensor import LazyTensor, call_function, call_ufunc, opt_in, run_in_numpy
 
 
 def dispatch(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> LazyTensor:
     """What NumPy's `function` gives on tensors: a lazy result wherever the engine has one."""
+    args = tuple(map(opt_in, args))
     if isinstance(function, np.ufunc):
         return cast("LazyTensor", call_ufunc(function, args, kwargs))
     return cast("LazyTensor", call_function(function, args, kwargs))

@@ -28,6 +28,14 @@ class Kind(enum.Enum):
     REDUCE = enum.auto()
 
 
+class Exponent(enum.Enum):
+    """How NumPy would hand a power's loop its exponent. A stride of 0 lets it take shortcuts."""
+
+    ANY = enum.auto()
+    SCALAR = enum.auto()
+    FULL = enum.auto()
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Operation:
     """Interned, so that a plan's key can name it by `serial`."""
@@ -47,6 +55,7 @@ class UfuncCall:
     outputs: tuple[DType, ...]
     output: int
     plain_bounds: bool
+    exponent: Exponent
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +100,7 @@ def call(
     warn: int,
     output: int = 0,
     plain_bounds: bool = False,
+    exponent: Exponent = Exponent.ANY,
 ) -> Operation:
     """One output of a ufunc.
 
@@ -98,7 +108,7 @@ def call(
     scalar other than NaN, which allows a cheaper step.
     """
     inputs, outputs = dtypes[: ufunc.nin], dtypes[ufunc.nin :]
-    detail = UfuncCall(ufunc, outputs, output, plain_bounds)
+    detail = UfuncCall(ufunc, outputs, output, plain_bounds, exponent)
     return Operation(Kind.UFUNC, ufunc.__name__, inputs, outputs[output], warn, detail)
 
 
@@ -122,6 +132,12 @@ def pixel_product(dtype: DType, scale: Fraction, rounding: str, saturate: bool) 
 def concatenate(dtype: DType, axis: int) -> Operation:
     """Joins non-empty pieces that already have this movable dtype, along a non-negative axis."""
     return Operation(Kind.CONCATENATE, "concatenate", (), dtype, detail=axis)
+
+
+@_intern
+def patchwork(dtype: DType, axis: int) -> Operation:
+    """A join that stands for a source, some slabs of which have been copied before a write."""
+    return Operation(Kind.CONCATENATE, "patchwork", (), dtype, detail=axis)
 
 
 @_intern

@@ -43,6 +43,7 @@ class Job:
     def __init__(
         self,
         passes: Sequence[tuple[Tiling, Sequence[int], Sequence[int]]],
+        spans: Sequence[tuple[int, int]],
         event_count: int,
         threads: int,
         is_brief: bool,

@@ -25,8 +25,8 @@ _CHUNK_BYTES = 4096
 class Step(NamedTuple):
     name: str
     type: str
-    first: tuple[int, int] = (0, 0)  # A slot, and its bytes per element (0 for one fixed block).
-    second: tuple[int, int] = (0, 0)
+    first: tuple[int, int] | None = None  # A slot, and its bytes per element (0 for one block).
+    second: tuple[int, int] | None = None
     params: tuple[int, int] = (0, 0)
 
 
@@ -38,7 +38,7 @@ class Chain(NamedTuple):
 class Call(NamedTuple):
     name: str
     detail: Any
-    args: list[tuple[int, int]]
+    args: list[tuple[int, int, int]]  # A slot, its stride, and the bytes in an element.
     event: int
 
 
@@ -73,7 +73,7 @@ def generate(
                 for step in stage.steps
             ]
     spare = scratch.take((flags_slot + 1) * (BLOCK_BYTES + 8))
-    chunk = coder.chunk if len(stages) > 1 else 1 << 62
+    chunk = coder.chunk if coder.has_chunks else 1 << 62
     return Code(stages, coder.scales, coder.sizes, coder.buffers, spare, chunk, watched)
 
 
@@ -98,6 +98,7 @@ class _Coder:
         for value, instruction in enumerate(instructions):
             for arg in instruction.args:
                 self._uses[arg].append(value)
+        self.has_chunks = False  # Without any, a row can run in one piece.
         self._free_chunks: list[int] = []
         self._live_chunks: dict[int, int] = {}
 
@@ -116,11 +117,11 @@ class _Coder:
 
     def _new_chunk(self, dtype: DType, last_use: int) -> tuple[int, int]:
         slot = self._free_chunks.pop() if self._free_chunks else self._new_slot(2 * _CHUNK_BYTES)
-        self._live_chunks[slot] = last_use
+        self._live_chunks[slot], self.has_chunks = last_use, True
         return slot, dtype.itemsize
 
     def _call(self, value: int) -> Call:
-        name, dtype, args, event, (output, _), loop = self._instructions[value]
+        name, dtype, args, event, (output, scalars), loop = self._instructions[value]
         if value not in self._places:
             self._places[value] = self._new_chunk(dtype, self._uses[value][-1])
         outputs = loop[1][len(args) :] if name == "ufunc" else [dtype]
@@ -128,7 +129,14 @@ class _Coder:
             self._places[value] if index == output else self._new_chunk(unused, value)
             for index, unused in enumerate(outputs)
         ]
-        return Call(name, loop, places, event)
+        dtypes = (
+            loop[1] if name == "ufunc" else [self._instructions[a].dtype for a in args] + outputs
+        )
+        described = [
+            (slot, 0 if scalars >> index & 1 else stride, dtypes[index].itemsize)
+            for index, (slot, stride) in enumerate(places)
+        ]
+        return Call(name, loop, described, event)
 
     def _chain(self, group: list[int]) -> Chain:
         steps: list[Step] = []
@@ -142,7 +150,7 @@ class _Coder:
             source = self._instructions[args[-1]].dtype
             width = max(width, source.itemsize, dtype.itemsize)
             if name != "reinterpret":
-                first, second, *_ = [*map(self._places.__getitem__, args[1:]), (0, 0), (0, 0)]
+                first, second, *_ = [*map(self._places.__getitem__, args[1:]), None, None]
                 steps.append(Step(name, type_name(source), first, second, params))
             _merge_widening_load(steps)
             if "f" in (source.kind, dtype.kind):
@@ -178,10 +186,11 @@ class _Coder:
 
 
 def _merge_widening_load(steps: list[Step]) -> None:
+    """Two steps make one only if they extend alike: int8 seen as uint16 has lost its sign."""
     for length in (3, 2):
         tail = steps[-length:]
         if [step.name for step in tail] == ["load", "widen", "widen"][:length] and (
-            tail[-1].type[1:] == "2"
+            tail[-1].type == f"{tail[1].type[0]}2" or (tail[1].type, tail[-1].type) == ("u1", "i2")
         ):
             steps[-length:] = [Step("load_as_i4", tail[1].type, tail[0].first)]
             return

@@ -12,7 +12,7 @@ class Instruction(NamedTuple):
     dtype: DType
     args: tuple[int, ...] = ()
     event: int = 0  # Whom its floating-point flags are credited to; 0 for nobody.
-    params: tuple[int, int] = (0, 0)
+    params: tuple[int, int] = (0, 0)  # For a ufunc: its output, and the inputs with stride 0.
     loop: Any = None  # What the engine needs to find the loop, if this is not a register step.
 
 

@@ -1,14 +1,13 @@
 """Turns operations into instructions: register steps where there are any, else calls to loops."""
 
-import sys
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy._core import umath
 
-from lazytensor._graph.operations import DType, Kind, Operation
+from lazytensor._graph.foreign import is_numpys, is_thread_safe
+from lazytensor._graph.operations import DType, Exponent, Kind, Operation
 from lazytensor._native import engine
 from lazytensor._plan.casts import cast_steps
 from lazytensor._plan.instructions import Instruction, type_name
@@ -18,14 +17,6 @@ _ROUNDINGS = ("toward_zero", "half_up", "half_even")
 _ARITHMETIC = {"add", "subtract", "multiply", "divide", "square", "sqrt"}
 _COMPARISONS = {"equal", "not_equal", "less", "less_equal", "greater", "greater_equal"}
 _LOOP_COST = 8
-
-
-def _is_numpys(ufunc: np.ufunc) -> bool:
-    return getattr(umath, ufunc.__name__, None) is ufunc
-
-
-def _is_scipys(ufunc: np.ufunc) -> bool:
-    return getattr(sys.modules.get("scipy.special._ufuncs"), ufunc.__name__, None) is ufunc
 
 
 @lru_cache(maxsize=4096)
@@ -45,7 +36,7 @@ class Lowering:
     def __init__(self) -> None:
         self.events: dict[Operation | None, int] = {None: 0}
         self.left_to_numpy: dict[str, None] = {}
-        self.is_thread_safe = True
+        self.is_thread_safe, self.has_foreign_loops = True, False
         self._instructions: list[Instruction] = []
 
     def begin(self, sources: list[DType]) -> None:
@@ -119,15 +110,18 @@ class Lowering:
 
     def _ufunc(self, operation: Operation, args: list[int], event: int) -> int:
         name, dtype, call = operation.name, operation.dtype, operation.detail
-        if _is_numpys(call.ufunc) and len(set(operation.inputs)) == 1:
+        if is_numpys(call.ufunc) and len(set(operation.inputs)) == 1:
             value = self._in_registers(operation, args, event if name in _ARITHMETIC else 0)
             if value is not None:
                 return value
         self.left_to_numpy[name] = None
-        # Another library's loop may set a Python error, which only the calling thread would see.
-        self.is_thread_safe &= _is_numpys(call.ufunc) or _is_scipys(call.ufunc)
+        self.is_thread_safe &= is_thread_safe(call.ufunc)
+        self.has_foreign_loops |= not is_numpys(call.ufunc)
+        if call.exponent is Exponent.FULL:  # A copy has a stride, even if this is a pad's constant.
+            args[1] = self._emit("reinterpret", operation.inputs[1], args[1])
+        params = (call.output, 0b10 if call.exponent is Exponent.SCALAR else 0)
         loop = (call.ufunc, operation.inputs + call.outputs)
-        return self._emit("ufunc", dtype, *args, event=event, params=(call.output, 0), loop=loop)
+        return self._emit("ufunc", dtype, *args, event=event, params=params, loop=loop)
 
     def _in_registers(self, operation: Operation, args: list[int], event: int) -> int | None:
         """One of NumPy's ufuncs on inputs of one dtype, unless only its own loop can do it."""

@@ -8,7 +8,7 @@ from lazytensor._plan.cache import BoundedCache
 from lazytensor._plan.folding import lower_reduction
 from lazytensor._plan.fuse import Fused, Fuser, placements
 from lazytensor._plan.graph import Graph, Ref
-from lazytensor._plan.layouts import Affine, collapse
+from lazytensor._plan.layouts import Affine, bounds, collapse
 from lazytensor._plan.lower import Lowering
 from lazytensor._plan.regions import Region
 from lazytensor._plan.resources import budget_for, operands_of
@@ -31,6 +31,7 @@ class Blueprint(NamedTuple):
     covered: tuple[int, ...]
     segments: int  # Above 1, a reduction writes this many partial results, to be reduced in turn.
     left_to_numpy: list[str]
+    has_foreign_loops: bool
     size: int  # Roughly the memory that it keeps.
 
 
@@ -63,10 +64,25 @@ def _plan(graph: Graph) -> Blueprint:
         raise Store(fuser.first_cut)  # The regions' partial results would not line up.
 
     events, covered = list(lowering.events), tuple(fuser.policy.covered)
-    job = engine.Job(placed, len(events), budget.threads, budget.is_brief)
+    (count,) = segments
+    job = engine.Job(placed, _spans(graph, count), len(events), budget.threads, budget.is_brief)
+    left_to_numpy = list(lowering.left_to_numpy)
     return Blueprint(
-        job, passes, events, covered, segments.pop(), list(lowering.left_to_numpy), size
+        job, passes, events, covered, count, left_to_numpy, lowering.has_foreign_loops, size
     )
+
+
+def _spans(graph: Graph, segments: int) -> list[tuple[int, int]]:
+    """The bytes that the job may touch: of the output, then of each node."""
+    root = graph.root
+    low, high = bounds(root.shape, Affine(graph.out_strides, 0))
+    spans = {-1: (low, (high + root.dtype.itemsize) * segments)}
+    for ref in [root, *(ref for node in graph.nodes for ref in node.inputs)]:
+        if graph.nodes[ref.node].operation is None:
+            low, high = bounds(ref.shape, Affine(ref.strides, ref.offset))
+            known = spans.get(ref.node, (low, high))
+            spans[ref.node] = min(low, known[0]), max(high + ref.dtype.itemsize, known[1])
+    return [spans.get(place, (0, 0)) for place in range(-1, len(graph.nodes))]
 
 
 def _reduction_of(graph: Graph) -> Operation | None:

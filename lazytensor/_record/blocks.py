@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from lazytensor._graph import View, constant, wrap
+from lazytensor._graph import View, adopt, constant
 from lazytensor._graph.operations import is_movable
 from lazytensor._record.arguments import integer, integers
 from lazytensor._record.casts import copied
@@ -143,7 +143,7 @@ def _zero_padded(view: View, shape: tuple[int, ...]) -> View:
         return pad_uniformly(view, widths, constant(np.zeros(1, view.dtype)))
     padded = np.zeros(shape, view.dtype)
     padded[tuple(map(slice, view.shape))] = read(view)
-    return wrap(padded, origin="np.pad")
+    return adopt(padded, origin="np.pad")
 
 
 def _count(extent: int, block: int) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from lazytensor._graph import View, operations, wrap
+from lazytensor._graph import View, adopt, operations
 from lazytensor._graph.errstate import warning_flags
 from lazytensor._record.operands import Unfused, as_view
 from lazytensor._run import evaluate, record
@@ -43,7 +43,7 @@ def copied(x: Any, order: str = "C") -> View:
     if order == "F":
         return reversed_axes(copied(reversed_axes(view)))
     if not operations.is_movable(view.dtype):
-        return wrap(evaluate(view))
+        return adopt(evaluate(view))
     return record(operations.cast(view.dtype), (view,))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lazytensor._graph import View, wrap
+from lazytensor._graph import View, adopt
 from lazytensor._record.operands import Handle, peek
 
 _BASIC = frozenset({int, slice, type(None), type(Ellipsis)})
@@ -35,4 +35,4 @@ def picks_element(key: tuple[Any, ...], view: View) -> bool:
 def element(view: View) -> View:
     """A private copy of a 0-d view, read now, in the dtype of NumPy's scalar."""
     values = peek(view)
-    return wrap(values.copy() if view.dtype.hasobject else np.array(values[()]))
+    return adopt(values.copy() if view.dtype.hasobject else np.array(values[()]))

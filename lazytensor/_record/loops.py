@@ -26,7 +26,7 @@ class Loop(NamedTuple):
     with_plain_bounds: Operation | None  # For a clip, maximum or minimum.
     raises_on_values: bool  # A signed power, which refuses negative exponents.
     is_foreign: bool  # Not one of NumPy's own.
-    is_routine: bool  # Has one output and none of the three above.
+    is_routine: bool  # Has one output, is no power, and is none of the three above.
 
 
 @lru_cache(maxsize=4096)
@@ -60,7 +60,7 @@ def find_loop(
     bounded = operations.call(ufunc, dtypes, warn, 0, True) if ufunc in _BOUNDING else None
     raises = ufunc is np.power and dtypes[1].kind == "i"
     foreign = ufunc not in _NUMPY_UFUNCS
-    routine = ufunc.nout == 1 and not (bounded or raises or foreign)
+    routine = ufunc.nout == 1 and not (bounded or ufunc is np.power or foreign)
     return Loop(dtypes, outputs, bounded, raises, foreign, routine)
 
 

@@ -5,13 +5,11 @@ from typing import Any, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
-from lazytensor._graph import View, constant, wrap
+from lazytensor._graph import View, adopt, constant, wrap
+from lazytensor._native.graph import SMALL_VIEW_BYTES
 from lazytensor._run import evaluate, read
 
 Array: TypeAlias = npt.NDArray[Any]
-
-# Up to this size a copy costs less than tracking the array, and it lets the user reuse the array.
-SMALL_OPERAND_BYTES = 4096
 
 # Python's own numbers take the dtype of the array that they meet (NEP 50); subclasses do not.
 WEAK_SCALARS = frozenset({int, float, complex})
@@ -43,7 +41,17 @@ def as_view(obj: Any) -> View:
         if isinstance(obj, list | tuple):
             return constant(as_ndarray(obj))
         obj = as_ndarray(obj)
-    return constant(obj.copy()) if obj.nbytes <= SMALL_OPERAND_BYTES else wrap(obj)
+    return constant(obj.copy()) if obj.nbytes <= SMALL_VIEW_BYTES else adopt(obj)
+
+
+def for_write(obj: Any) -> Any:
+    """An operand of a write, which runs before anything can change, and so needs no copy."""
+    if isinstance(obj, np.ndarray) and obj.nbytes > SMALL_VIEW_BYTES:
+        return wrap(as_ndarray(obj))
+    view = obj._view if isinstance(obj, Handle) else obj
+    if isinstance(view, View) and view.distinct_bytes > SMALL_VIEW_BYTES:
+        return view if view.is_pending or view.storage.is_opted_in else wrap(view.as_array())
+    return obj
 
 
 def as_ndarray(obj: Any, dtype: npt.DTypeLike | None = None, copy: bool | None = None) -> Array:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lazytensor._graph import View, constant, operations, wrap
+from lazytensor._graph import View, adopt, constant, operations
 from lazytensor._graph.operations import DType
 from lazytensor._record.arguments import choice, integer
 from lazytensor._record.operands import Handle, Unfused, as_view, peek
@@ -134,7 +134,7 @@ def _float_product(left: View, right: View, ratio: Fraction, dtype: DType) -> Vi
         return product if ratio == 1 else apply(np.multiply, product, scale)
     except Unfused:  # The errstate wants its errors raised on this line.
         values = np.multiply(peek(left), peek(right), dtype=dtype, order="C") * scale
-        return wrap(np.asarray(values), origin="np.multiply")
+        return adopt(np.asarray(values), origin="np.multiply")
 
 
 def _native(dtype: DType) -> DType:

@@ -1,14 +1,15 @@
 """Records calls of ufuncs."""
 
-import sys
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from lazytensor._graph import View, constant
+from lazytensor._graph import View, constant, foreign, operations
 from lazytensor._graph.errstate import warning_flags
+from lazytensor._graph.operations import Exponent, Operation
 from lazytensor._record.casts import copied
 from lazytensor._record.loops import Loop, find_loop
 from lazytensor._record.operands import WEAK_SCALARS, Handle, Unfused, as_view
@@ -59,6 +60,8 @@ def apply_all(
         return [_compare_out_of_range(ufunc, inputs)]
     if loop.with_plain_bounds and all(map(_is_plain_bound, operands[1:])):
         return [record(loop.with_plain_bounds, views)]
+    if ufunc is np.power and loop.dtypes[1].char in "fd":
+        return [record(_power_of(loop.outputs[0], *views), views)]
     return [record(operation, views) for operation in loop.outputs]
 
 
@@ -86,7 +89,24 @@ def apply_binary(ufunc: np.ufunc, left: Any, right: Any) -> View:
 
 
 def _in_loop(x: Any, dtype: np.dtype[Any]) -> View:
-    return x if type(x) is View else constant(np.array(x, dtype))
+    if type(x) is not View:
+        return constant(np.array(x, dtype))
+    # NumPy casts a scalar before the loop, whose stride of 0 is then its cue for a faster path.
+    is_scalar = not x.ndim and not x.is_pending and not x.storage.is_opted_in
+    if is_scalar and x.dtype != dtype and x.dtype.kind in "biu" and np.can_cast(x.dtype, dtype):
+        return constant(x.as_array(False).astype(dtype))
+    return x
+
+
+def _power_of(plain: Operation, base: View, exponent: View) -> Operation:
+    """With a stride of 0, NumPy's loop takes 0.5 as a square root, which differs at -inf and -0."""
+    size = math.prod(np.broadcast_shapes(base.shape, exponent.shape))
+    distinct = exponent.distinct_bytes // exponent.dtype.itemsize
+    if distinct == 1 and (size > 1 or not exponent.ndim):
+        form = Exponent.SCALAR
+    else:
+        form = Exponent.FULL if distinct == size else Exponent.ANY
+    return operations.call(np.power, (*plain.inputs, plain.dtype), plain.warn, 0, False, form)
 
 
 def _check_scalars(loop: Loop | None, inputs: list[Any]) -> None:
@@ -100,11 +120,7 @@ def _can_wait(loop: Loop, operands: Sequence[Any]) -> bool:
     if loop.raises_on_values:
         exponent = operands[1]
         return _is_known_scalar(exponent) and bool(0 <= exponent <= np.iinfo(loop.dtypes[1]).max)
-    special = sys.modules.get("scipy.special") if loop.is_foreign else None
-    if special is None:
-        return True
-    # A failed allocation raises by default, and does not depend on the values.
-    return all(mode == "ignore" for name, mode in special.geterr().items() if name != "memory")
+    return not (loop.is_foreign and foreign.watchful_scipy())
 
 
 def _is_known_scalar(x: Any) -> bool:

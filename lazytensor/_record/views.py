@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lazytensor._graph import View, constant, wrap
+from lazytensor._graph import View, adopt, constant
 from lazytensor._record.casts import copied, order_letter, reversed_axes
 from lazytensor._record.operands import Handle, Unfused, as_ndarray
 
@@ -14,7 +14,7 @@ def aliased(x: Any) -> View:
     """What a view of `x` looks at: an ndarray itself however small, but a copy of a scalar."""
     if isinstance(x, Handle):
         return copied(x._view) if x._is_scalar else x._view
-    return x if isinstance(x, View) else wrap(as_ndarray(x))
+    return x if isinstance(x, View) else adopt(as_ndarray(x))
 
 
 def rearrange(function: Callable[..., Any], x: Any, /, *args: Any, **kwargs: Any) -> View:
@@ -109,23 +109,27 @@ def _in_memory_order(view: View) -> View:
 
 
 def real(val: Any) -> View:
-    view = aliased(val)
+    view = _with_known_parts(val)
     if view.dtype.kind == "c":
         return view.field(_part_dtype(view), 0)
-    if view.dtype.hasobject:
-        raise Unfused
     return view
 
 
 def imag(val: Any) -> View:
-    view = aliased(val)
+    view = _with_known_parts(val)
     if view.dtype.kind == "c":
         part = _part_dtype(view)
         return view.field(part, part.itemsize)
-    if view.dtype.hasobject:
-        raise Unfused
     zeros = copied(broadcast_to(constant(np.zeros((), view.dtype)), view.shape))
     return broadcast_to(zeros, view.shape)  # Read-only, as in NumPy.
+
+
+def _with_known_parts(val: Any) -> View:
+    view = aliased(val)
+    # Another library's dtype, such as a complex bfloat16, says for itself what its parts are.
+    if view.dtype.hasobject or view.dtype.type.__module__ not in ("numpy", "builtins"):
+        raise Unfused
+    return view
 
 
 def _part_dtype(view: View) -> np.dtype[Any]:

@@ -3,17 +3,19 @@
 import os
 import sys
 import warnings
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
 
-from lazytensor._graph import Storage, View, constant, operations
+from lazytensor._graph import Storage, View, constant, foreign, operations
 from lazytensor._native import buffers, engine
 from lazytensor._native.graph import Trace, pending
 from lazytensor._plan.cache import BoundedCache
 from lazytensor._plan.graph import describe
 from lazytensor._plan.planner import Blueprint, plan
+from lazytensor._run.staleness import require_fresh
 
 Array: TypeAlias = npt.NDArray[Any]
 
@@ -27,12 +29,6 @@ _WIDE_GRAPH = 256
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep  # noqa: PTH120
 
 _plans: BoundedCache[Blueprint | int] = BoundedCache(8 << 20)
-
-
-class StaleSourceError(RuntimeError):
-    """A wrapped array was written directly after an operation on it had been recorded."""
-
-    __module__ = "lazytensor"
 
 
 def evaluate(view: View, order: str = "C") -> Array:
@@ -78,6 +74,16 @@ def compute(storage: Storage) -> None:
         storage.publish(out)
 
 
+def compute_early(storages: list[Storage]) -> None:
+    """Computes values that nobody has asked for yet, the last first, and empties the list."""
+    while storages:
+        storage = storages.pop()
+        # An error belongs to the line that does ask, and the value stays pending until then.
+        with suppress(Exception):
+            if storage.is_needed:
+                compute(storage)
+
+
 def prepare(view: View, out: View) -> tuple[Trace, Blueprint]:
     """Computes the values that must be kept first, and plans the rest."""
     if view.is_pending and view.storage.operation.kind is operations.Kind.REDUCE:
@@ -119,28 +125,35 @@ def _plan_anew(trace: Trace, out: View) -> Blueprint | int:
     return blueprint
 
 
-def run(trace: Trace, blueprint: Blueprint, out: Array) -> bool:
+def run(trace: Trace, blueprint: Blueprint, out: Array, *, can_repeat: bool = True) -> bool:
     """Fills `out`. Returns False if another thread wrote to a source meanwhile."""
-    if trace.stale is not None:
-        raise StaleSourceError(
-            f"the {trace.stale.dtype} array of shape {trace.stale.storage.shape} was changed after "
-            "an operation on it was recorded; write through the tensor, evaluate before reusing "
-            "the buffer, or take a snapshot with lt.asarray(array, copy=True)"
-        )
+    if trace.changed:
+        require_fresh(trace, blueprint)
     if blueprint.segments == 1:
-        flags = blueprint.job.run(trace.addresses, out)
+        flags = _run_job(trace, blueprint, out)
     else:
         partials = buffers.empty((blueprint.segments, out.size), out.dtype)
-        flags = blueprint.job.run(trace.addresses, partials)
+        flags = _run_job(trace, blueprint, partials)
         first = trace.root.storage.operation
         second = operations.reduce(getattr(np, first.name), first.dtype, (0,), first.warn)
         out[...] = read(pending(second, (constant(partials),), (1, out.size))).reshape(out.shape)
-    if trace.was_redirected():
+    if can_repeat and trace.was_redirected():
         return False
     trace.mark_fused(blueprint.covered)
     if flags:
         _warn(blueprint, flags)
     return True
+
+
+def _run_job(trace: Trace, blueprint: Blueprint, out: Array) -> list[int] | None:
+    exports = trace.keep_open()
+    try:
+        if not blueprint.has_foreign_loops:
+            return blueprint.job.run(trace.addresses, out)
+        with foreign.as_recorded():
+            return blueprint.job.run(trace.addresses, out)
+    finally:
+        exports.clear()  # A traceback would keep them, and the mapping could never be closed.
 
 
 def _warn(blueprint: Blueprint, flags: list[int]) -> None:

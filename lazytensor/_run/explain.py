@@ -71,6 +71,12 @@ def explain(view: View, out: Array | View | None = None) -> Plan:
     origins = dict.fromkeys(storage.origin for storage in trace.storages if storage.origin)
     if origins:
         lines.append(f"  left to NumPy, already run: {', '.join(origins)}")
+    unwrapped = [s.unwrapped for s in trace.storages if s.unwrapped is not None]
+    if unwrapped:
+        lines.append(
+            f"  ndarrays that were not wrapped: {sum(unwrapped):,} bytes copied, "
+            f"{unwrapped.count(0)} steps run at once; wrapping them with lt.asarray avoids that"
+        )
     transpose = _transpose(blueprints[-1].passes[0]) if blueprints else None
     return Plan(passes, engine.isa(), transpose, "\n".join(lines))
 

@@ -3,12 +3,15 @@
 import numpy as np
 
 from lazytensor._graph import View, constant, operations, wrap
-from lazytensor._native.graph import Read, Trace, readers_of
+from lazytensor._native.graph import Read, Trace, cheaper_results, readers_of
 from lazytensor._plan.planner import Blueprint
-from lazytensor._run.evaluate import Array, compute, evaluate, prepare, run
-from lazytensor._run.memory import has_readable_gaps
+from lazytensor._run import in_place
+from lazytensor._run.evaluate import Array, compute, compute_early, evaluate, prepare, run
 from lazytensor._run.out_of_core import blocks
 from lazytensor._run.overlap import may_overlap, needs_temporary, overlaps_itself
+from lazytensor._run.snapshots import patch, snapshot_bytes, snapshots
+
+_CHEAP_COPY = 64 << 10  # Up to here, copying takes less time than choosing something better.
 
 
 def materialize(view: View, order: str = "C") -> Array:
@@ -23,15 +26,14 @@ def share(view: View) -> Array:
     storage = view.storage
     compute(storage)
     if view.writeable:
-        _detach(readers_of(view), view)
+        _detach(view)
     storage.expose()
     return view.as_array()
 
 
 def protect(out: Array) -> None:
     """Call before writing to `out`."""
-    view = wrap(out)
-    _detach(readers_of(view), view)
+    _detach(wrap(out))
 
 
 def check_destination(view: View, target: View) -> None:
@@ -58,65 +60,76 @@ def assign(view: View, out: Array | View, *, consume: bool = False) -> None:
     if target.size == 0:
         return
     if not operations.is_movable(view.dtype):
-        _detach(readers_of(target), target)
+        _detach(target)
         np.copyto(target.as_array(), view.as_array())
         return
 
+    spared = view.storage.reads if consume else ()
+    if _readers(target, spared):
+        prepare(view, target)  # What this computes needs no snapshot.
+    _detach(target, spared)
+    while not _write(view, target):
+        continue
+
+
+def _write(view: View, target: View) -> bool:
+    """False if a write on another thread has moved a source, so that this must be planned anew."""
     trace, blueprint = prepare(view, target)
-    readers = readers_of(target)
-    if consume and readers:
-        own = view.storage.reads
-        readers = [read for read in readers if read not in own]
-    if _detach(readers, target):
-        trace, blueprint = prepare(view, target)
-    if trace.overlapping and needs_temporary(trace, blueprint, target):
-        trace, blueprint = prepare(constant(evaluate(view)), target)
-    # A block written in place would make its source look stale to the next.
-    parts = None if trace.overlapping else blocks(trace, blueprint, target)
+    if trace.overlapping:
+        if needs_temporary(trace, blueprint, target):
+            return _write(constant(evaluate(view)), target)
+        # Not in blocks: one written in place would make its source look stale to the next.
+        with in_place.announced(trace):
+            if trace.was_redirected():
+                return False
+            run(trace, blueprint, target.as_array(), can_repeat=False)
+        return True
+    parts = blocks(trace, blueprint, target)
     if parts is None:
         _fill(trace, blueprint, target)
     else:
         for part, out_part in parts:
             _fill(*prepare(part, out_part), out_part)
+    return True
 
 
 def _fill(trace: Trace, blueprint: Blueprint, target: View) -> None:
-    while not run(trace, blueprint, target.as_array()) and not trace.overlapping:
+    while not run(trace, blueprint, target.as_array()):
         trace, blueprint = prepare(trace.root, target)
 
 
-def _detach(readers: list[Read], written: View) -> bool:
-    """Gives the reads that meet `written` a copy of their own. Returns whether there were any."""
+def _detach(written: View, spared: tuple[Read, ...] = ()) -> None:
+    """Leaves no pending value reading `written`, by the cheapest means that serves."""
+    groups = _readers(written, spared)
+    if any(snapshot_bytes([*group.values()]) > _CHEAP_COPY for group in groups):
+        groups.clear()  # Its views would count as tensors that the user holds.
+        _avoid_copies(written, spared)
+        groups = _readers(written, spared)
+    # If another thread was first to move a read, it may have left this part of it where it was.
+    while not all([_copy_for(group) for group in groups]):  # noqa: C419
+        groups = _readers(written, spared)
+    in_place.wait_for_readers(written)
+
+
+def _avoid_copies(written: View, spared: tuple[Read, ...]) -> None:
+    for group in _readers(written, spared):
+        for read, view in group.items():
+            patch(read, view, written)
+    costs = [([*g], snapshot_bytes([*g.values()])) for g in _readers(written, spared)]
+    for reads, size in costs:
+        compute_early(cheaper_results(reads, size))
+
+
+def _readers(written: View, spared: tuple[Read, ...]) -> list[dict[Read, View]]:
+    """The reads that meet `written`, and what they read, by storage."""
     groups: dict[int, dict[Read, View]] = {}
-    for read in readers:
+    for read in readers_of(written):
         view = read.view  # Looked at once, since another thread may redirect it.
-        if may_overlap(view, written):
+        if read not in spared and not view.is_pending and may_overlap(view, written):
             groups.setdefault(id(view.storage), {})[read] = view
-    for group in groups.values():
-        for (read, view), copy in zip(group.items(), _snapshots([*group.values()]), strict=True):
-            read.redirect(view, copy)
-    return bool(groups)
+    return [*groups.values()]
 
 
-def _snapshots(views: list[View]) -> list[View]:
-    """Copies views of one storage: each by itself, or all the memory they span if that is less."""
-    distinct = [_without_repeats(view) for view in views]
-    low, high = min(view.span[0] for view in views), max(view.span[1] for view in views)
-    apart = sum(view.size * view.dtype.itemsize for view in distinct)
-    if high - low >= apart or not has_readable_gaps(views[0].storage):
-        copies = [constant(evaluate(view)) for view in distinct]
-        return [
-            copy.with_layout(np.broadcast_to(copy.layout, view.shape))
-            for copy, view in zip(copies, views, strict=True)
-        ]
-    memory = views[0].field(np.dtype("u1"), 0).strided((high - low,), (1,), low, False)
-    copy = constant(evaluate(memory)).strided((), (), 0, False)
-    return [
-        copy.field(view.dtype, 0).strided(view.shape, view.strides, view.offset - low, False)
-        for view in views
-    ]
-
-
-def _without_repeats(view: View) -> View:
-    shape = tuple([n if s else 1 for n, s in zip(view.shape, view.strides, strict=True)])
-    return view.strided(shape, view.strides, view.offset, False)
+def _copy_for(group: dict[Read, View]) -> bool:
+    copies = zip(group.items(), snapshots([*group.values()]), strict=True)
+    return all([read.redirect(view, copy) for (read, view), copy in copies])  # noqa: C419

@@ -2,7 +2,7 @@
 
 import warnings
 
-from lazytensor._tensor.entry import asarray, explain, relayout
+from lazytensor._tensor.entry import asarray, explain, opt_in, relayout
 from lazytensor._tensor.fallback import run_in_numpy
 from lazytensor._tensor.numpy_functions import call_function
 from lazytensor._tensor.numpy_ufuncs import call_ufunc
@@ -15,6 +15,7 @@ __all__ = [
     "call_function",
     "call_ufunc",
     "explain",
+    "opt_in",
     "relayout",
     "require_cpu",
     "run_in_numpy",

@@ -6,9 +6,10 @@ import numpy as np
 import numpy.typing as npt
 
 from lazytensor import _run
-from lazytensor._graph import wrap
+from lazytensor._graph import adopt, wrap
+from lazytensor._native.graph import SMALL_VIEW_BYTES
 from lazytensor._record import views
-from lazytensor._record.operands import Handle, as_ndarray
+from lazytensor._record.operands import Handle, as_ndarray, for_write
 from lazytensor._tensor.conversions import Out
 from lazytensor._tensor.results import tensor_of
 from lazytensor._tensor.tensor import LazyTensor, require_cpu
@@ -61,12 +62,15 @@ def asarray(
         return tensor_of(wrap(obj))
     require_cpu("asarray", device)
     if isinstance(obj, LazyTensor):
-        tensor = obj
+        # As in NumPy, a scalar becomes a 0-d array of its own.
+        tensor = tensor_of(views.aliased(obj)) if obj._is_scalar else obj
     elif isinstance(obj, np.ndarray):
         tensor = tensor_of(wrap(as_ndarray(obj)))
     else:
         array = as_ndarray(obj, dtype, None if copy is None else bool(copy))
-        return tensor_of(wrap(array.copy() if copy and not array.flags.c_contiguous else array))
+        if copy or isinstance(obj, list | tuple):
+            return tensor_of(adopt(array if array.flags.c_contiguous else array.copy()))
+        return tensor_of(wrap(array))
 
     if dtype is not None and np.dtype(dtype) != tensor.dtype:
         if copy is not None and not copy:
@@ -75,10 +79,18 @@ def asarray(
                 "pass copy=None"
             )
         tensor = tensor.astype(dtype)
-    if copy:
-        return tensor_of(wrap(_run.evaluate(tensor._view)))
-    # As in NumPy, a scalar becomes a 0-d array of its own.
-    return tensor_of(views.aliased(tensor)) if tensor._is_scalar else tensor
+    return tensor_of(adopt(_run.evaluate(tensor._view))) if copy else tensor
+
+
+def opt_in(obj: Any) -> Any:
+    """An argument of lazytensor's own functions, which wrap the ndarrays that they are handed."""
+    if type(obj) is list or type(obj) is tuple:
+        return type(obj)(map(_wrapped_if_large, obj))
+    return _wrapped_if_large(obj)
+
+
+def _wrapped_if_large(obj: Any) -> Any:
+    return asarray(obj) if isinstance(obj, np.ndarray) and obj.nbytes > SMALL_VIEW_BYTES else obj
 
 
 def relayout(src: Any, /, *, out: Out) -> Out:
@@ -108,7 +120,7 @@ def relayout(src: Any, /, *, out: Out) -> Out:
     >>> lt.relayout(np.arange(6).reshape(2, 3).T, out=np.empty(6, int))
     array([0, 3, 1, 4, 2, 5])
     """
-    source, target = views.aliased(src), destination("relayout", out)
+    source, target = for_write(views.aliased(src)), destination("relayout", out)
     if source.dtype != target.dtype:
         raise TypeError(
             f"relayout: src is {source.dtype} and out is {target.dtype}; cast src with astype"

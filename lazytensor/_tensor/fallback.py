@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
 
-from lazytensor._graph import View, operations, wrap
+from lazytensor._graph import View, adopt, operations, wrap
 from lazytensor._record.casts import copied
 from lazytensor._record.operands import Array, Handle, require_plain
 from lazytensor._run import protect, read, share
@@ -96,7 +96,7 @@ class _Call:
         if isinstance(result, np.ndarray):
             return self._adopt_array(result)
         if isinstance(result, np.generic):
-            return tensor_of(wrap(np.array(result), self.name), is_scalar=True)
+            return tensor_of(adopt(np.array(result), self.name), is_scalar=True)
         if isinstance(result, list | tuple):
             return _rebuilt(result, [self.adopt(item) for item in result])
         return result
@@ -112,7 +112,7 @@ class _Call:
             if result is array or _lies_within(result, array):
                 return tensor_of(self._view_of(view, array, result))
         if any(np.may_share_memory(result, array) for array in self.plain):
-            return tensor_of(wrap(result))
+            return tensor_of(adopt(result))
         return tensor_of(self._fresh(result))
 
     def _view_of(self, view: View, array: Array, part: Array) -> View:
@@ -127,11 +127,11 @@ class _Call:
         if result.size == 0:
             result = result.copy()  # May be a view of a read-only argument.
         if self.keeps_order or result.flags.c_contiguous:
-            return wrap(result, self.name)
+            return adopt(result, self.name)
         # New arrays are C-ordered, whichever way NumPy happened to lay this one out.
         if operations.is_movable(result.dtype):
             return copied(wrap(result, self.name))
-        return wrap(result.copy(), self.name)
+        return adopt(result.copy(), self.name)
 
 
 def _address(array: Array) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from lazytensor._graph import View, wrap
+from lazytensor._graph import View, adopt
 from lazytensor._record import casts, elementwise, joins, padding, reductions, views
 from lazytensor._record.indexing import element
 from lazytensor._record.operands import Handle, Unfused, as_view, peek, stand_in
@@ -114,7 +114,7 @@ def _astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> 
 
 
 def _copy(a: Any, order: str = "K", subok: bool = False) -> Any:
-    return tensor_of(wrap(evaluate(views.aliased(a), casts.new_order(order))))
+    return tensor_of(adopt(evaluate(views.aliased(a), casts.new_order(order))))
 
 
 def _named(names: str, module: Any = np) -> list[Function]:

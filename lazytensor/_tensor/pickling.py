@@ -3,7 +3,7 @@
 import pickle
 from typing import Any
 
-from lazytensor._graph import wrap
+from lazytensor._graph import adopt, wrap
 from lazytensor._record.operands import Handle
 from lazytensor._run import evaluate, materialize
 from lazytensor._tensor.results import tensor_of
@@ -31,4 +31,6 @@ def restore(version: int, *fields: Any) -> Handle:
             f"{FORMAT_VERSION}; upgrade lazytensor"
         )
     elements, dtype, is_scalar = fields
-    return tensor_of(wrap(elements.astype(dtype, copy=False)), is_scalar)
+    elements = elements.astype(dtype, copy=False)
+    # A buffer that came out of band is the caller's, as if it had been wrapped.
+    return tensor_of(adopt(elements) if elements.flags.owndata else wrap(elements), is_scalar)

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 import numpy.typing as npt
 
-from lazytensor._graph import wrap
+from lazytensor._graph import adopt
 from lazytensor._record import casts, views
 from lazytensor._record.indexing import basic_key, element, picks_element
 from lazytensor._record.operands import Unfused, peek
@@ -110,9 +110,12 @@ class LazyTensor(Conversions, Operators, Methods):
 
     @imag.setter
     def imag(self, value: Any) -> None:
-        if self.dtype.kind != "c":
+        if self.dtype.type in (np.complex64, np.complex128, np.clongdouble):
+            set_items(self._part("imag"), Ellipsis, value)
+        elif self._is_scalar or self.dtype.hasobject:
             raise TypeError(f"a tensor of {self.dtype} has no imaginary part to set")
-        set_items(self._part("imag"), Ellipsis, value)
+        else:
+            run_in_numpy(setattr, (self, "imag", value), writes=(0,))
 
     def _part(self, name: str) -> Any:
         if self._is_scalar or self.dtype.hasobject:
@@ -145,6 +148,10 @@ class LazyTensor(Conversions, Operators, Methods):
     ) -> LazyTensor:
         """The values cast to `dtype`, pending. The result is C-ordered unless `order` is "F"."""
         source, letter = self._view, casts.order_letter(order, "K")
+        if self._is_scalar and not np.dtype(dtype).isnative and np.dtype(dtype).names is None:
+            if casting == "no":
+                raise TypeError(f"astype: cannot cast {source.dtype} to {dtype} by the rule 'no'")
+            dtype = np.dtype(dtype).newbyteorder("=")  # NumPy's scalars have no other order.
         if (
             not copy
             and np.dtype(dtype) == source.dtype
@@ -158,7 +165,7 @@ class LazyTensor(Conversions, Operators, Methods):
         if view is None:
             new_order: Any = casts.new_order(letter)
             values = peek(source).astype(dtype, new_order, casting)  # type: ignore[call-overload]
-            cast = wrap(values, "astype")
+            cast = adopt(values, "astype")
             return derived_from(self, element(cast) if self._is_scalar and not cast.ndim else cast)
         if view is source or letter == "F":
             view = casts.copied(view, casts.new_order(letter))
@@ -166,7 +173,7 @@ class LazyTensor(Conversions, Operators, Methods):
 
     def copy(self, order: str = "C") -> LazyTensor:
         """A snapshot, taken now: no later write to a source can reach it."""
-        return derived_from(self, wrap(evaluate(self._view, casts.new_order(order))))
+        return derived_from(self, adopt(evaluate(self._view, casts.new_order(order))))
 
     def __copy__(self) -> LazyTensor:
         return self.copy()
@@ -175,7 +182,7 @@ class LazyTensor(Conversions, Operators, Methods):
         values = evaluate(self._view)
         if values.dtype.hasobject:
             values = copy.deepcopy(values, memo)
-        return derived_from(self, wrap(values))
+        return derived_from(self, adopt(values))
 
     def to_device(self, device: str, /, *, stream: None = None) -> LazyTensor:
         """The tensor itself, since the only device is "cpu"."""

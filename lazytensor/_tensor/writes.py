@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from lazytensor._graph import View, operations, wrap
+from lazytensor._graph import View, adopt, operations
 from lazytensor._record import views
 from lazytensor._record.casts import astype
 from lazytensor._record.indexing import basic_key, picks_element
-from lazytensor._record.operands import Array, Handle, Unfused, as_ndarray
+from lazytensor._record.operands import Array, Handle, Unfused, as_ndarray, for_write
 from lazytensor._record.ufuncs import apply
 from lazytensor._run import assign, evaluate
 from lazytensor._tensor.fallback import run_in_numpy
@@ -38,6 +38,7 @@ def apply_into(
     name = ufunc.__name__
     target = destination(name, out)
     _require_writeable(name, target)
+    operands = [for_write(operand) for operand in operands]
     result = apply(ufunc, *operands, dtype=dtype, casting=casting, out_dtype=target.dtype)
     if result.shape != target.shape:
         if np.broadcast_shapes(result.shape, target.shape) != target.shape:
@@ -53,7 +54,7 @@ def set_items(tensor: Handle, key: Any, value: Any) -> None:
     """`tensor[key] = value`."""
     if tensor._is_scalar:
         # NumPy's scalars refuse, but array libraries do this to the 0-d results that they get.
-        tensor._view = wrap(evaluate(tensor._view))
+        tensor._view = adopt(evaluate(tensor._view))
     target = tensor._view
     _require_writeable("assignment", target)
     basic = basic_key(key)
@@ -87,6 +88,7 @@ def _fill(call: str, target: View | Array, value: Any, casting: str) -> None:
         raise Unfused
     if isinstance(target, View) and _same_elements(source, target):
         return  # The last step of `t[i] += v`.
+    source = for_write(source)
     if source.shape != target.shape:
         source = _broadcast_for_assignment(call, source, target.shape)
     converted = astype(source, target.dtype, casting)

@@ -25,7 +25,7 @@ def test_another_crop_of_the_same_size_keeps_its_schedule(work):
 
 
 def test_near_misses_get_plans_of_their_own(work):
-    x, y = rng.random((2, 8, 8))
+    x, y = rng.random((2, 600, 600))
     jobs = [
         lambda a, b: a - b,
         lambda a, b: a - a,

@@ -79,16 +79,43 @@ def test_a_pending_value_survives_writes_from_other_threads(each_engine):
 
 
 def test_a_snapshot_that_another_write_overtakes_is_dropped(monkeypatch):
-    x = lt.asarray(np.ones((2, 3)))
+    x = lt.asarray(np.ones((2, 300)))
     doubled = x * 2
-    snapshots = writes._snapshots
+    snapshots = writes.snapshots
 
     def overtaken(views):
         monkeypatch.undo()
         x[1] = 7  # As another thread might, while this one copies.
         return snapshots(views)
 
-    monkeypatch.setattr(writes, "_snapshots", overtaken)
+    monkeypatch.setattr(writes, "snapshots", overtaken)
     x[0] = 5
-    assert doubled.tolist() == [[2] * 3] * 2
-    assert x.tolist() == [[5] * 3, [7] * 3]
+    assert doubled.tolist() == [[2] * 300] * 2
+    assert x.tolist() == [[5] * 300, [7] * 300]
+
+
+@pytest.mark.parametrize("size", [3000, 400_000])
+def test_an_update_in_place_reads_the_old_values_while_another_thread_writes(size):
+    for round in range(30):
+        x, y = lt.asarray(np.zeros(size)), lt.asarray(np.ones(size))
+        p, barrier = np.sin(y), threading.Barrier(2)
+
+        def overwrite(y=y, barrier=barrier, round=round):
+            barrier.wait()
+            y[slice(None) if round % 2 else slice(-9, None)] = 0
+
+        writer = threading.Thread(target=overwrite)
+        writer.start()
+        barrier.wait()
+        x += p
+        writer.join()
+        assert_same_bits(x, np.sin(np.ones(size)))
+
+
+def test_two_updates_that_read_each_others_targets():
+    for _ in range(20):
+        x, y = lt.asarray(np.ones(300_000)), lt.asarray(np.full(300_000, 2.0))
+        updates = [(x, np.exp2(y)), (y, np.exp2(x))]
+        with ThreadPoolExecutor(2) as executor:
+            list(executor.map(lambda update: update[0].__iadd__(update[1]), updates))
+        assert_same_bits(np.stack([x, y]), np.full((300_000, 2), [5.0, 4.0]).T)

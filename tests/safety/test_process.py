@@ -106,19 +106,18 @@ print(endless[0, :2].tolist(), is_right())
 
 def test_an_interrupted_value_is_not_kept_half_done():
     code = """
-        a = np.linspace(0, 1, 400_000)
+        a = np.linspace(0, 1, 2_000_000)
         def build(x):
             for _ in range(30):
                 x = np.arctan(x) + 1
             return x
         def interrupt(number, frame):
-            if frame.f_code.co_name == "run":
-                signal.setitimer(signal.ITIMER_REAL, 0)
-                raise KeyboardInterrupt
+            raise KeyboardInterrupt
         y = build(lt.asarray(a))
         signal.signal(signal.SIGALRM, interrupt)
-        signal.setitimer(signal.ITIMER_REAL, 0.002, 0.002)
+        lt.explain(y)
         try:
+            signal.setitimer(signal.ITIMER_REAL, 0.005)
             y.materialize()
         except KeyboardInterrupt:
             print("pending" in repr(y), np.array_equal(y, build(a)))

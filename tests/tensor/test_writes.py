@@ -168,15 +168,6 @@ def test_a_copy_survives_a_refill(keep):
     assert [np.unique(x.materialize()).tolist() for x in kept] == [[0], [1], [2]]
 
 
-def test_an_operand_is_copied_up_to_4_kib_and_watched_beyond():
-    small, large = np.ones(512), np.ones(513)
-    with_small, with_large = lt.asarray(2.0) * small, lt.asarray(2.0) * large
-    small[:] = large[:] = 5
-    assert_same_bits(with_small, np.full(512, 2.0))
-    with pytest.raises(lt.StaleSourceError):
-        with_large.materialize()
-
-
 def test_an_in_place_operator_makes_no_temporary():
     array = np.ones((1000, 1000))
     tensor = lt.asarray(array)

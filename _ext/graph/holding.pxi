@@ -1,0 +1,153 @@
+# Finds the memory that only pending values keep alive, and what to compute in order to free it.
+
+cdef int64_t PILE_BYTES = 8 << 20
+cdef int64_t BYTES_PER_VISIT = 4096  # A longer search is repeated less often.
+
+cdef ordered_set[Entry] held  # Each storage that has readers, after the owner of its memory.
+cdef int64_t held_bytes = 0, next_search = PILE_BYTES, search_interval = PILE_BYTES
+
+
+cdef inline bint is_owner_held(PyObject* owner) noexcept:
+    cdef ordered_set[Entry].iterator at = held.lower_bound(Entry(<uintptr_t>owner, 0))
+    return at != held.end() and dereference(at).first == <uintptr_t>owner
+
+
+cdef int hold(Storage storage) except -1:
+    global held_bytes
+    if storage.owner_bytes > small_view_bytes and storage.first_reader and not storage.is_held:
+        if not is_owner_held(storage.owner):
+            held_bytes += storage.owner_bytes
+        held.insert(Entry(<uintptr_t>storage.owner, <uintptr_t><PyObject*>storage))
+        storage.is_held = True
+    return 0
+
+
+cdef void let_go(Storage storage) noexcept:
+    global held_bytes, next_search
+    if storage.is_held:
+        storage.is_held = False
+        held.erase(Entry(<uintptr_t>storage.owner, <uintptr_t><PyObject*>storage))
+        if not is_owner_held(storage.owner):
+            held_bytes -= storage.owner_bytes
+            next_search = min(next_search, held_bytes + search_interval)
+
+
+cdef bint is_only_read(Storage storage) noexcept:
+    """Whether pending values, and no tensor, hold views of this storage."""
+    cdef PyObject* read = storage.first_reader
+    if storage.view_count > storage.read_view_count:
+        return False
+    while read:
+        if (<PyObject*>(<Read>read).view).ob_refcnt > (<Read>read).view.read_count:
+            return False
+        read = (<Read>read).next
+    return True
+
+
+cdef bint is_abandoned(list storages) except -1:
+    """Whether the memory of one owner would be freed along with these storages' readers."""
+    cdef dict dropped = {}
+    cdef PyObject* holder
+    cdef Storage storage
+    for storage in storages:
+        if not is_only_read(storage):
+            return False
+        holder = <PyObject*>storage.array
+        while holder:
+            count = dropped[<uintptr_t>holder] = dropped.get(<uintptr_t>holder, 0) + 1
+            if holder.ob_refcnt > count:
+                break
+            if holder == storage.owner:
+                return True
+            holder = base_of(holder)
+    return False
+
+
+cdef list reads_of(Storage storage):
+    cdef list reads = []
+    cdef PyObject* read = storage.first_reader
+    while read:
+        reads.append(<Read>read)
+        read = (<Read>read).next
+    return reads
+
+
+cdef list results_after(list reads, int64_t size, set passed):
+    """The values to compute so that these reads of `size` bytes are dropped.
+
+    They are the first on each path that a tensor holds, or that are much smaller.
+    """
+    cdef list results = []
+    cdef Read read
+    cdef Storage reader
+    while reads:
+        read = reads.pop()
+        if read.reader == NULL or <Storage>read.reader in passed:
+            continue
+        reader = <Storage>read.reader
+        passed.add(reader)
+        if reader.size <= size // 16 or not is_only_read(reader):
+            results.append(reader)
+        else:
+            reads += reads_of(reader)
+    return results
+
+
+cdef list in_order_made(storages):
+    return [storage for _, storage in sorted([((<Storage>s).serial, s) for s in storages])]
+
+
+def cheaper_results(list reads, int64_t size):
+    """The values to compute instead of copying `size` bytes for these reads, if that is cheaper."""
+    cdef set passed = set()
+    cdef bint was_collecting = PyGC_Disable()
+    try:
+        results = results_after(list(reads), size, passed)
+    finally:
+        if was_collecting:
+            PyGC_Enable()
+    if 2 * sum([(<Storage>result).size for result in results]) >= size:
+        return []
+    if any([(<Storage>step).size // 64 > size for step in passed]):
+        return []  # A broadcast can dwarf its source, however small the sum of it.
+    return in_order_made(results)
+
+
+def piled_up():
+    """The values to compute now, since they alone keep far more memory alive than they need."""
+    if held_bytes <= next_search:
+        return None
+    cdef bint was_collecting = PyGC_Disable()
+    try:
+        return search_for_piles()
+    finally:
+        if was_collecting:
+            PyGC_Enable()
+
+
+cdef list search_for_piles():
+    global next_search, search_interval
+    cdef dict by_owner = {}, sharers = {}
+    cdef list abandoned = [], sizes = []
+    cdef set chosen = set()
+    cdef int64_t visits = held.size()
+    cdef Entry entry
+    for entry in held:
+        by_owner.setdefault(entry.first, []).append(<Storage><PyObject*>entry.second)
+    for storages in by_owner.values():
+        if is_abandoned(storages):
+            size, passed = (<Storage>storages[0]).owner_bytes, set()
+            reads = [read for storage in storages for read in reads_of(storage)]
+            abandoned.append((size, results_after(reads, size, passed)))
+            visits += len(passed)
+    for _, results in abandoned:
+        for result in results:
+            sharers[result] = sharers.get(result, 0) + 1
+    for size, results in abandoned:
+        if 2 * sum([(<Storage>result).size // sharers[result] for result in results]) < size:
+            sizes.append(size)
+            chosen.update(results)
+    search_interval = PILE_BYTES + BYTES_PER_VISIT * visits
+    next_search = held_bytes + search_interval
+    # One large source is a job's input, not something that a loop piles up.
+    return in_order_made(chosen) if sum(sizes) - max(sizes, default=0) > PILE_BYTES else None
