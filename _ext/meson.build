@@ -7,72 +7,77 @@ if get_option('boundscheck')
   exact_args += '-D_GLIBCXX_ASSERTIONS'
 endif
 
-# The x86-64 baseline is x86-64-v2, as NumPy's is: SSE2 alone has no byte shuffle.
-if host_machine.cpu_family() == 'x86_64'
-  isas = {'baseline': ['-msse4.2'], 'avx2': ['-mavx2', '-mf16c']}
-elif host_machine.cpu_family() == 'aarch64'
-  isas = {'baseline': ['-DLT_PORTABLE'], 'neon': []}
-else
-  isas = {'baseline': []}
-endif
-
-kernel_sources = files(
-  'kernels/arithmetic.cpp',
-  'kernels/casts.cpp',
-  'kernels/cells.cpp',
-  'kernels/chain.cpp',
-  'kernels/fold.cpp',
-  'kernels/kernel_set.cpp',
-  'kernels/pixel.cpp',
-  'kernels/shuffle.cpp',
-  'kernels/transpose.cpp',
-)
-kernels = []
-foreach isa, flags : isas
-  kernels += static_library(
-    'kernels_' + isa,
-    kernel_sources,
-    cpp_args: exact_args + flags + ['-DLT_ISA=' + isa],
-    gnu_symbol_visibility: 'hidden',
-    pic: true,
-  )
-endforeach
+subdir('kernels')
 
 numpy_include = run_command(
   py, '-c', 'import numpy; print(numpy.get_include())',
   check: true,
 ).stdout().strip()
 
+# These folders become the package lazytensor._native, and Cython finds a .pxd by its module's name.
+pxd_root = meson.current_build_dir() / 'pxd'
+run_command('mkdir', '-p', pxd_root / 'lazytensor', check: true)
+run_command('ln', '-sfn', meson.current_source_dir(), pxd_root / 'lazytensor/_native', check: true)
+
 directives = 'language_level=3,cdivision=True,wraparound=False,infer_types=True,auto_pickle=False'
-directives += ',boundscheck=' + get_option('boundscheck').to_string('True', 'False')
+directives += ',binding=False,boundscheck=' + get_option('boundscheck').to_string('True', 'False')
 
 modules = {
-  '_lazytensor_engine': files(
-    'runtime/cast_loops.cpp',
-    'runtime/isa.cpp',
-    'runtime/loops.cpp',
-    'runtime/move_plan.cpp',
-    'runtime/pool.cpp',
-    'runtime/shuffle_recipe.cpp',
-  ),
-  'buffers': files('runtime/buffer_cache.cpp'),
-  'graph': [],
+  'graph': [
+    'address_index', 'capture', 'elements', 'errstate', 'fingerprints', 'handle', 'layout', 'nodes',
+    'operations', 'ownership', 'piles',
+  ],
+  'plan': [
+    'arrange', 'boxes', 'cache', 'casts', 'code', 'describe', 'direct', 'fuse', 'lower',
+    'partition', 'phases', 'resources', 'route', 'schedule', 'storing', 'structure', 'tile',
+    'totals', 'tuning', 'verify',
+  ],
+  'run': [
+    'evaluate', 'in_place', 'job', 'overlap', 'profiling', 'rebinding', 'record', 'small_jobs',
+    'snapshots', 'staleness', 'tiles', 'writes',
+  ],
+  'runtime': ['_lazytensor_engine', 'buffers'],
+  'tensor': [
+    'arrays', 'base', 'dispatch', 'fallback', 'indexing', 'operands', 'reductions', 'shortcut',
+    'temporaries', 'traits', 'ufuncs',
+  ],
 }
-foreach name, sources : modules
-  py.extension_module(
-    name,
-    [name + '.pyx', sources],
-    cython_args: ['-X', directives, '--module-name', 'lazytensor._native.' + name],
-    cpp_args: exact_args + [
-      '-isystem', numpy_include,
-      '-Wno-sign-compare',
-      '-DNPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION',
-      '-DNPY_TARGET_VERSION=NPY_2_0_API_VERSION',
-    ],
-    dependencies: dependency('threads'),
-    link_with: name == '_lazytensor_engine' ? kernels : [],
-    override_options: ['cython_language=cpp'],
-    install: true,
-    subdir: 'lazytensor/_native',
-  )
+# Each holds state, so it is linked where that is used.
+cpp_sources = {
+  '_lazytensor_engine': files('runtime/cast_loops.cpp', 'runtime/isa.cpp', 'runtime/loops.cpp'),
+  'buffers': files('runtime/buffer_cache.cpp'),
+  'job': files('runtime/pool.cpp'),
+}
+moves = static_library(
+  'moves', 'runtime/move_plan.cpp', 'runtime/shuffle_recipe.cpp',
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
+# A small step is a few dozen short calls and objects, so their fixed costs are most of its time.
+quick_args = cpp.get_supported_arguments('-fno-plt', '-mstringop-strategy=libcall')
+
+foreach package, names : modules
+  foreach name : names
+    py.extension_module(
+      name,
+      [package / name + '.pyx', cpp_sources.get(name, [])],
+      cython_args: [
+        '-X', directives,
+        '-I', pxd_root,
+        '--module-name', f'lazytensor._native.@package@.@name@',
+      ],
+      cpp_args: exact_args + quick_args + [
+        '-isystem', numpy_include,
+        '-Wno-sign-compare',
+        '-DNPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION',
+        '-DNPY_TARGET_VERSION=NPY_2_0_API_VERSION',
+      ],
+      dependencies: dependency('threads'),
+      link_with: name == '_lazytensor_engine' ? kernels : moves,
+      override_options: ['cython_language=cpp'],
+      install: true,
+      subdir: 'lazytensor/_native' / package,
+    )
+  endforeach
 endforeach

@@ -1,5 +1,11 @@
 """Benchmarks of lazytensor against its peers and against a plain copy.
 
-``python -m benchmarks`` times the fixed cases, ``python -m benchmarks.sweep`` hunts for slow
-layouts among random jobs, and ``python -m benchmarks.chart`` draws saved results.
+``python -m benchmarks`` times the kernels, and ``python -m benchmarks.NAME`` runs the others:
+
+- ``small_steps``: the fixed cost of one step on a small tensor.
+- ``new_shapes``: the cost of an offset or a shape that has not been seen.
+- ``programs``: whole NumPy programs.
+- ``sweep``: a hunt for slow layouts among random jobs.
+- ``scaling``, ``large_files`` and ``dask_chunks``: larger inputs, mapped files and Dask.
+- ``chart``: a drawing of the kernels' saved results.
 """

@@ -7,6 +7,7 @@ from pathlib import Path
 from benchmarks import report, runner, system
 from benchmarks.cases import CASES, GROUPS, Case
 from benchmarks.contenders import PEERS
+from benchmarks.display import markdown_table
 from benchmarks.results import Results
 
 
@@ -17,21 +18,30 @@ def _peer_list(text: str) -> list[str]:
     return peers
 
 
+def _build_directory(text: str) -> Path:
+    if not Path(text, "lazytensor", "__init__.py").is_file():
+        raise argparse.ArgumentTypeError(f"{text} holds no lazytensor package")
+    return Path(text)
+
+
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser = system.parser("benchmarks", __doc__)
     add = parser.add_argument
     add("--group", action="append", choices=GROUPS, help="only this group; may be repeated")
     add("--case", action="append", metavar="TEXT", help="only cases with TEXT in their name or job")
     add(
         "--peers",
         type=_peer_list,
-        default=[peer for peer in PEERS if peer != "torch_compile"],
+        default=list(PEERS),
         metavar="A,B|none",
-        help=f"from {', '.join(PEERS)}; default: all but torch_compile",
+        help=f"from {', '.join(PEERS)}; default: all",
     )
-    add("--torch-compile", action="store_true", help="add torch.compile, which is slow to compile")
-    add("--rounds", type=system.positive_int, default=2, metavar="N", help="default: 2")
-    system.add_arguments(parser)
+    add(
+        "--against",
+        type=_build_directory,
+        metavar="PATH",
+        help="also time the lazytensor in this directory, which holds its compiled extensions too",
+    )
     add("--json", type=Path, metavar="FILE", help="save the results")
     add("--load", type=Path, metavar="FILE", help="print saved results instead of running")
     add("--list", action="store_true", help="name the cases instead of running")
@@ -56,15 +66,19 @@ def main() -> int:
         parser.error("no case matches; --list names them")
     if args.list:
         rows = ([case.group, case.name, case.description] for case in cases)
-        print(report.markdown_table(["group", "case", "job"], rows))
+        print(markdown_table(["group", "case", "job"], rows))
         return 0
     if args.load:
         results = Results.load(args.load)
         results.rows = [row for row in results.rows if CASES.get(row.name) in cases]
     else:
-        peers = list(dict.fromkeys(args.peers + ["torch_compile"] * args.torch_compile))
         results = runner.run(
-            cases, peers, rounds=args.rounds, threads=args.threads, allocator=args.allocator
+            cases,
+            args.peers,
+            against=args.against,
+            turns=args.turns,
+            threads=args.threads,
+            allocator=args.allocator,
         )
     print(report.render(results))
     if args.json:

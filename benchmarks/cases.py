@@ -156,6 +156,10 @@ _CASES = (
          lambda a, b, w: a * w + b * (1 - w)),
     Case("stencil", "fused", "f32 `(3000, 3000)`: five-point stencil",
          "f4", ((3000, 3000),), _stencil),
+    Case("plane-distances", "fused",
+         "f32 `(3500, 1)`, `(3000,)`: `(x - u) * (x - u) + (y - v) * (y - v)`",
+         "f4", ((3500, 1), (3500, 1), (3000,), (3000,)),
+         lambda x, y, u, v: (x - u) * (x - u) + (y - v) * (y - v)),
 
     Case("multiply-u8", "pixel", "u8 4K * u8 4K at 1/255", "u1", (_HWC_4K,) * 2, _multiply_255),
     Case("multiply-mask", "pixel", "u8 4K * one-channel mask at 1/255",

@@ -1,15 +1,26 @@
 """Comparison of a contender's result with NumPy's, before it is timed."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
-from benchmarks.cases import Array, Case
-
-_PEER_TOLERANCE = 1e-4
-_REDUCTION_ULPS = 256  # NumPy itself sums an outer axis term by term, and drifts by dozens
+from benchmarks.cases import Array
 
 
 class WrongResultError(Exception):
     """A contender did not do the job."""
+
+
+class Tolerance(NamedTuple):
+    """How far a result may be from NumPy's."""
+
+    relative: float = 0
+    absolute: float = 0
+
+
+# Arithmetic in another order can land on the other side of an integer.
+OFF_BY_ONE = Tolerance(absolute=1)
 
 
 def same_bits(a: Array, b: Array) -> bool:
@@ -17,10 +28,12 @@ def same_bits(a: Array, b: Array) -> bool:
     return np.array_equal(a.reshape(-1).view(np.uint8), b.reshape(-1).view(np.uint8))
 
 
-def check(case: Case, result: Array, expected: Array, inputs: list[Array], *, exact: bool) -> None:
+def check(
+    result: Array, expected: Array, inputs: Sequence[Array] = (), tolerance: Tolerance | None = None
+) -> None:
     """Raise `WrongResultError` unless `result` is a new C-contiguous array of the right values.
 
-    `exact` asks for NumPy's bits, or for rounding error alone in a reduction.
+    Without a tolerance, that means NumPy's bits.
     """
     if (result.dtype, result.shape) != (expected.dtype, expected.shape):
         raise WrongResultError(
@@ -28,17 +41,12 @@ def check(case: Case, result: Array, expected: Array, inputs: list[Array], *, ex
         )
     if not result.flags.c_contiguous or any(np.may_share_memory(result, x) for x in inputs):
         raise WrongResultError("the result is not a new C-contiguous array")
-    if not (same_bits(result, expected) or _close_enough(case, result, expected, exact)):
+    if same_bits(result, expected):
+        return
+    if tolerance is None or not np.allclose(result, expected, *tolerance, equal_nan=True):
         raise WrongResultError("the values differ from NumPy's")
 
 
-def _close_enough(case: Case, result: Array, expected: Array, exact: bool) -> bool:
-    if exact:
-        return case.group == "reduce" and np.allclose(
-            result, expected, rtol=_REDUCTION_ULPS * float(np.finfo(result.dtype).eps), atol=0
-        )
-    if result.dtype.kind == "f":
-        return np.allclose(result, expected, rtol=_PEER_TOLERANCE, atol=_PEER_TOLERANCE)
-    # Arithmetic in another order can land on the other side of an integer.
-    difference = np.subtract(result, expected, dtype=np.int32)
-    return case.group in ("fused", "pixel") and bool(np.abs(difference).max() <= 1)
+def describe_failure(error: Exception) -> str:
+    """Return an error as one line for a report."""
+    return f"{type(error).__name__}: {error}".splitlines()[0]

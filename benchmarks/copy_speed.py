@@ -1,27 +1,55 @@
-"""The speed limit: libc's copy of contiguous bytes, split across persistent threads."""
+"""The speed limit: the fastest plain copy of contiguous bytes, split across persistent threads."""
 
 import ctypes
 import mmap
+import os
+import platform
+import shlex
+import subprocess
+import tempfile
 import threading
-from itertools import pairwise
+from collections.abc import Callable
+from functools import cache
+from itertools import pairwise, product
+from pathlib import Path
 from time import perf_counter
 
 import numpy as np
 
 from benchmarks.cases import Array
-from benchmarks.timing import best_of
+from benchmarks.timing import best_per_call
 
 # A copy is slower between equally aligned buffers, whose loads and stores share cache sets.
 _STAGGER = 21 * 1024
 
+_Routine = Callable[[int, int, int], object]
 _Share = tuple[int, int, int]
-"""One thread's arguments to memmove: target, source and length."""
+"""One thread's arguments to a routine: target, source and length."""
+
+
+@cache
+def copy_routines() -> dict[str, _Routine]:
+    """Return libc's copy and, on x86-64, one with streaming stores that is compiled here."""
+    routines: dict[str, _Routine] = {"memcpy": ctypes.memmove}
+    if platform.machine() == "x86_64":
+        compiler = shlex.split(os.environ.get("CC", "cc"))
+        source = Path(__file__).with_name("stream_copy.c")
+        with tempfile.TemporaryDirectory() as directory:
+            library = Path(directory, "stream_copy.so")
+            flags = ["-O2", "-march=native", "-shared", "-fPIC"]
+            subprocess.run([*compiler, *flags, source, "-o", library], check=True)
+            stream_copy = ctypes.CDLL(str(library)).stream_copy
+        stream_copy.argtypes = (ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t)
+        stream_copy.restype = None
+        routines["streaming stores"] = stream_copy
+    return routines
 
 
 class _Helper:
     """A thread that copies one share each time it is released."""
 
     def __init__(self) -> None:
+        self.routine: _Routine = ctypes.memmove
         self.share: _Share = (0, 0, 0)
         self.finished_at = 0.0
         # Bare locks are Python's cheapest way to wake a thread.
@@ -32,7 +60,7 @@ class _Helper:
 
     def _serve(self) -> None:
         while self.start.acquire():
-            ctypes.memmove(*self.share)  # ctypes releases the GIL
+            self.routine(*self.share)  # ctypes releases the GIL
             self.finished_at = perf_counter()
             self.done.release()
 
@@ -41,33 +69,37 @@ class Copier:
     """Times plain copies between existing buffers."""
 
     def __init__(self, threads: int) -> None:
+        self.description = " or ".join(copy_routines())
         self._helpers = [_Helper() for _ in range(threads - 1)]
         self._source = self._target = _touched_pages(0)
 
     def best_time(self, nbytes: int, budget: float) -> float:
-        """Return the best seconds to copy `nbytes`: on all threads, or on one if that is faster."""
+        """Return the best seconds to copy `nbytes` by any routine, on all threads or on one."""
         if nbytes > self._source.size:
             self._source = _touched_pages(nbytes)
             self._target = _touched_pages(nbytes + _STAGGER)[_STAGGER:]
-        shared, whole = self._split(nbytes, len(self._helpers) + 1), self._split(nbytes, 1)
+        ways = list(product(copy_routines().values(), {1, len(self._helpers) + 1}))
         return min(
-            best_of(lambda: self._time(shared), budget * 0.8),
-            best_of(lambda: self._time(whole), budget * 0.2),
+            self._best_time(routine, self._split(nbytes, threads), budget / len(ways))
+            for routine, threads in ways
         )
+
+    def _best_time(self, routine: _Routine, shares: list[_Share], budget: float) -> float:
+        return best_per_call(lambda n: sum(self._time(routine, shares) for _ in range(n)), budget)
 
     def _split(self, nbytes: int, parts: int) -> list[_Share]:
         cuts = [nbytes * part // parts // mmap.PAGESIZE * mmap.PAGESIZE for part in range(parts)]
         target, source = self._target.ctypes.data, self._source.ctypes.data
         return [(target + a, source + a, b - a) for a, b in pairwise([*cuts, nbytes])]
 
-    def _time(self, shares: list[_Share]) -> float:
+    def _time(self, routine: _Routine, shares: list[_Share]) -> float:
         helpers = self._helpers[: len(shares) - 1]
         for helper, share in zip(helpers, shares[1:], strict=True):
-            helper.share = share
+            helper.routine, helper.share = routine, share
             helper.start.release()
         # The helpers need the GIL to begin, and get it only when this thread's copy does.
         started_at = perf_counter()
-        ctypes.memmove(*shares[0])
+        routine(*shares[0])
         finished_at = perf_counter()
         for helper in helpers:
             helper.done.acquire()

@@ -11,8 +11,9 @@ import numpy as np
 from distributed import Client, LocalCluster, wait
 
 import lazytensor as lt
-from benchmarks import report, system
-from benchmarks.timing import time_once
+from benchmarks import system
+from benchmarks.display import markdown_table
+from benchmarks.timing import time_calls
 
 SIDE, CHUNK = 8000, 2000
 
@@ -35,7 +36,7 @@ def _time(client: Client, result: Any) -> tuple[float, float]:
     # A new name each time, or the scheduler might still hold the last result.
     result = result.map_blocks(np.asarray, name=uuid4().hex)
     start = sum(client.run(process_time).values())
-    elapsed = time_once(lambda: wait(result.persist()))
+    elapsed = time_calls(lambda: wait(result.persist()))
     return elapsed, sum(client.run(process_time).values()) - start
 
 
@@ -74,7 +75,7 @@ def main() -> None:
             rows.append([name, *(f"{time:.0f}" for time in times.T.flat)])
     print(system.describe(args.workers, "default"), end="\n\n")
     header = ["job, in ms", "elapsed, NumPy", "elapsed, tensors", "CPU, NumPy", "CPU, tensors"]
-    print(report.markdown_table(header, rows))
+    print(markdown_table(header, rows))
 
 
 if __name__ == "__main__":

@@ -1,46 +1,43 @@
 """The timings of one run, and their JSON form."""
 
 import json
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from benchmarks.contenders import PEERS
+from benchmarks.contenders import LAZYTENSOR, LIMIT, PEERS, with_out
+from benchmarks.turns import median_ratio
 
 
 @dataclass
 class Row:
-    """The best seconds for one case, by column: "copy", "lazytensor", "out" or a peer."""
+    """One case's seconds in each turn, by column: a contender, or a build `with_out`."""
 
     name: str
     group: str
     description: str
-    seconds: dict[str, float] = field(default_factory=dict)
+    seconds: dict[str, list[float]] = field(default_factory=dict)
 
     @property
     def best_peer(self) -> str | None:
-        """The fastest peer that ran."""
-        peers = [peer for peer in PEERS if peer in self.seconds]
-        return min(peers, key=self.seconds.__getitem__, default=None)
+        """The peer that did best against lazytensor."""
+        ratios = {peer: ratio for peer in PEERS if (ratio := self.ratio(peer, LAZYTENSOR))}
+        return min(ratios, key=ratios.__getitem__, default=None)
 
     @property
     def speedup(self) -> float | None:
         """How many times faster lazytensor makes a new result than the best peer."""
-        return self.ratio(self.best_peer, "lazytensor")
+        return self.ratio(self.best_peer, LAZYTENSOR)
 
     @property
-    def copy_fraction(self) -> float | None:
+    def limit_fraction(self) -> float | None:
         """The speed with ``out=``, as a fraction of a plain copy's."""
-        return self.ratio("copy", "out")
-
-    def without(self, column: str) -> "Row":
-        """Return the row as if that contender had not run."""
-        return replace(self, seconds={k: v for k, v in self.seconds.items() if k != column})
+        return self.ratio(LIMIT, with_out(LAZYTENSOR))
 
     def ratio(self, top: str | None, bottom: str) -> float | None:
-        """Return the ratio of two columns' times, if both ran."""
+        """Return the median ratio of two columns' times, if both ran."""
         if top is None or top not in self.seconds or bottom not in self.seconds:
             return None
-        return self.seconds[top] / self.seconds[bottom]
+        return median_ratio(self.seconds[top], self.seconds[bottom])
 
 
 @dataclass
@@ -48,7 +45,7 @@ class Results:
     """Everything that the report and the chart are made from."""
 
     conditions: str
-    rounds: int
+    turns: int
     rows: list[Row]
     versions: dict[str, str] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)

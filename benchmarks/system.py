@@ -1,10 +1,15 @@
-"""The conditions of a run: threads, allocator and hardware."""
+"""The conditions of a run: threads, allocator, turns and hardware."""
 
 import argparse
 import os
 import platform
+import sys
 from contextlib import suppress
 from pathlib import Path
+
+from benchmarks.turns import TURNS
+
+ROOT = Path(__file__).resolve().parent.parent
 
 # Page faults can triple a time at random, so malloc keeps its memory for every contender.
 _KEEP_MEMORY = (
@@ -29,22 +34,26 @@ def positive_int(text: str) -> int:
     return int(text)
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the options that set the conditions."""
-    parser.add_argument(
-        "--threads", type=positive_int, default=len(_cpus()), metavar="N", help="default: all cores"
-    )
-    parser.add_argument(
+def parser(module: str, description: str | None) -> argparse.ArgumentParser:
+    """Return a command's parser, with the options that set the conditions."""
+    result = argparse.ArgumentParser(prog=f"python -m {module}", description=description)
+    add = result.add_argument
+    add("--threads", type=positive_int, default=len(_cpus()), metavar="N", help="default: all")
+    add(
         "--allocator",
         choices=("keep", "default"),
         default="keep",
         help="'keep' (the default) stops glibc's malloc from returning memory to the system",
     )
+    add("--turns", type=positive_int, default=TURNS, metavar="N", help=f"default: {TURNS}")
+    return result
 
 
 def environment(threads: int, allocator: str) -> dict[str, str]:
     """Return the environment for a process that takes timings."""
     variables = dict(os.environ) | dict.fromkeys(_THREAD_VARIABLES, str(threads))
+    # Or torch.compile starts a pool of processes, which would run on while its own is stopped.
+    variables["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
     variables.pop("GLIBC_TUNABLES", None)
     if allocator == "keep":
         variables["GLIBC_TUNABLES"] = _KEEP_MEMORY
@@ -55,6 +64,15 @@ def confine(threads: int) -> None:
     """Keep this process and its children to `threads` CPUs, the only limit that JAX obeys."""
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, _cpus()[:threads])
+
+
+def enter(threads: int, allocator: str) -> None:
+    """Put this process under the conditions, which may start its command again."""
+    confine(threads)
+    wanted = environment(threads, allocator)
+    # glibc reads its tunables only when a process starts.
+    if wanted != dict(os.environ):
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], wanted)
 
 
 def describe(threads: int, allocator: str) -> str:

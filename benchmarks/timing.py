@@ -1,30 +1,38 @@
-"""Best-of-several timing."""
+"""Best-of-several timing, which is what a contender does with one turn."""
 
 from collections.abc import Callable
+from functools import partial
 from time import perf_counter
 
-_MAX_SECONDS_PER_BATCH = 5e-4
+_MIN_SECONDS_PER_BATCH = 1e-3
 
 
-def time_once(job: Callable[[], object], calls: int = 1) -> float:
-    """Return the seconds per call of one batch of calls."""
+def time_calls(job: Callable[[], object], calls: int = 1) -> float:
+    """Return the seconds that `calls` calls take in all."""
     start = perf_counter()
     for _ in range(calls):
         job()
-    return (perf_counter() - start) / calls
+    return perf_counter() - start
 
 
-def best_of(sample: Callable[[], float], budget: float) -> float:
-    """Return the least of as many samples as fit in `budget` seconds, and of two at least."""
+def best_per_call(time_batch: Callable[[int], float], budget: float) -> float:
+    """Return the best seconds per call of the batches that fit in `budget`, two at least.
+
+    `time_batch(n)` gives the seconds for n calls. Batches grow until the clock's cost is lost
+    in them.
+    """
     deadline = perf_counter() + budget
-    best = min(sample(), sample())
-    while perf_counter() < deadline:
-        best = min(best, sample())
-    return best
+    calls = 1
+    samples: list[float] = []
+    while len(samples) < 2 or perf_counter() < deadline:
+        seconds = time_batch(calls)
+        if seconds < _MIN_SECONDS_PER_BATCH:
+            calls *= 2
+        else:
+            samples.append(seconds / calls)
+    return min(samples)
 
 
 def best_time(job: Callable[[], object], budget: float) -> float:
-    """Return the best seconds per call, batching calls too short for the clock."""
-    first = time_once(job)
-    calls = max(1, int(_MAX_SECONDS_PER_BATCH / first))
-    return min(first, best_of(lambda: time_once(job, calls), budget - first))
+    """Return the best seconds per call of `job`, in about `budget` seconds."""
+    return best_per_call(partial(time_calls, job), budget)

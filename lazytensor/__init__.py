@@ -3,10 +3,11 @@
 This module is also an Array API namespace.
 """
 
-from lazytensor import _api, _neighbours, fft, lib, linalg
+from lazytensor import _aliases, _api, _interop, fft, lib, linalg
 from lazytensor._api import *
-from lazytensor._images import pixelwise_multiply
-from lazytensor._layouts import (
+from lazytensor._api.entry import asarray, explain, relayout
+from lazytensor._api.images import pixelwise_multiply
+from lazytensor._api.layouts import (
     convert_layout,
     deinterleave_blocked,
     interleave_blocked,
@@ -14,9 +15,10 @@ from lazytensor._layouts import (
     map_mask,
     map_permutation,
 )
-from lazytensor._run import Plan, StaleSourceError
-from lazytensor._settings import empty_cache, get_num_threads, set_num_threads, show_config
-from lazytensor._tensor import LazyTensor, asarray, explain, relayout
+from lazytensor._api.settings import empty_cache, get_num_threads, set_num_threads, show_config
+from lazytensor._evaluate.explain import Plan
+from lazytensor._native.graph import StaleSourceError
+from lazytensor._tensor import LazyTensor
 from lazytensor._version import __version__
 
 __all__ = [
@@ -44,4 +46,10 @@ __all__ = [
 ]
 __all__ += _api.__all__
 
-_neighbours.introduce()
+# Pickles then name a function by its public home, wherever its source moves to.
+for _public in map(globals().get, __all__):
+    if getattr(_public, "__module__", "").startswith("lazytensor._") and callable(_public):
+        _public.__module__ = __name__
+
+_aliases.register()
+_interop.introduce()

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from lazytensor._api.dispatch import delegate, dispatch
+from lazytensor._api.entry import asarray
 from lazytensor._api.hints import Axes, Device
-from lazytensor._tensor import LazyTensor, asarray
+from lazytensor._tensor import LazyTensor
 
 __all__ = [
     "fft",

@@ -10,10 +10,11 @@ from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike, DTypeLike
 
 from lazytensor._api.dispatch import delegate, delegate_many, dispatch
+from lazytensor._api.entry import asarray
 from lazytensor._api.hints import Axes
 from lazytensor._api.manipulation import matrix_transpose
 from lazytensor._api.products import matmul, tensordot, vecdot
-from lazytensor._tensor import LazyTensor, asarray
+from lazytensor._tensor import LazyTensor
 
 __all__ = [
     "LinAlgError",

@@ -40,7 +40,7 @@ sanitize-build: $(VENV)/.group-build
 
 sanitize-kernels: sanitize-build
 	$(MAKE) -f tests/native/Makefile -j $(JOBS) OUT=$(SANITIZED)/native CXX="$(CXX)" \
-		FLAGS="$(SANITIZERS) -g1" KERNELS="$$(echo $(SANITIZED)/_ext/libkernels_*.a)"
+		FLAGS="$(SANITIZERS) -g1" KERNELS="$$(echo $(SANITIZED)/_ext/kernels/libkernels_*.a)"
 	$(SANITIZED)/native/check
 
 # ThreadSanitizer cannot start under the address randomisation of some newer kernels.

@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, settings
 
 import lazytensor as lt
 from lazytensor._native import engine
-from lazytensor._plan import machine
+from lazytensor._evaluate import machine
 
 pytest.register_assert_rewrite("tests.support")
 

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "operations.h"
+
 namespace lt {
 
 constexpr size_t kCacheLine = 64;
@@ -37,6 +39,14 @@ struct ShuffleTerm {
   ptrdiff_t offset[kMaxVector / kLane];
 };
 
+// Where the rows of one side of a transpose start. Row i + period lies `pitch` beyond row i, so
+// only the first rows are listed: a period, which is at least a block, and then two blocks more.
+struct Rows {
+  size_t count, period;
+  ptrdiff_t pitch;
+  const ptrdiff_t* offsets;
+};
+
 // A copy of one fixed box of cells. Source and destination never overlap, so a kernel finishes a
 // ragged edge by redoing the last whole block instead of going cell by cell.
 struct Move {
@@ -48,20 +58,22 @@ struct Move {
   Offsets step;
   const Offsets* inner;
 
-  const ptrdiff_t*
-      src_rows;  // A transpose: source rows hold `dst_row_count` cells, and vice versa.
-  const ptrdiff_t* dst_rows;
-  size_t src_row_count, dst_row_count;
+  Rows src_rows, dst_rows;  // A transpose: a source row holds a cell of each destination row.
 
   size_t period;  // A shuffle: `period` inner steps fill `period_bytes` of the destination.
   size_t period_bytes;
   const ShuffleTerm* terms;
+  size_t row_count;  // A shuffle down short rows does this many in each repetition.
+  Offsets row_step;
 };
 using MoveKernel = void (*)(const Move&, const char* src, char* dst, Lookahead*);
 
-// Element i of a step's operand lies at slots[slot] + i * scale.
+// Element i of a step's operand lies at slots[slot] + i * scale. With a scale of 0 the slot holds
+// one block, or for a splat one element, which may have any alignment.
 struct StepOperand {
-  uint32_t slot, scale;
+  uint32_t slot;
+  uint16_t scale;
+  bool is_splat;
 };
 
 using StepKernel = void (*)();  // The real type names the instruction set's vectors.
@@ -70,8 +82,7 @@ struct Step {
   StepKernel kernel;
   StepOperand first, second;
   int32_t params[2];
-  bool writes;    // Whether `first` is stored to.
-  bool is_splat;  // Whether `first` is one value repeated.
+  bool writes;  // Whether `first` is stored to.
 };
 
 // Steps that hand a block of elements to one another in registers. The last one stores it.
@@ -92,20 +103,19 @@ struct Reducer {
   MergeKernel merge;
 };
 
-// Types are named as NumPy does: "u1", "f4". A look-up gives null where there is no kernel.
+// A look-up gives null where there is no kernel.
 struct KernelSet {
   const char* name;
   size_t vector_bytes;
   MoveKernel (*find_cells)(size_t cell, bool listed, bool stream);
   MoveKernel (*find_fill)(size_t cell, size_t count);
-  MoveKernel (*find_shuffle)(int terms);
+  MoveKernel (*find_shuffle)(int terms, bool down);  // `down` suits many short rows.
   MoveKernel (*find_transpose)(size_t cell, size_t src_rows, size_t dst_rows);
-  StepKernel (*find_step)(const char* name, const char* type, size_t width);
-  Reducer (*find_reducer)(const char* name, const char* type, const char* total_type);
+  StepKernel (*find_step)(Op, Type, size_t width);
+  Reducer (*find_reducer)(Op, Type term, Type total);
   void (*run_chain)(const Chain&, char** slots, size_t count, bool stream);
   // For fewer elements than a block. `spare` holds kMaxBlock bytes and a pointer for each slot.
   void (*run_short_chain)(const Chain&, char** slots, size_t slot_count, size_t count, char* spare);
-  void (*splat)(char* block, const char* cell, size_t size);
   void (*finish_streaming)();
 };
 

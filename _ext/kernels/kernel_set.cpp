@@ -6,9 +6,9 @@
 namespace lt::LT_ISA {
 namespace {
 
-StepKernel find_step(const char* name, const char* type, size_t width) {
-  for (auto find : {find_transfer, find_arithmetic, find_cast, find_pixel})
-    if (StepKernel kernel = find(name, type, width)) return kernel;
+StepKernel find_step(Op op, Type type, size_t width) {
+  for (auto find : {find_transfer, find_arithmetic, find_cast, find_pixel, find_shift})
+    if (StepKernel kernel = find(op, type, width)) return kernel;
   return nullptr;
 }
 
@@ -17,8 +17,8 @@ void finish_streaming() { stream_fence(); }
 }  // namespace
 
 extern const KernelSet kernel_set = {
-    LT_NAME(LT_ISA), kVector,      find_cells, find_fill,       find_shuffle, find_transpose,
-    find_step,       find_reducer, run_chain,  run_short_chain, splat,        finish_streaming,
+    LT_NAME(LT_ISA), kVector,      find_cells, find_fill,       find_shuffle,     find_transpose,
+    find_step,       find_reducer, run_chain,  run_short_chain, finish_streaming,
 };
 
 }  // namespace lt::LT_ISA

@@ -2,7 +2,7 @@
 // memory is never idle while a tile is being rearranged or computed.
 #pragma once
 
-#include "simd.h"
+#include "simd/simd.h"
 
 namespace lt::LT_ISA {
 
@@ -32,6 +32,13 @@ class Fetcher {
       prefetch((const char*)state_.line);
       state_.line += kCacheLine;
     }
+  }
+
+  LT_INLINE void tick_for(size_t bytes) {
+    const size_t ticks = (bytes + 255) / 256;
+    if (!state_.lines_per_tick) state_.ticks += ticks;
+    else
+      for (size_t i = 0; i < ticks; ++i) tick();
   }
 
  private:

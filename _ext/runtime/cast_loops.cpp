@@ -1,7 +1,6 @@
 // Every cast between numeric types, one element at a time, for the pairs that registers lack.
 #include <cmath>
 #include <cstring>
-#include <string_view>
 #include <type_traits>
 
 #include "loops.h"
@@ -91,27 +90,27 @@ void cast(char** args, const intptr_t* count, const intptr_t* strides, void*) {
 }
 
 template <class Visit>
-Loop visit_type(std::string_view type, Visit visit) {
-  if (type == "b1") return visit(Bool{});
-  if (type == "i1") return visit(int8_t{});
-  if (type == "u1") return visit(uint8_t{});
-  if (type == "i2") return visit(int16_t{});
-  if (type == "u2") return visit(uint16_t{});
-  if (type == "i4") return visit(int32_t{});
-  if (type == "u4") return visit(uint32_t{});
-  if (type == "i8") return visit(int64_t{});
-  if (type == "u8") return visit(uint64_t{});
-  if (type == "f2") return visit(Half{});
-  if (type == "f4") return visit(float{});
-  if (type == "f8") return visit(double{});
-  if (type == "c8") return visit(Complex<float>{});
-  if (type == "c16") return visit(Complex<double>{});
+Loop visit_type(Type type, Visit visit) {
+  if (type == kB1) return visit(Bool{});
+  if (type == kI1) return visit(int8_t{});
+  if (type == kU1) return visit(uint8_t{});
+  if (type == kI2) return visit(int16_t{});
+  if (type == kU2) return visit(uint16_t{});
+  if (type == kI4) return visit(int32_t{});
+  if (type == kU4) return visit(uint32_t{});
+  if (type == kI8) return visit(int64_t{});
+  if (type == kU8) return visit(uint64_t{});
+  if (type == kF2) return visit(Half{});
+  if (type == kF4) return visit(float{});
+  if (type == kF8) return visit(double{});
+  if (type == kC8) return visit(Complex<float>{});
+  if (type == kC16) return visit(Complex<double>{});
   return nullptr;
 }
 
 }  // namespace
 
-Loop find_cast_loop(const char* from, const char* to) {
+Loop find_cast_loop(Type from, Type to) {
   return visit_type(from, [&](auto source) {
     return visit_type(to,
                       [](auto target) -> Loop { return cast<decltype(source), decltype(target)>; });

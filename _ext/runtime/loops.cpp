@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
-#include <string_view>
-
-#include "../kernels/api.h"
 
 namespace lt {
 namespace {
@@ -17,7 +14,7 @@ T load(const char* from) {
   return value;
 }
 
-const uint64_t* values_of(void* data) { return static_cast<LoopParams*>(data)->values; }
+const LoopParams& params_of(void* data) { return *static_cast<LoopParams*>(data); }
 
 uint16_t swapped(uint16_t value) { return __builtin_bswap16(value); }
 uint32_t swapped(uint32_t value) { return __builtin_bswap32(value); }
@@ -38,7 +35,7 @@ void swap_bytes(char** args, const intptr_t* count, const intptr_t* strides, voi
 
 template <size_t Size>
 void field(char** args, const intptr_t* count, const intptr_t* strides, void* data) {
-  const char* from = args[0] + values_of(data)[0];
+  const char* from = args[0] + params_of(data).offset;
   char* to = args[1];
   const intptr_t stride = strides[0];
   for (intptr_t left = *count; left; --left, from += stride, to += Size)
@@ -54,7 +51,7 @@ void where_16(char** args, const intptr_t* count, const intptr_t* strides, void*
 
 // Rounds the magnitude, in whichever unsigned type holds it: a 64-bit division is much the faster.
 template <class U>
-U divide(U magnitude, U denominator, bool negative, uint64_t rounding) {
+U divide(U magnitude, U denominator, bool negative, Rounding rounding) {
   const U quotient = magnitude / denominator, rest = magnitude % denominator;
   if (rounding == kTowardZero) return quotient;
   if (rest != denominator - rest) return quotient + (rest > denominator - rest);
@@ -64,9 +61,8 @@ U divide(U magnitude, U denominator, bool negative, uint64_t rounding) {
 template <class T>
 void pixel(char** args, const intptr_t* count, const intptr_t* strides, void* data) {
   using Wide = unsigned __int128;
-  const uint64_t* values = values_of(data);
-  const uint64_t numerator = values[0], rounding = values[3], saturate = values[4];
-  const Wide denominator = Wide(values[2]) << 64 | values[1];
+  const auto [offset, numerator, low, high, rounding, saturate] = params_of(data);
+  const Wide denominator = Wide(high) << 64 | low;
   for (intptr_t i = 0; i < *count; ++i) {
     const int64_t product =
         int64_t(load<T>(args[0] + i * strides[0])) * load<T>(args[1] + i * strides[1]);
@@ -83,31 +79,33 @@ void pixel(char** args, const intptr_t* count, const intptr_t* strides, void* da
 }
 
 struct Entry {
-  std::string_view name, type;
+  Op op;
+  unsigned types;
   Loop loop;
 };
 
 constexpr Entry kLoops[] = {
-    {"swap_bytes", "u2", swap_bytes<uint16_t, 1>},
-    {"swap_bytes", "u4", swap_bytes<uint32_t, 1>},
-    {"swap_bytes", "u8", swap_bytes<uint64_t, 1>},
-    {"swap_bytes", "c8", swap_bytes<uint32_t, 2>},
-    {"swap_bytes", "c16", swap_bytes<uint64_t, 2>},
-    {"field", "f4", field<4>},
-    {"field", "f8", field<8>},
-    {"where", "c16", where_16},
-    {"pixel", "u1", pixel<uint8_t>},
-    {"pixel", "i1", pixel<int8_t>},
-    {"pixel", "u2", pixel<uint16_t>},
-    {"pixel", "i2", pixel<int16_t>},
-    {"pixel", "i4", pixel<int32_t>},
+    {kSwapBytes, 1 << kI2 | 1 << kU2 | 1 << kF2, swap_bytes<uint16_t, 1>},
+    {kSwapBytes, kIntegers32 | 1 << kF4, swap_bytes<uint32_t, 1>},
+    {kSwapBytes, kIntegers64 | 1 << kF8, swap_bytes<uint64_t, 1>},
+    {kSwapBytes, 1 << kC8, swap_bytes<uint32_t, 2>},
+    {kSwapBytes, 1 << kC16, swap_bytes<uint64_t, 2>},
+    {kField, 1 << kF4, field<4>},
+    {kField, 1 << kF8, field<8>},
+    {kField, 1 << kC16, field<16>},
+    {kWhere, 1 << kC16, where_16},
+    {kPixelLoop, 1 << kU1, pixel<uint8_t>},
+    {kPixelLoop, 1 << kI1, pixel<int8_t>},
+    {kPixelLoop, 1 << kU2, pixel<uint16_t>},
+    {kPixelLoop, 1 << kI2, pixel<int16_t>},
+    {kPixelLoop, 1 << kI4, pixel<int32_t>},
 };
 
 }  // namespace
 
-Loop find_loop(const char* name, const char* type) {
+Loop find_loop(Op op, Type type) {
   for (const Entry& entry : kLoops)
-    if (entry.name == name && entry.type == type) return entry.loop;
+    if (entry.op == op && entry.types >> type & 1) return entry.loop;
   return nullptr;
 }
 

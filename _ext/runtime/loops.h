@@ -3,18 +3,22 @@
 
 #include <cstdint>
 
+#include "../kernels/api.h"
+
 namespace lt {
 
 using Loop = void (*)(char** args, const intptr_t* count, const intptr_t* strides, void* data);
 
 // What `data` points to.
 struct LoopParams {
-  uint64_t values[5];
+  uint64_t offset;  // kField: where the part starts in its element.
+  uint64_t numerator, denominator_low, denominator_high;  // kPixelLoop, as are the next two.
+  Rounding rounding;
+  bool saturate;
 };
 
-// "swap_bytes" and "where" take no values. "field": the offset of the real or imaginary part.
-// "pixel": the numerator, the denominator's low and high words, the rounding, whether to saturate.
-Loop find_loop(const char* name, const char* type);
-Loop find_cast_loop(const char* from, const char* to);
+// These give null where there is no loop. kField is found by the type of the part.
+Loop find_loop(Op op, Type type);
+Loop find_cast_loop(Type from, Type to);
 
 }  // namespace lt

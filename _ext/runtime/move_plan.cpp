@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <numeric>
 
 #include "shuffle_recipe.h"
 
@@ -12,17 +11,20 @@ namespace {
 constexpr size_t kStreamedRun = 4 * kCacheLine;
 constexpr ptrdiff_t kShuffledRun = 256;
 constexpr ptrdiff_t kLongestPeriod = 1024;
+constexpr ptrdiff_t kListedRepeats = 32;  // Enough work to hide the call of a kernel.
+constexpr ptrdiff_t kListedRows = 128;
+constexpr ptrdiff_t kFewestRows = 8;  // For a shuffle to run down them.
 
-// Every offset of a box, the first axis fastest.
-std::vector<Offsets> offsets_of(const std::vector<Axis>& axes, Offsets origin = {}) {
-  std::vector<Offsets> offsets{origin};
-  for (const Axis& axis : axes) {
-    const size_t known = offsets.size();
-    offsets.resize(known * axis.extent);
-    for (size_t i = known; i < offsets.size(); ++i)
-      offsets[i] = {offsets[i - known].src + axis.src, offsets[i - known].dst + axis.dst};
-  }
+const Offsets* list_cells(Tables& tables, const Axis* axes, size_t count, Offsets origin) {
+  Offsets* offsets = tables.allocate<Offsets>(count);
+  list_offsets(offsets, count, origin, axes,
+               [](const Axis& axis) { return Offsets{axis.src, axis.dst}; });
   return offsets;
+}
+
+// How many blocks make a whole number of vectors, whose size is a power of two.
+ptrdiff_t blocks_to_align(ptrdiff_t block, ptrdiff_t vector) {
+  return vector >> __builtin_ctzl(block | vector);
 }
 
 void reverse(Axis& axis, Offsets& origin) {
@@ -34,79 +36,119 @@ void reverse(Axis& axis, Offsets& origin) {
 
 }  // namespace
 
-MovePlan::MovePlan(const KernelSet& kernels, std::vector<Axis> axes, size_t cell, bool stream)
-    : kernels_(kernels), axes_(std::move(axes)) {
+MovePlan::MovePlan(const KernelSet& kernels, const Axis* axes, size_t axis_count, size_t cell,
+                   bool stream)
+    : kernels_(kernels) {
   move_.cell = cell;
   src_reach_ = dst_reach_ = {0, ptrdiff_t(cell)};
-  for (const Axis& axis : axes_) {
+  Axes box;
+  for (size_t i = 0; i < axis_count; ++i) {
+    Axis axis = axes[i];
     (axis.src < 0 ? src_reach_.low : src_reach_.high) += (axis.extent - 1) * axis.src;
     (axis.dst < 0 ? dst_reach_.low : dst_reach_.high) += (axis.extent - 1) * axis.dst;
+    if (axis.dst < 0) reverse(axis, origin_);
+    if (axis.extent > 1) box.push_back(axis);
   }
-  normalise();
-  if (!(stream && plan_stream()) && !plan_fill() && !plan_transpose() && !plan_shuffle())
-    plan_cells();
-}
-
-size_t MovePlan::table_bytes() const {
-  return (outer_.size() + inner_.size()) * sizeof(Offsets) + terms_.size() * sizeof(ShuffleTerm) +
-         (src_rows_.size() + dst_rows_.size()) * sizeof(ptrdiff_t);
+  normalise(box);
+  if (!(stream && plan_stream(box)) && !plan_fill(box) && !plan_transpose(box) &&
+      !plan_shuffle(box))
+    plan_cells(box);
 }
 
 // Orders and merges the axes, and folds one that is contiguous on both sides into the cell.
-void MovePlan::normalise() {
-  std::vector<Axis> sorted;
-  for (Axis axis : axes_) {
-    if (axis.dst < 0) reverse(axis, origin_);
-    if (axis.extent > 1) sorted.push_back(axis);
-  }
-  std::sort(sorted.begin(), sorted.end(),
-            [](const Axis& a, const Axis& b) { return a.dst < b.dst; });
-  axes_.clear();
-  for (const Axis& axis : sorted) {
-    Axis* inner = axes_.empty() ? nullptr : &axes_.back();
+void MovePlan::normalise(Axes& axes) {
+  axes.sort_by([](const Axis& axis) { return axis.dst; });
+  size_t kept = 0;
+  for (const Axis& axis : axes) {
+    Axis* inner = kept ? &axes[kept - 1] : nullptr;
     if (!inner && axis.src == axis.dst && size_t(axis.dst) == move_.cell) move_.cell *= axis.extent;
     else if (inner && axis.src == inner->src * inner->extent &&
              axis.dst == inner->dst * inner->extent)
       inner->extent *= axis.extent;
-    else axes_.push_back(axis);
+    else axes[kept++] = axis;
   }
+  axes.truncate(kept);
 }
 
-void MovePlan::repeat_over(const std::vector<Axis>& axes) {
-  outer_ = offsets_of(axes, origin_);
-  move_.outer = outer_.data();
-  move_.outer_count = outer_.size();
+// Lists the first few repetitions for the kernel. `walk` shifts that list over the rest.
+void MovePlan::repeat_over(const Axis* first, const Axis* last) {
+  const Axis* axis = first;
+  ptrdiff_t count = 1;
+  for (; axis != last && count * axis->extent <= kListedRepeats; ++axis) count *= axis->extent;
+  if (axis != last) {
+    batch_ = kListedRepeats / count;
+    count *= batch_;
+    walked_count_ = last - axis;
+    Axis* walked = tables_.allocate<Axis>(walked_count_);
+    std::copy(axis, last, walked);
+    walked_ = walked;
+  }
+  move_.outer = list_cells(tables_, first, count, origin_);
+  move_.outer_count = count;
 }
 
-bool MovePlan::plan_stream() {
+void MovePlan::walk(const Axis* axis, const char* src, char* dst, Lookahead* lookahead) const {
+  if (axis != walked_) {
+    for (ptrdiff_t i = 0; i < axis->extent; ++i)
+      walk(axis - 1, src + i * axis->src, dst + i * axis->dst, lookahead);
+    return;
+  }
+  ptrdiff_t i = 0;
+  for (; i + batch_ <= axis->extent; i += batch_)
+    kernel_(move_, src + i * axis->src, dst + i * axis->dst, lookahead);
+  if (i == axis->extent) return;
+  Move rest = move_;
+  rest.outer_count = move_.outer_count / batch_ * (axis->extent - i);
+  kernel_(rest, src + i * axis->src, dst + i * axis->dst, lookahead);
+}
+
+bool MovePlan::plan_stream(const Axes& axes) {
   if (move_.cell < kStreamedRun) return false;
-  repeat_over(axes_);
+  const Axis along = axes.size() ? axes[0] : Axis{1, 0, 0};
+  move_.count = along.extent;
+  move_.step = {along.src, along.dst};
+  repeat_over(std::min(axes.begin() + 1, axes.end()), axes.end());
   kernel_ = kernels_.find_cells(move_.cell, false, true);
   name_ = "stream";
   return true;
 }
 
-bool MovePlan::plan_fill() {
-  if (axes_.empty()) return false;
-  const Axis& axis = axes_[0];
+bool MovePlan::plan_fill(const Axes& axes) {
+  if (!axes.size()) return false;
+  const Axis& axis = axes[0];
   const bool repeats = axis.src == 0 && size_t(axis.dst) == move_.cell;
   if (!repeats || size_t(axis.extent * axis.dst) < kernels_.vector_bytes) return false;
   if (!(kernel_ = kernels_.find_fill(move_.cell, axis.extent))) return false;
   move_.count = axis.extent;
-  repeat_over({axes_.begin() + 1, axes_.end()});
+  repeat_over(axes.begin() + 1, axes.end());
   name_ = "fill";
   return true;
 }
 
+// The period is all of an edge's axes but the last, and some steps along that.
+Rows MovePlan::list_rows(const Axes& edge, ptrdiff_t Axis::* side, size_t least_period,
+                         size_t block) {
+  const Axis& last = edge[edge.size() - 1];
+  size_t inner = 1;
+  for (const Axis* axis = edge.begin(); axis != &last; ++axis) inner *= axis->extent;
+  const size_t steps = (least_period + inner - 1) / inner, period = inner * steps;
+  const size_t count = inner * last.extent, listed = std::min(count, period + 2 * block);
+  ptrdiff_t* offsets = tables_.allocate<ptrdiff_t>(listed);
+  list_offsets<ptrdiff_t>(offsets, listed, 0, edge.begin(),
+                          [&](const Axis& axis) { return axis.*side; });
+  return {count, std::min(period, count), ptrdiff_t(steps) * last.*side, offsets};
+}
+
 // Axes that continue one another in the source make one edge of the matrix, and those that do so
 // in the destination the other, so several tiny axes serve as well as one long one.
-bool MovePlan::plan_transpose() {
+bool MovePlan::plan_transpose(const Axes& axes) {
   const ptrdiff_t cell = move_.cell;
-  std::vector<Axis> rest = axes_, across, down;
+  Axes rest(axes.begin(), axes.end()), across, down;
   Offsets origin = origin_;
   ptrdiff_t width = 1, height = 1;
   const auto extend = [&](bool in_source) {
     ptrdiff_t& length = in_source ? width : height;
+    if (length > kListedRows) return false;
     const auto next = std::find_if(rest.begin(), rest.end(), [&](const Axis& axis) {
       return (in_source ? std::abs(axis.src) : axis.dst) == length * cell;
     });
@@ -119,76 +161,79 @@ bool MovePlan::plan_transpose() {
   };
   while (extend(width < height) || extend(width >= height)) continue;
   if (width == 1 || !(kernel_ = kernels_.find_transpose(cell, height, width))) return false;
-  for (const Offsets& row : offsets_of(down)) src_rows_.push_back(row.src);
-  for (const Offsets& row : offsets_of(across)) dst_rows_.push_back(row.dst);
-  move_.src_rows = src_rows_.data();
-  move_.dst_rows = dst_rows_.data();
-  move_.src_row_count = height;
-  move_.dst_row_count = width;
+  // The inner loop runs across, and stops at the end of each period, so that one is made long.
+  const size_t strip = kernels_.vector_bytes / cell;
+  move_.src_rows = list_rows(down, &Axis::src, strip, strip);
+  move_.dst_rows = list_rows(across, &Axis::dst, kListedRows, kLane / cell);
   origin_ = origin;
-  repeat_over(rest);
+  repeat_over(rest.begin(), rest.end());
   name_ = "transpose";
   return true;
 }
 
 // The period is the short axes at the start of a destination run, and some steps along the next.
-bool MovePlan::plan_shuffle() {
-  const ptrdiff_t cell = move_.cell, vector = kernels_.vector_bytes;
-  if (cell >= ptrdiff_t(kLane)) return false;
+// An axis that holds a whole period is stepped along if it can be, so the recipe suits any extent.
+bool MovePlan::plan_shuffle(const Axes& axes) {
+  if (move_.cell >= kLane) return false;
   size_t short_axes = 0;
-  ptrdiff_t block = cell;
-  for (; short_axes < axes_.size(); ++short_axes) {
-    const Axis& axis = axes_[short_axes];
+  ptrdiff_t block = move_.cell;
+  for (; short_axes < axes.size(); ++short_axes) {
+    const Axis& axis = axes[short_axes];
     if (axis.dst != block || block * axis.extent > kShuffledRun) break;
+    if (axis.extent >= blocks_to_align(block, kernels_.vector_bytes) &&
+        plan_shuffle_along(axes, short_axes, block))
+      return true;
     block *= axis.extent;
   }
-  const Axis along = short_axes < axes_.size() ? axes_[short_axes] : Axis{1, 0, 0};
-  ptrdiff_t period = 1, longest = 1;
-  if (along.dst == block) {
-    longest = std::min(along.extent, kLongestPeriod / block);
-    period = std::min(vector / std::gcd(vector, block), longest);
-  }
-  // A term costs about as much as copying one cell of a lane by itself.
-  const int most_terms =
-      std::min<int>(kMaxShuffleTerms, (kLane + cell - 1) / cell * (cell & (cell - 1) ? 2 : 1));
-  int terms = 0;
-  for (; period * block >= vector; period = std::min(2 * period, longest)) {
-    std::vector<Axis> bytes{{cell, 1, 1}};
-    bytes.insert(bytes.end(), axes_.begin(), axes_.begin() + short_axes);
-    bytes.push_back({period, along.src, along.dst});
-    std::vector<ptrdiff_t> sources;
-    for (const Offsets& byte : offsets_of(bytes)) sources.push_back(byte.src);
-    terms = make_shuffle_recipe(sources, vector, most_terms, terms_);
+  return plan_shuffle_along(axes, short_axes, block);
+}
+
+// The short axes fill `block` bytes of the destination.
+bool MovePlan::plan_shuffle_along(const Axes& axes, size_t short_axes, ptrdiff_t block) {
+  const ptrdiff_t vector = kernels_.vector_bytes;
+  const Axis along = short_axes < axes.size() ? axes[short_axes] : Axis{1, 0, 0};
+  const ptrdiff_t longest = along.dst == block ? std::min(along.extent, kLongestPeriod / block) : 1;
+  ptrdiff_t period = std::min(blocks_to_align(block, vector), longest);
+  if (period * block < vector) return false;
+  Axes run(axes.begin(), axes.begin() + short_axes);
+  run.push_back(along);
+  ShuffleRecipe recipe;
+  for (;; period = std::min(2 * period, longest)) {
+    run[short_axes].extent = period;
+    recipe = find_shuffle_recipe(run, move_.cell, vector, tables_);
+    if (recipe.terms) break;
     // A longer period helps only where the source's bytes were too few to fill a load.
-    if (terms || period == longest || period * std::abs(along.src) >= ptrdiff_t(kLane) ||
-        !along.src)
-      break;
+    if (period == longest || !along.src || period * std::abs(along.src) >= ptrdiff_t(kLane))
+      return false;
   }
-  if (!terms) return false;
-  kernel_ = kernels_.find_shuffle(terms);
-  move_.terms = terms_.data();
+  move_.terms = recipe.terms;
   move_.period = period;
   move_.period_bytes = period * block;
   move_.count = along.extent;
   move_.step = {along.src, along.dst};
-  repeat_over({axes_.begin() + std::min(short_axes + 1, axes_.size()), axes_.end()});
+  const Axis* outer = std::min(axes.begin() + short_axes + 1, axes.end());
+  const bool down =
+      outer != axes.end() && along.extent * block <= kShuffledRun && outer->extent >= kFewestRows;
+  if (down) {
+    move_.row_count = outer->extent;
+    move_.row_step = {outer->src, outer->dst};
+  }
+  repeat_over(outer + down, axes.end());
+  kernel_ = kernels_.find_shuffle(recipe.terms_per_vector, down);
   name_ = "shuffle";
   return true;
 }
 
 // The inner loop follows the source if its cells share lines, else the destination,
 // and lists its offsets if that is short.
-void MovePlan::plan_cells() {
-  std::vector<Axis> axes = axes_;
+void MovePlan::plan_cells(Axes& axes) {
   if (move_.cell < kCacheLine) {
-    const auto nearest = [](const Axis& axis) {
+    axes.sort_by([](const Axis& axis) {
       const size_t gap = std::abs(axis.src);
       return gap && gap < kCacheLine ? gap : kCacheLine + axis.dst;
-    };
-    std::stable_sort(axes.begin(), axes.end(),
-                     [&](const Axis& a, const Axis& b) { return nearest(a) < nearest(b); });
+    });
   }
-  if (axes.empty()) axes.push_back({1, 0, 0});
+  if (!axes.size()) axes.push_back({1, 0, 0});
   size_t inner_axes = 1;
   ptrdiff_t count = axes[0].extent;
   while (count < 32 && inner_axes < axes.size() && count * axes[inner_axes].extent <= 512)
@@ -198,11 +243,10 @@ void MovePlan::plan_cells() {
     inner_axes = 1;
     count = axes[0].extent;
   }
-  if (inner_axes > 1) inner_ = offsets_of({axes.begin(), axes.begin() + inner_axes});
-  move_.inner = inner_.data();
+  if (inner_axes > 1) move_.inner = list_cells(tables_, axes.begin(), count, {});
   move_.count = count;
   move_.step = {axes[0].src, axes[0].dst};
-  repeat_over({axes.begin() + inner_axes, axes.end()});
+  repeat_over(axes.begin() + inner_axes, axes.end());
   kernel_ = kernels_.find_cells(move_.cell, inner_axes > 1, false);
   name_ = move_.cell >= kLane ? "runs" : "cells";
 }

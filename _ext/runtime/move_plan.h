@@ -1,15 +1,10 @@
 // Chooses the kernel that copies one box of cells between two layouts, and builds its tables.
+// No table grows with the box, so a plan takes about the same time to make at any size.
 #pragma once
 
-#include <vector>
-
-#include "../kernels/api.h"
+#include "box.h"
 
 namespace lt {
-
-struct Axis {
-  ptrdiff_t extent, src, dst;
-};
 
 // The bytes from `low` up to `high`, counted from some address.
 struct Reach {
@@ -19,37 +14,46 @@ struct Reach {
 class MovePlan {
  public:
   // With `stream`, long runs are written past the cache.
-  MovePlan(const KernelSet& kernels, std::vector<Axis> axes, size_t cell, bool stream);
+  MovePlan(const KernelSet& kernels, const Axis* axes, size_t axis_count, size_t cell, bool stream);
   MovePlan(const MovePlan&) = delete;
 
   void run(const char* src, char* dst, Lookahead* lookahead = nullptr) const {
-    kernel_(move_, src, dst, lookahead);
+    if (walked_count_) walk(walked_ + walked_count_ - 1, src, dst, lookahead);
+    else kernel_(move_, src, dst, lookahead);
   }
   const char* name() const { return name_; }
   size_t cell() const { return move_.cell; }
   Reach src_reach() const { return src_reach_; }
   Reach dst_reach() const { return dst_reach_; }
-  size_t table_bytes() const;
+  size_t table_bytes() const { return tables_.bytes(); }
 
  private:
-  void normalise();
-  bool plan_stream();
-  bool plan_fill();
-  bool plan_transpose();
-  bool plan_shuffle();
-  void plan_cells();
-  void repeat_over(const std::vector<Axis>& axes);
+  // These take the axes with the fastest in the destination first.
+  void normalise(Axes& axes);
+  bool plan_stream(const Axes& axes);
+  bool plan_fill(const Axes& axes);
+  bool plan_transpose(const Axes& axes);
+  bool plan_shuffle(const Axes& axes);
+  bool plan_shuffle_along(const Axes& axes, size_t short_axes, ptrdiff_t block);
+  void plan_cells(Axes& axes);
+
+  Rows list_rows(const Axes& edge, ptrdiff_t Axis::* side, size_t least_period, size_t block);
+  void repeat_over(const Axis* first, const Axis* last);
+  void walk(const Axis* axis, const char* src, char* dst, Lookahead* lookahead) const;
 
   const KernelSet& kernels_;
-  std::vector<Axis> axes_;  // Fastest in the destination first.
   Offsets origin_{};
   Reach src_reach_, dst_reach_;
   Move move_{};
   MoveKernel kernel_ = nullptr;
   const char* name_ = "";
-  std::vector<Offsets> outer_, inner_;
-  std::vector<ptrdiff_t> src_rows_, dst_rows_;
-  std::vector<ShuffleTerm> terms_;
+
+  // The axes that `move_.outer` does not cover. A call of the kernel takes `batch_` steps along the
+  // first of them.
+  const Axis* walked_ = nullptr;
+  size_t walked_count_ = 0;
+  ptrdiff_t batch_ = 0;
+  Tables tables_;
 };
 
 }  // namespace lt

@@ -1,27 +1,85 @@
 #include "shuffle_recipe.h"
 
+#include <pthread.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
+#include <mutex>
 
 namespace lt {
 namespace {
 
-constexpr ptrdiff_t kLoad = kLane;
+constexpr ptrdiff_t kLoadBytes = kLane;
+constexpr size_t kMostBytes = 1024, kMostAxes = 10;  // In a run.
+
+// A patch is source bytes that lie close together, such as the part of a row or of a plane that a
+// run takes. No load leaves its patch, so recipes are made and kept as if patches lay this far
+// apart.
+constexpr ptrdiff_t kPatchPitch = 1 << 16;
+
+// All that a recipe depends on.
+struct Pattern {
+  int32_t cell, vector_bytes;
+  int32_t extents[kMostAxes], strides[kMostAxes];  // The extents end with a 0.
+
+  bool operator==(const Pattern& other) const { return !std::memcmp(this, &other, sizeof other); }
+
+  uint32_t hash() const {
+    uint32_t mixed = cell * 64 + vector_bytes;
+    for (size_t i = 0; i < kMostAxes && extents[i]; ++i)
+      mixed = (mixed * 1021 + extents[i]) * 0x9E3779B1 + strides[i];
+    return mixed;
+  }
+};
+
+struct Entry {
+  Pattern pattern;
+  int terms_per_vector;
+  std::vector<ShuffleTerm> terms;
+};
+
+// The bytes that one patch spans: it takes in each axis that leaves no gap as wide as a load.
+ptrdiff_t patch_span(const Axes& run, size_t cell) {
+  Axes nearest(run.begin(), run.end());
+  nearest.sort_by([](const Axis& axis) { return std::abs(axis.src); });
+  ptrdiff_t span = cell;
+  for (const Axis& axis : nearest)
+    if (std::abs(axis.src) < span + kLoadBytes) span += (axis.extent - 1) * std::abs(axis.src);
+  return span;
+}
+
+// The source offset of each byte of the run.
+std::vector<ptrdiff_t> sources_of(const Pattern& pattern) {
+  Axes bytes;
+  bytes.push_back({pattern.cell, 1, 0});
+  size_t size = pattern.cell;
+  for (size_t i = 0; i < kMostAxes && pattern.extents[i]; size *= pattern.extents[i++])
+    bytes.push_back({pattern.extents[i], pattern.strides[i], 0});
+  std::vector<ptrdiff_t> sources(size);
+  list_offsets<ptrdiff_t>(sources.data(), size, 0, bytes.begin(),
+                          [](const Axis& axis) { return axis.src; });
+  return sources;
+}
 
 // Where a load that covers `byte` starts. It stays between source bytes that lie close together,
 // so it cannot touch a page that the source does not.
 bool place_load(const std::vector<ptrdiff_t>& sorted, ptrdiff_t byte, ptrdiff_t& start) {
   auto last = std::lower_bound(sorted.begin(), sorted.end(), byte), first = last;
-  while (*last < byte + kLoad - 1 && last + 1 != sorted.end() && last[1] - *last <= kLoad) ++last;
-  start = std::min(byte, *last - kLoad + 1);
-  while (*first > start && first != sorted.begin() && *first - first[-1] <= kLoad) --first;
+  while (*last < byte + kLoadBytes - 1 && last + 1 != sorted.end() && last[1] - *last <= kLoadBytes)
+    ++last;
+  start = std::min(byte, *last - kLoadBytes + 1);
+  while (*first > start && first != sorted.begin() && *first - first[-1] <= kLoadBytes) --first;
   return *first <= start;
 }
 
-}  // namespace
-
-int make_shuffle_recipe(const std::vector<ptrdiff_t>& sources, size_t vector_bytes, int most_terms,
-                        std::vector<ShuffleTerm>& recipe) {
+// Fills `recipe` with the same number of terms for every vector, and returns that number, or 0.
+int make_recipe(const Pattern& pattern, std::vector<ShuffleTerm>& recipe) {
+  const size_t cell = pattern.cell, vector_bytes = pattern.vector_bytes;
+  // A term costs about as much as copying one cell of a lane by itself.
+  const int most_terms =
+      std::min<int>(kMaxShuffleTerms, (kLane + cell - 1) / cell * (cell & (cell - 1) ? 2 : 1));
+  const std::vector<ptrdiff_t> sources = sources_of(pattern);
   std::vector<ptrdiff_t> sorted = sources;
   std::sort(sorted.begin(), sorted.end());
   const size_t size = sources.size(), vectors = (size + vector_bytes - 1) / vector_bytes;
@@ -42,7 +100,7 @@ int make_shuffle_recipe(const std::vector<ptrdiff_t>& sources, size_t vector_byt
         for (int t = used; t < most_terms; ++t)
           terms[t].offset[lane] = start;  // Spare terms load too.
         for (size_t i = 0; i < kLane; ++i) {
-          if (!(missing >> i & 1) || wanted[i] >= start + kLoad) continue;
+          if (!(missing >> i & 1) || wanted[i] >= start + kLoadBytes) continue;
           terms[used].mask[lane * kLane + i] = uint8_t(wanted[i] - start);
           missing &= ~(1u << i);
         }
@@ -50,11 +108,73 @@ int make_shuffle_recipe(const std::vector<ptrdiff_t>& sources, size_t vector_byt
       needed = std::max(needed, used);
     }
   }
-  recipe.clear();
+  recipe.reserve(vectors * needed);
   for (size_t v = 0; v < vectors; ++v)
     recipe.insert(recipe.end(), all.begin() + v * most_terms,
                   all.begin() + v * most_terms + needed);
   return needed;
+}
+
+// The latest recipes, and the latest patterns that have none.
+struct Cache {
+  static constexpr size_t kEntries = 64;
+
+  std::mutex mutex;
+  uint32_t hashes[kEntries];
+  Entry entries[kEntries];
+  size_t oldest;
+
+  const Entry& find_or_make(const Pattern& pattern) {
+    const uint32_t hash = pattern.hash();
+    for (size_t i = 0; i < kEntries; ++i)
+      if (hashes[i] == hash && entries[i].pattern == pattern) return entries[i];
+    Entry made{pattern, 0, {}};
+    made.terms_per_vector = make_recipe(pattern, made.terms);
+    const size_t i = oldest++ % kEntries;
+    hashes[i] = hash;
+    return entries[i] = std::move(made);
+  }
+};
+
+// Never destroyed, since other threads may still be planning at exit.
+Cache& cache = *new Cache();
+
+// A fork waits for the lock, so that the child finds the cache whole and free.
+[[maybe_unused]] const int fork_handlers = pthread_atfork(
+    [] { cache.mutex.lock(); }, [] { cache.mutex.unlock(); }, [] { cache.mutex.unlock(); });
+
+}  // namespace
+
+ShuffleRecipe find_shuffle_recipe(const Axes& run, size_t cell, size_t vector_bytes,
+                                  Tables& tables) {
+  const ptrdiff_t span = patch_span(run, cell);
+  if (span < kLoadBytes) return {};
+  Pattern pattern{int32_t(cell), int32_t(vector_bytes), {}, {}};
+  Axes between_patches;
+  size_t rank = 0, patch_count = 1;
+  for (const Axis& axis : run) {
+    if (axis.extent == 1) continue;
+    const bool is_far = std::abs(axis.src) >= span;
+    pattern.extents[rank] = axis.extent;
+    pattern.strides[rank++] = is_far ? patch_count * kPatchPitch : axis.src;
+    if (is_far) between_patches.push_back(axis), patch_count *= axis.extent;
+  }
+  ptrdiff_t patches[kMostBytes];
+  list_offsets<ptrdiff_t>(patches, patch_count, 0, between_patches.begin(),
+                          [](const Axis& axis) { return axis.src; });
+
+  const std::lock_guard<std::mutex> lock(cache.mutex);
+  const Entry& entry = cache.find_or_make(pattern);
+  if (!entry.terms_per_vector) return {};
+  ShuffleTerm* terms = tables.allocate<ShuffleTerm>(entry.terms.size());
+  for (size_t t = 0; t < entry.terms.size(); ++t) {
+    terms[t] = entry.terms[t];
+    for (ptrdiff_t& offset : terms[t].offset) {
+      const ptrdiff_t patch = size_t(offset + kPatchPitch / 2) / kPatchPitch;
+      offset += patches[patch] - patch * kPatchPitch;
+    }
+  }
+  return {terms, entry.terms_per_vector};
 }
 
 }  // namespace lt

@@ -10,6 +10,14 @@ from typing import Any, NamedTuple
 
 Job = Callable[[], Any]
 
+# The contenders that are not peers: this build, another build, and a plain copy.
+LAZYTENSOR, AGAINST, LIMIT = "lazytensor", "against", "limit"
+
+
+def with_out(build: str) -> str:
+    """Return the name of the column in which a build writes to an existing array."""
+    return f"{build}_out"
+
 
 class Peer(NamedTuple):
     """A library to compare with."""

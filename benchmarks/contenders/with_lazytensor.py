@@ -1,14 +1,13 @@
 """lazytensor: the case's own NumPy code, unless there is a function for the job."""
 
 from functools import partial
-from importlib.metadata import version
 from typing import Any
 
 import lazytensor as lt
 from benchmarks.cases import Array, Case, Expression
 from benchmarks.contenders import Job
 
-VERSION = version("lazytensor")
+VERSION = lt.__version__
 
 _EXPRESSIONS: dict[str, Expression] = {
     "multiply-u8": lambda a, b: lt.pixelwise_multiply(a, b, scale=1 / 255),

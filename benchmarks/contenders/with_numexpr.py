@@ -71,6 +71,9 @@ _EXPRESSIONS: dict[str, Expression] = {
     "two-products": lambda a, b, c, d: _evaluate("a * b + c * d", "f8", a=a, b=b, c=c, d=d),
     "blend": lambda a, b, w: _evaluate("a * w + b * (1 - w)", "f4", a=a, b=b, w=w),
     "stencil": _stencil,
+    "plane-distances": lambda x, y, u, v: _evaluate(
+        "(x - u) ** 2 + (y - v) ** 2", "f4", x=x, y=y, u=u, v=v
+    ),
     "multiply-u8": _multiply_255,
     "multiply-mask": _multiply_255,
     "multiply-planar": lambda a, b: _multiply_255(a.transpose(2, 0, 1), b),

@@ -30,6 +30,14 @@ def _denormalise(x: Array) -> Array:
     return _weave(y.clip(0, 255, out=y).astype(np.uint8).swapaxes(0, 1))
 
 
+def _plane_distances(x: Array, y: Array, u: Array, v: Array) -> Array:
+    across, down = x - u, y - v
+    across *= across
+    down *= down
+    across += down
+    return across
+
+
 def _collate(*frames: Array) -> Array:
     out = np.stack([frame.transpose(2, 0, 1) for frame in frames]).astype(np.float32, order="C")
     out /= 255
@@ -46,6 +54,7 @@ _REWRITES: dict[str, Expression] = {
     "bgr-to-rgb": lambda x: _weave(x.transpose(2, 0, 1)[::-1]),
     "normalise": _normalise,
     "denormalise": _denormalise,
+    "plane-distances": _plane_distances,
     "collate": _collate,
     "squared-error": _squared_error,
     "channel-mean": lambda x: x.reshape(-1, 640 * 3).mean(0).reshape(-1, 3).mean(0),

@@ -51,6 +51,11 @@ def _stencil_in_place(a: Tensor) -> Tensor:
     return out.add_(a[1:-1, :-2]).add_(a[1:-1, 2:]).sub_(a[1:-1, 1:-1], alpha=4)
 
 
+def _plane_distances_in_place(x: Tensor, y: Tensor, u: Tensor, v: Tensor) -> Tensor:
+    down = y - v
+    return (x - u).square_().addcmul_(down, down)
+
+
 def _collate_in_place(*frames: Tensor) -> Tensor:
     out = torch.empty(len(frames), 3, 480, 640)
     for slot, frame in zip(out, frames, strict=True):
@@ -86,6 +91,7 @@ _REWRITES: dict[str, Expression] = {
     "two-products": lambda a, b, c, d: (a * b).addcmul_(c, d),
     "blend": lambda a, b, w: torch.lerp(b, a, w),
     "stencil": _stencil_in_place,
+    "plane-distances": _plane_distances_in_place,
     "collate": _collate_in_place,
     "squared-error": lambda a, b: (a - b).square_().sum(1),
     "channel-mean": lambda x: x.view(-1, 640 * 3).mean(0, dtype=torch.float64).view(-1, 3).mean(0),

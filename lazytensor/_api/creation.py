@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from lazytensor._api.dispatch import delegate, dispatch, dispatch_many
+from lazytensor._api.entry import asarray
 from lazytensor._api.hints import Device, Shape
-from lazytensor._graph import adopt
-from lazytensor._tensor import LazyTensor, asarray, tensor_of
+from lazytensor._native.graph import adopt
+from lazytensor._tensor import LazyTensor, tensor_of
 
 __all__ = [
     "arange",

@@ -7,7 +7,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from lazytensor._tensor import LazyTensor, call_function, call_ufunc, opt_in, run_in_numpy
+from lazytensor._api.entry import opt_in
+from lazytensor._tensor import LazyTensor, call_function, call_ufunc, run_in_numpy
 
 
 def dispatch(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> LazyTensor:

@@ -5,8 +5,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from lazytensor._api.entry import asarray
 from lazytensor._api.hints import Device
-from lazytensor._tensor import LazyTensor, asarray, require_cpu
+from lazytensor._tensor import LazyTensor, require_cpu
 
 __all__ = ["astype", "can_cast", "finfo", "iinfo", "isdtype", "result_type"]
 

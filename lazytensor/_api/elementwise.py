@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lazytensor._api.dispatch import dispatch
-from lazytensor._tensor import LazyTensor, asarray
+from lazytensor._api.entry import asarray
+from lazytensor._tensor import LazyTensor
 
 __all__ = [
     "abs",
@@ -90,7 +91,6 @@ class _Binary(Protocol):
 
 def _describe(function: Callable[..., LazyTensor], name: str, source: str, summary: str) -> None:
     # With these, pickle finds the function by name, which Dask relies on.
-    function.__module__ = __name__
     function.__name__ = function.__qualname__ = name
     function.__doc__ = f"{summary}, for each element. A lazy `numpy.{source}`."
 

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from lazytensor._api.dispatch import delegate, dispatch
+from lazytensor._api.entry import asarray
 from lazytensor._api.hints import Axes
-from lazytensor._tensor import LazyTensor, asarray
+from lazytensor._tensor import LazyTensor
 
 __all__ = [
     "cross",

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lazytensor._api.dispatch import delegate, delegate_many, dispatch
-from lazytensor._tensor import LazyTensor, asarray
+from lazytensor._api.entry import asarray
+from lazytensor._tensor import LazyTensor
 
 __all__ = [
     "argmax",

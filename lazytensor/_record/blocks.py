@@ -9,15 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from lazytensor._graph import View, adopt, constant
-from lazytensor._graph.operations import is_movable
+from lazytensor._native.graph import View, adopt, constant, is_movable
+from lazytensor._native.run.evaluate import read
 from lazytensor._record.arguments import integer, integers
 from lazytensor._record.casts import copied
 from lazytensor._record.layout_names import NamedLayout, parse_pair
 from lazytensor._record.operands import as_view
 from lazytensor._record.padding import pad_uniformly
 from lazytensor._record.views import aliased, index, moveaxis, reshape, transpose
-from lazytensor._run import read
 
 
 def convert_layout(x: Any, src: Any, dst: Any, sizes: Any) -> View:

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from lazytensor._graph import View, adopt, operations
-from lazytensor._graph.errstate import warning_flags
+from lazytensor._native.graph import View, adopt, is_movable, is_numeric, operations, warning_flags
+from lazytensor._native.run.evaluate import evaluate
+from lazytensor._native.run.record import record
 from lazytensor._record.operands import Unfused, as_view
-from lazytensor._run import evaluate, record
 
 
 def astype(x: Any, dtype: npt.DTypeLike, casting: Any = "unsafe") -> View:
     """The values in another dtype, or the view itself if it has that dtype already."""
     view, target = as_view(x), np.dtype(dtype)
     source = view.dtype
-    if not (operations.is_numeric(source) and operations.is_numeric(target)):
+    if not (is_numeric(source) and is_numeric(target)):
         if source == target:
             return view
         raise Unfused
@@ -25,7 +25,7 @@ def astype(x: Any, dtype: npt.DTypeLike, casting: Any = "unsafe") -> View:
     if source == target:
         return view
     warn = warning_flags()
-    if warn is None:
+    if warn < 0:
         raise Unfused
     if drops_imaginary_part(source, target):
         message = "Casting complex values to real discards the imaginary part"
@@ -42,13 +42,13 @@ def copied(x: Any, order: str = "C") -> View:
     view = as_view(x)
     if order == "F":
         return reversed_axes(copied(reversed_axes(view)))
-    if not operations.is_movable(view.dtype):
+    if not is_movable(view.dtype):
         return adopt(evaluate(view))
     return record(operations.cast(view.dtype), (view,))
 
 
 def reversed_axes(view: View) -> View:
-    return view.with_layout(view.layout.T)
+    return view.with_phantom(view.phantom.T)
 
 
 def order_letter(order: str | None, default: str) -> str:

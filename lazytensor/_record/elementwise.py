@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from lazytensor._graph import View, constant, operations
+from lazytensor._native.graph import View, constant, is_numeric, operations
+from lazytensor._native.run.record import record
 from lazytensor._record.casts import astype, copied
 from lazytensor._record.loops import CLIP
 from lazytensor._record.operands import WEAK_SCALARS, Unfused, as_view
 from lazytensor._record.ufuncs import apply
-from lazytensor._run import record
 
 # Whether `**` squares booleans, which gives int8, depends on NumPy's release.
 _NEVER_SQUARED = "O" if (np.ones(1, bool) ** 2).dtype == np.int8 else "Ob"
@@ -21,12 +21,12 @@ def where(condition: Any, /, *choices: Any) -> View:
         raise Unfused
     mask = as_view(condition)
     x, y = (c if type(c) in WEAK_SCALARS else as_view(c) for c in choices)
-    if not all(operations.is_numeric(v.dtype) for v in (mask, x, y) if type(v) is View):
+    if not all(is_numeric(v.dtype) for v in (mask, x, y) if type(v) is View):
         raise Unfused
     # np.where has its own rules for Python scalars, so it converts them itself.
     samples = [np.zeros((), v.dtype) if type(v) is View else v for v in (x, y)]
     converted = np.where([True, False], samples[0], samples[1])
-    if not operations.is_numeric(converted.dtype):
+    if not is_numeric(converted.dtype):
         raise Unfused
     x, y = (v if type(v) is View else constant(converted[i, ...]) for i, v in enumerate((x, y)))
     return record(operations.where(converted.dtype), (mask, x, y))
@@ -59,7 +59,7 @@ def power_call(base: Any, exponent: Any) -> tuple[np.ufunc, tuple[Any, ...]]:
 def round(a: Any, decimals: int = 0, out: Any = None) -> View:
     view, decimals = as_view(a), operator.index(decimals)
     dtype = view.dtype
-    if out is not None or not operations.is_numeric(dtype) or not dtype.isnative:
+    if out is not None or not is_numeric(dtype) or not dtype.isnative:
         raise Unfused
     if dtype.kind in "iu" and decimals >= 0:
         return copied(view)

@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from lazytensor._graph import View, operations
-from lazytensor._graph.errstate import warning_flags
-from lazytensor._graph.operations import DType, is_numeric
+from lazytensor._hints import DType
+from lazytensor._native.graph import View, is_numeric, warning_flags
+from lazytensor._native.run.record import folded
 from lazytensor._record.casts import astype, drops_imaginary_part
 from lazytensor._record.operands import Unfused, as_view
-from lazytensor._run import record
 
 _SINGLE = np.dtype(np.float32)
 _ON_BOOL: dict[np.ufunc, np.ufunc] = {np.add: np.maximum, np.multiply: np.minimum}
@@ -45,10 +44,19 @@ def result_dtype(ufunc: np.ufunc, source: DType, requested: Any) -> DType:
     return np.dtype(source.char)
 
 
+def mean_dtype(source: DType, requested: Any) -> DType:
+    """The dtype in which a mean is summed."""
+    if requested is None and source.kind in "biu":
+        return np.dtype(np.float64)
+    if requested is None and source.char == "e":
+        return _SINGLE
+    return result_dtype(np.add, source, requested)
+
+
 def fold(ufunc: np.ufunc, view: View, axes: tuple[int, ...], dtype: DType) -> View:
     """Reduces by add, multiply, maximum or minimum to `dtype`. The axes stay, with length 1."""
     warn = warning_flags()
-    if warn is None:
+    if warn < 0:
         raise Unfused
     if dtype.kind == "c" and ufunc is not np.add:
         raise Unfused
@@ -63,10 +71,9 @@ def fold(ufunc: np.ufunc, view: View, axes: tuple[int, ...], dtype: DType) -> Vi
         warn = 0
         if dtype.kind != "b" and not np.can_cast(view.dtype, dtype):
             view = astype(view, dtype)
-    shape = tuple(1 if axis in axes else extent for axis, extent in enumerate(view.shape))
-    return record(operations.reduce(ufunc, dtype, axes, warn), (view,), shape)
+    return folded(ufunc, view, axes, dtype, warn)
 
 
 def drop_axes(view: View, axes: tuple[int, ...], keepdims: object) -> View:
     """The result of a fold, without its reduced axes unless `keepdims`."""
-    return view if keepdims else view.with_layout(view.layout.squeeze(axes))
+    return view if keepdims else view.with_phantom(view.phantom.squeeze(axes))

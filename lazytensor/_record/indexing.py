@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from lazytensor._graph import View, adopt
-from lazytensor._record.operands import Handle, peek
+from lazytensor._native.graph import Handle, View, adopt
+from lazytensor._native.run.evaluate import peek
 
 _BASIC = frozenset({int, slice, type(None), type(Ellipsis)})
 

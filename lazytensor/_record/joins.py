@@ -6,18 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
-from lazytensor._graph import View, operations
-from lazytensor._graph.operations import DType, is_movable, is_numeric
+from lazytensor._hints import DType
+from lazytensor._native.graph import View, is_movable, is_numeric
+from lazytensor._native.run.record import joined
 from lazytensor._record.casts import astype, copied, drops_imaginary_part
 from lazytensor._record.operands import Unfused, as_view
-from lazytensor._record.padding import resized
 from lazytensor._record.views import reshape
-from lazytensor._run import evaluate, record
-
-_MANY_PIECES = 64
-_MANY_APPENDS = 6
-_SMALL_PIECE = 4096
-_SMALL_JOIN = 1 << 20
 
 # Indexes that give a piece of each low rank the rank that the function needs.
 _AT_LEAST_1D = [(None, ...)]
@@ -53,7 +47,7 @@ def stack(
             )
     axis = normalize_axis_index(axis, len(shape) + 1)
     key = (*(slice(None),) * axis, None, ...)
-    return _join("stack", [p.with_layout(p.layout[key]) for p in pieces], axis, dtype, casting)
+    return _join("stack", [p.with_phantom(p.phantom[key]) for p in pieces], axis, dtype, casting)
 
 
 def hstack(tup: Any, *, dtype: Any = None, casting: Any = "same_kind") -> View:
@@ -79,7 +73,7 @@ def _pieces(arrays: Any, out: Any = None) -> list[View]:
 
 
 def _raised(pieces: list[View], keys: Sequence[Any]) -> list[View]:
-    return [p.with_layout(p.layout[keys[p.ndim]]) if p.ndim < len(keys) else p for p in pieces]
+    return [p.with_phantom(p.phantom[keys[p.ndim]]) if p.ndim < len(keys) else p for p in pieces]
 
 
 def _join(name: str, pieces: list[View], axis: Any, dtype: Any, casting: Any) -> View:
@@ -89,7 +83,7 @@ def _join(name: str, pieces: list[View], axis: Any, dtype: Any, casting: Any) ->
     axis = normalize_axis_index(axis, len(first))
     for number, piece in enumerate(pieces):
         shape = piece.shape
-        if len(shape) != len(first) or resized(shape, axis, first[axis]) != first:
+        if len(shape) != len(first) or (*shape[:axis], first[axis], *shape[axis + 1 :]) != first:
             raise ValueError(
                 f"{name}: the arrays must have the same shape except along axis {axis}, "
                 f"but array 0 has {first} and array {number} has {shape}"
@@ -100,29 +94,7 @@ def _join(name: str, pieces: list[View], axis: Any, dtype: Any, casting: Any) ->
         raise Unfused
     if len(pieces) == 1:
         return copied(pieces[0])
-    joined = resized(first, axis, sum(piece.shape[axis] for piece in pieces))
-    result = record(operations.concatenate(dtype, axis), tuple(pieces), joined)
-    if _is_cheaper_at_once(pieces, result):
-        arrays = [evaluate(p) if p.is_pending else p.as_array(False) for p in pieces]
-        result.storage.publish(np.concatenate(arrays, axis, out=np.empty(joined, dtype)))
-    return result
-
-
-def _is_cheaper_at_once(pieces: list[View], result: View) -> bool:
-    """Whether copying the pieces takes less time than planning the copy would."""
-    size, join = result.size * result.dtype.itemsize, result.storage.operation
-    if len(pieces) >= _MANY_PIECES:
-        return size <= len(pieces) * _SMALL_PIECE and not any(p.is_pending for p in pieces)
-    # A loop that appends to an array gives it a new shape, and so needs a new plan, every time.
-    added = [p.size * p.dtype.itemsize for p in pieces if p.storage.operation is not join]
-    if size > _SMALL_JOIN or sum(added) > _SMALL_PIECE:
-        return False
-    for _ in range(_MANY_APPENDS):
-        earlier = next((p.storage for p in pieces if p.storage.operation is join), None)
-        if earlier is None or earlier.array is not None:
-            return earlier is not None
-        pieces = [read.view for read in earlier.reads]
-    return True
+    return joined(tuple(pieces), axis, dtype)
 
 
 def _common_dtype(dtypes: list[DType], requested: Any, casting: Any) -> DType:

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from lazytensor._graph import operations
-from lazytensor._graph.operations import Operation
+from lazytensor._native.graph import is_numeric, operations
+from lazytensor._native.graph.operations import Exponent, Operation
+from lazytensor._record import foreign
 from lazytensor._record.casts import drops_imaginary_part
 
 # A dtype, or int, float or complex for a Python scalar.
@@ -15,7 +16,7 @@ OperandKind: TypeAlias = np.dtype[Any] | type
 CLIP: np.ufunc = np._core.umath.clip  # type: ignore[attr-defined]
 
 _BOUNDING = (CLIP, np.maximum, np.minimum)
-_NUMPY_UFUNCS = frozenset({CLIP, *(f for f in vars(np).values() if isinstance(f, np.ufunc))})
+NUMPY_UFUNCS = frozenset({CLIP, *(f for f in vars(np).values() if isinstance(f, np.ufunc))})
 
 
 class Loop(NamedTuple):
@@ -26,14 +27,14 @@ class Loop(NamedTuple):
     with_plain_bounds: Operation | None  # For a clip, maximum or minimum.
     raises_on_values: bool  # A signed power, which refuses negative exponents.
     is_foreign: bool  # Not one of NumPy's own.
-    is_routine: bool  # Has one output, is no power, and is none of the three above.
+    is_routine: bool  # Has one output, and is neither a power nor foreign.
 
 
 @lru_cache(maxsize=4096)
 def find_loop(
     ufunc: np.ufunc,
     kinds: tuple[OperandKind, ...],
-    warn: int | None,
+    warn: int,
     dtype: np.dtype[Any] | None = None,
     casting: str = "same_kind",
     out_dtype: np.dtype[Any] | None = None,
@@ -41,7 +42,7 @@ def find_loop(
     """The loop, or None if NumPy must run the call. Raises NumPy's errors of dtype."""
     given = [kind for kind in kinds if isinstance(kind, np.dtype)]
     asked = [d for d in (dtype, out_dtype) if d is not None]
-    if ufunc.signature or not given or not all(map(operations.is_numeric, given + asked)):
+    if ufunc.signature or not given or not all(map(is_numeric, given + asked)):
         return None
     if casting not in ("safe", "same_kind", "unsafe") or not (dtype is None or dtype.isnative):
         return None
@@ -49,19 +50,36 @@ def find_loop(
     if dtype is not None:
         options["signature"] = (None,) * ufunc.nin + (type(dtype),) * ufunc.nout
     dtypes = ufunc.resolve_dtypes(kinds + (out_dtype,) * ufunc.nout, **options)
-    if warn is None or not all(map(operations.is_numeric, dtypes)):
+    if warn < 0 or not all(map(is_numeric, dtypes)):
         return None
     # Dtypes with and without metadata share a cache entry, so neither may keep it.
     dtypes = tuple(np.dtype(d.char) for d in dtypes)
     if not operations.has_loop(ufunc, dtypes) or any(map(_needs_numpy_cast, kinds, dtypes)):
         return None
 
-    outputs = tuple(operations.call(ufunc, dtypes, warn, i) for i in range(ufunc.nout))
-    bounded = operations.call(ufunc, dtypes, warn, 0, True) if ufunc in _BOUNDING else None
+    outputs = tuple(operation_of(ufunc, dtypes, warn, i) for i in range(ufunc.nout))
+    bounded = operation_of(ufunc, dtypes, warn, 0, True) if ufunc in _BOUNDING else None
     raises = ufunc is np.power and dtypes[1].kind == "i"
-    foreign = ufunc not in _NUMPY_UFUNCS
-    routine = ufunc.nout == 1 and not (bounded or ufunc is np.power or foreign)
-    return Loop(dtypes, outputs, bounded, raises, foreign, routine)
+    is_foreign = ufunc not in NUMPY_UFUNCS
+    routine = ufunc.nout == 1 and not (ufunc is np.power or is_foreign)
+    return Loop(dtypes, outputs, bounded, raises, is_foreign, routine)
+
+
+@lru_cache(maxsize=4096)
+def operation_of(
+    ufunc: np.ufunc,
+    dtypes: tuple[np.dtype[Any], ...],
+    warn: int,
+    output: int,
+    has_plain_bounds: bool = False,
+    exponent: Exponent = Exponent.ANY,
+) -> Operation:
+    """The same object for the same call, so that its plans are found again."""
+    context = None if foreign.is_numpys(ufunc) else foreign.as_recorded
+    is_thread_safe = foreign.is_thread_safe(ufunc)
+    return operations.call(
+        ufunc, dtypes, warn, output, has_plain_bounds, exponent, is_thread_safe, context
+    )
 
 
 def _needs_numpy_cast(kind: OperandKind, dtype: np.dtype[Any]) -> bool:

@@ -1,15 +1,12 @@
 """Turns whatever a user passes into views."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from lazytensor._graph import View, adopt, constant, wrap
-from lazytensor._native.graph import SMALL_VIEW_BYTES
-from lazytensor._run import evaluate, read
-
-Array: TypeAlias = npt.NDArray[Any]
+from lazytensor._hints import Array
+from lazytensor._native.graph import SMALL_VIEW_BYTES, Handle, View, adopt, constant, wrap
 
 # Python's own numbers take the dtype of the array that they meet (NEP 50); subclasses do not.
 WEAK_SCALARS = frozenset({int, float, complex})
@@ -20,15 +17,6 @@ _MAX_NESTING = 64
 
 class Unfused(Exception):
     """The engine does not take this call, so NumPy must run it."""
-
-
-class Handle:
-    """What the recording functions need to know of a tensor."""
-
-    __slots__ = ("_is_scalar", "_view")
-
-    _view: View
-    _is_scalar: bool  # Stands for a NumPy scalar: 0-d, and aliased by nothing.
 
 
 def as_view(obj: Any) -> View:
@@ -94,8 +82,3 @@ def _require_plain_items(items: list[Any] | tuple[Any, ...], depth: int) -> None
 def stand_in(view: View) -> Array:
     """A read-only array of the view's shape and dtype, for asking NumPy about those alone."""
     return np.broadcast_to(np.zeros((), view.dtype), view.shape)
-
-
-def peek(view: View) -> Array:
-    """The values, to look at. Nothing that the view does not cover is computed."""
-    return evaluate(view) if view.is_pending and not view.is_whole else read(view)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from lazytensor._graph import View, constant, operations
-from lazytensor._graph.operations import DType, is_movable
+from lazytensor._hints import DType
+from lazytensor._native.graph import View, constant, is_movable
+from lazytensor._native.run.record import extended
 from lazytensor._record.casts import copied
 from lazytensor._record.operands import Unfused, as_view
-from lazytensor._run import record
 
 
 def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> View:
@@ -27,7 +27,7 @@ def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Vi
     # Later axes are padded later, because their values fill the corners.
     for axis, (before, after) in enumerate(fills):
         sides = _element(before, view.dtype), _element(after, view.dtype)
-        view = _extended(view, axis, widths[axis], sides)
+        view = extended(view, axis, *widths[axis], *sides)
     return view if any(map(any, widths)) else copied(view)
 
 
@@ -35,25 +35,9 @@ def pad_uniformly(view: View, widths: Sequence[Sequence[int]], value: View) -> V
     """A new value: a non-empty view amid copies of one element of the same movable dtype."""
     # Inner axes first, so that the margins of the outer ones are single long runs.
     for axis in reversed(range(view.ndim)):
-        view = _extended(view, axis, widths[axis], (value, value))
+        before, after = widths[axis]
+        view = extended(view, axis, before, after, value, value)
     return view if any(map(any, widths)) else copied(view)
-
-
-def resized(shape: tuple[int, ...], axis: int, extent: int) -> tuple[int, ...]:
-    """`shape` with another extent along a non-negative axis."""
-    return (*shape[:axis], extent, *shape[axis + 1 :])
-
-
-def _extended(view: View, axis: int, widths: Sequence[int], values: tuple[View, View]) -> View:
-    if not any(widths):
-        return view
-    before, after = (
-        value.with_layout(np.broadcast_to(value.layout, resized(view.shape, axis, width)))
-        for width, value in zip(widths, values, strict=True)
-    )
-    pieces = tuple(piece for piece in (before, view, after) if piece.size)
-    shape = resized(view.shape, axis, view.shape[axis] + sum(widths))
-    return record(operations.concatenate(view.dtype, axis), pieces, shape)
 
 
 def _element(value: Any, dtype: DType) -> View:

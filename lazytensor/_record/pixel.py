@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from lazytensor._graph import View, adopt, constant, operations
-from lazytensor._graph.operations import DType
+from lazytensor._hints import DType
+from lazytensor._native.graph import Handle, View, adopt, constant, operations
+from lazytensor._native.run.evaluate import peek
+from lazytensor._native.run.record import record
 from lazytensor._record.arguments import choice, integer
-from lazytensor._record.operands import Handle, Unfused, as_view, peek
+from lazytensor._record.operands import Unfused, as_view
 from lazytensor._record.scales import exact_scale
 from lazytensor._record.ufuncs import apply
-from lazytensor._run import record
 
 _CALL = "pixelwise_multiply"
-_ROUNDINGS = ("toward_zero", "half_up", "half_even")
+_ROUNDINGS = tuple(operations.ROUNDINGS)
 _OVERFLOWS = ("saturate", "wrap")
 _DTYPES = [np.dtype(code) for code in ("u1", "i1", "u2", "i2", "i4", "f2", "f4", "f8")]
 _MAX_FRACTION_BITS = {np.dtype(np.int8): 7, np.dtype(np.int16): 15}

@@ -6,15 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from lazytensor._graph import View
-from lazytensor._graph.operations import DType
+from lazytensor._hints import DType
+from lazytensor._native.graph import View
 from lazytensor._record.casts import astype
-from lazytensor._record.folds import drop_axes, fold, reducible, result_dtype
+from lazytensor._record.folds import drop_axes, fold, mean_dtype, reducible, result_dtype
 from lazytensor._record.operands import Unfused
 from lazytensor._record.ufuncs import apply
 
 _BOOL, _INTP = np.dtype(bool), np.dtype(np.intp)
-_SINGLE, _DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
 _UNSET: Any = np._NoValue
 
 _ARITHMETIC = (np.add, np.multiply, np.maximum, np.minimum)
@@ -110,7 +109,7 @@ def mean(
     """`np.mean`."""
     keepdims = _check_options(out, keepdims, where)
     view, axes = reducible(a, axis)
-    result = _average(view, axes, _mean_dtype(view.dtype, dtype))
+    result = _average(view, axes, mean_dtype(view.dtype, dtype))
     return drop_axes(_narrowed(result, view.dtype, dtype), axes, keepdims)
 
 
@@ -121,14 +120,6 @@ def _check_options(out: Any, keepdims: Any, where: Any) -> bool:
     if out is not None or not isinstance(keepdims, int) or not (where is True or where is _UNSET):
         raise Unfused
     return bool(keepdims)
-
-
-def _mean_dtype(source: DType, requested: Any) -> DType:
-    if requested is None and source.kind in "biu":
-        return _DOUBLE
-    if requested is None and source.char == "e":
-        return _SINGLE
-    return result_dtype(np.add, source, requested)
 
 
 def _narrowed(result: View, source: DType, requested: Any) -> View:
@@ -147,7 +138,7 @@ def _average(view: View, axes: tuple[int, ...], dtype: DType, ddof: Any = 0) -> 
 
 def _variance(view: View, axes: tuple[int, ...], requested: Any, ddof: Any) -> View:
     """Takes two passes, because the one-pass formula cancels when the mean is large."""
-    dtype = _mean_dtype(view.dtype, requested)
+    dtype = mean_dtype(view.dtype, requested)
     if dtype.kind != ("c" if view.dtype.kind == "c" else "f"):
         raise Unfused
     if not isinstance(ddof, int | float | np.integer | np.floating):

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from lazytensor._graph import View, constant, foreign, operations
-from lazytensor._graph.errstate import warning_flags
-from lazytensor._graph.operations import Exponent, Operation
+from lazytensor._native.graph import View, constant, warning_flags
+from lazytensor._native.graph.operations import Exponent, Operation
+from lazytensor._native.run.record import record
+from lazytensor._record import foreign
 from lazytensor._record.casts import copied
-from lazytensor._record.loops import Loop, find_loop
-from lazytensor._record.operands import WEAK_SCALARS, Handle, Unfused, as_view
+from lazytensor._record.loops import Loop, find_loop, operation_of
+from lazytensor._record.operands import WEAK_SCALARS, Unfused, as_view
 from lazytensor._record.views import broadcast_to
-from lazytensor._run import record
 
 _COMPARISONS = (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal)
 
@@ -65,29 +65,6 @@ def apply_all(
     return [record(operation, views) for operation in loop.outputs]
 
 
-def apply_binary(ufunc: np.ufunc, left: Any, right: Any) -> View:
-    """`apply` for the operators, whose cost is most of a small job's."""
-    a: Any = left._view if isinstance(left, Handle) else left
-    b: Any = right._view if isinstance(right, Handle) else right
-    a_is_weak, b_is_weak = type(a) in WEAK_SCALARS, type(b) in WEAK_SCALARS
-    if not a_is_weak and type(a) is not View:
-        a = as_view(a)
-    if not b_is_weak and type(b) is not View:
-        b = as_view(b)
-    kinds: Any = (type(a) if a_is_weak else a.dtype, type(b) if b_is_weak else b.dtype)
-    loop = find_loop(ufunc, kinds, warning_flags())
-    if loop is None or not loop.is_routine:
-        return apply(ufunc, left, right)
-    try:
-        if a_is_weak:
-            a = constant(np.array(a, loop.dtypes[0]))
-        if b_is_weak:
-            b = constant(np.array(b, loop.dtypes[1]))
-    except OverflowError:
-        return apply(ufunc, left, right)
-    return record(loop.outputs[0], (a, b))
-
-
 def _in_loop(x: Any, dtype: np.dtype[Any]) -> View:
     if type(x) is not View:
         return constant(np.array(x, dtype))
@@ -106,7 +83,7 @@ def _power_of(plain: Operation, base: View, exponent: View) -> Operation:
         form = Exponent.SCALAR
     else:
         form = Exponent.FULL if distinct == size else Exponent.ANY
-    return operations.call(np.power, (*plain.inputs, plain.dtype), plain.warn, 0, False, form)
+    return operation_of(np.power, (*plain.inputs, plain.dtype), plain.warn, 0, False, form)
 
 
 def _check_scalars(loop: Loop | None, inputs: list[Any]) -> None:

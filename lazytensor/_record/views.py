@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from lazytensor._graph import View, adopt, constant
+from lazytensor._native.graph import Handle, View, adopt, constant
 from lazytensor._record.casts import copied, order_letter, reversed_axes
-from lazytensor._record.operands import Handle, Unfused, as_ndarray
+from lazytensor._record.operands import Unfused, as_ndarray
 
 
 def aliased(x: Any) -> View:
@@ -20,20 +20,20 @@ def aliased(x: Any) -> View:
 def rearrange(function: Callable[..., Any], x: Any, /, *args: Any, **kwargs: Any) -> View:
     """Applies a NumPy function that returns one view of its first argument."""
     view = aliased(x)
-    layout = function(view.layout, *args, **kwargs)
+    layout = function(view.phantom, *args, **kwargs)
     # np.flip of a 0-d array is a scalar.
-    return view.with_layout(layout) if isinstance(layout, np.ndarray) else copied(view)
+    return view.with_phantom(layout) if isinstance(layout, np.ndarray) else copied(view)
 
 
 def divide(function: Callable[..., Any], x: Any, /, *args: Any, **kwargs: Any) -> list[View]:
     """Applies `np.split` or one of its kin."""
     view = aliased(x)
-    return [view.with_layout(part) for part in function(view.layout, *args, **kwargs)]
+    return [view.with_phantom(part) for part in function(view.phantom, *args, **kwargs)]
 
 
 def transpose(a: Any, axes: Sequence[int] | None = None) -> View:
     view = aliased(a)
-    return view.with_layout(view.layout.transpose(axes))
+    return view.with_phantom(view.phantom.transpose(axes))
 
 
 def moveaxis(a: Any, source: int | Sequence[int], destination: int | Sequence[int]) -> View:
@@ -62,7 +62,7 @@ def index(a: Any, key: Any) -> View:
     key = key if isinstance(key, tuple) else (key,)
     if not any(item is Ellipsis for item in key):
         key = (*key, Ellipsis)
-    return view.with_layout(view.layout[key])
+    return view.with_phantom(view.phantom[key])
 
 
 def reshape(
@@ -72,13 +72,13 @@ def reshape(
     letter: Any = "C" if order == "C" else reading_order(view, order)
     if not copy:
         try:
-            return view.with_layout(view.layout.reshape(shape, order=letter, copy=False))
+            return view.with_phantom(view.phantom.reshape(shape, order=letter, copy=False))
         except ValueError:
             # A wrong size raises again below.
             if copy is not None:
                 raise
     view = copied(view, letter)
-    return view.with_layout(view.layout.reshape(shape, order=letter, copy=False))
+    return view.with_phantom(view.phantom.reshape(shape, order=letter, copy=False))
 
 
 def ravel(a: Any, order: str | None = "C") -> View:

@@ -2,25 +2,16 @@
 
 import warnings
 
-from lazytensor._tensor.entry import asarray, explain, opt_in, relayout
-from lazytensor._tensor.fallback import run_in_numpy
-from lazytensor._tensor.numpy_functions import call_function
+from lazytensor._native.graph import tensor_of
+from lazytensor._native.tensor.dispatch import call_function
+from lazytensor._native.tensor.fallback import run_in_numpy
+from lazytensor._tensor import numpy_functions
 from lazytensor._tensor.numpy_ufuncs import call_ufunc
-from lazytensor._tensor.results import tensor_of
 from lazytensor._tensor.tensor import LazyTensor, require_cpu
 
-__all__ = [
-    "LazyTensor",
-    "asarray",
-    "call_function",
-    "call_ufunc",
-    "explain",
-    "opt_in",
-    "relayout",
-    "require_cpu",
-    "run_in_numpy",
-    "tensor_of",
-]
+__all__ = ["LazyTensor", "call_function", "call_ufunc", "require_cpu", "run_in_numpy", "tensor_of"]
+
+numpy_functions.register()
 
 # NumPy's shuffles swap a tensor's rows through views, which duplicates some. They dispatch on
 # nothing, so the warning that they give beforehand is the only chance to stop them.

@@ -1,31 +1,37 @@
 """The ways out of a tensor: to an ndarray, to DLPack, to Python's own types and to text."""
 
 import operator
-from typing import Any, Literal, NoReturn, SupportsIndex, TypeVar, overload
+from typing import Any, Literal, SupportsIndex, TypeVar, overload
 
 import numpy as np
 import numpy.typing as npt
 
-from lazytensor._graph import View
+from lazytensor._evaluate.writes import assign, materialize, share
+from lazytensor._hints import Array
+from lazytensor._native.graph import Handle, View
+from lazytensor._native.run.evaluate import evaluate, peek
+from lazytensor._native.tensor import arrays
+from lazytensor._native.tensor.base import NO_ARRAY_INTERFACE, Tensor
+from lazytensor._native.tensor.shortcut import shortcut
 from lazytensor._record import views
 from lazytensor._record.casts import astype
-from lazytensor._record.operands import Array, Handle, Unfused, peek, stand_in
-from lazytensor._run import assign, evaluate, materialize, share
+from lazytensor._record.operands import Unfused, stand_in
 from lazytensor._tensor import pickling, printing
-from lazytensor._tensor.writes import destination
+from lazytensor._tensor.assignment import destination
 
 Out = TypeVar("Out", bound=Array | Handle)
 
 _DLPACK_CPU = (1, 0)
 
 
-class Conversions(Handle):
+class Conversions(Tensor):
     __slots__ = ()
 
     @overload
     def materialize(self, out: None = None, *, order: Literal["C", "F"] = "C") -> Array: ...
     @overload
     def materialize(self, out: Out, *, order: Literal["C", "F"] = "C") -> Out: ...
+    @shortcut(arrays.materialize_into, alone=arrays.values_of)
     def materialize(self, out: Any = None, *, order: str = "C") -> Any:
         """Compute the values, and return them as an ndarray.
 
@@ -60,6 +66,7 @@ class Conversions(Handle):
             return out
         return peek(self._view).copy() if self._is_scalar else materialize(self._view, order)
 
+    @shortcut(alone=arrays.values_of)
     def __array__(self, dtype: npt.DTypeLike | None = None, copy: bool | None = None) -> Array:
         view = self._view
         if dtype is not None and np.dtype(dtype) != view.dtype:
@@ -78,10 +85,7 @@ class Conversions(Handle):
             return materialize(view)
         return evaluate(view) if copy else share(view)
 
-    @property
-    def __array_interface__(self) -> NoReturn:
-        # NumPy would prefer it to `__array__`, and do its own slow copy. Pillow insists on it.
-        raise AttributeError("a LazyTensor has no __array_interface__; pass t.materialize()")
+    __array_interface__ = NO_ARRAY_INTERFACE
 
     def __dlpack__(
         self,
@@ -108,7 +112,8 @@ class Conversions(Handle):
         """One element as a Python scalar, by its flat index or by one index for each axis."""
         view = self._view
         if not index or not view.is_pending:
-            return (peek(view) if index else _if_single(view)).item(*index)
+            # With a stand-in, NumPy refuses in its own words.
+            return (peek(view) if index or view.size == 1 else stand_in(view)).item(*index)
         stand_in(view).item(*index)  # For NumPy's errors.
         position = index[0] if isinstance(index[0], tuple) else index
         key = tuple(map(operator.index, position))
@@ -129,32 +134,6 @@ class Conversions(Handle):
         # Without this, bytes() would iterate, and make one byte of each integer.
         return bytes(self._number() if self._is_scalar else peek(self._view))
 
-    def __bool__(self) -> bool:
-        return bool(_if_single(self._view))
-
-    def __int__(self) -> int:
-        return int(self._number())
-
-    def __float__(self) -> float:
-        return float(self._number())
-
-    def __complex__(self) -> complex:
-        return complex(self._number())
-
-    def __index__(self) -> int:
-        # NumPy tries this on every shape and index it is given, so a refusal must cost nothing.
-        view = self._view
-        if view.ndim or view.dtype.kind not in "iu":
-            raise TypeError(
-                f"only a 0-d integer tensor can be an index, got shape {view.shape} and "
-                f"dtype {view.dtype}"
-            )
-        return operator.index(peek(view))
-
-    def _number(self) -> Any:
-        values = _if_single(self._view)
-        return values[()] if self._is_scalar else values
-
     def __hash__(self) -> int:
         if not self._is_scalar:
             raise TypeError("unhashable type: 'LazyTensor'")
@@ -170,11 +149,6 @@ class Conversions(Handle):
 
     def __repr__(self) -> str:
         return printing.describe(self._view)
-
-
-def _if_single(view: View) -> Array:
-    """The values if there is just one; else an array that NumPy will refuse in the same words."""
-    return peek(view) if view.size == 1 else stand_in(view)
 
 
 def _obstacle_to_sharing(view: View, max_version: tuple[int, int] | None) -> str | None:

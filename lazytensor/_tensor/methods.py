@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lazytensor._record.operands import Handle
-from lazytensor._tensor.fallback import run_in_numpy
-from lazytensor._tensor.numpy_functions import call_function
+from lazytensor._native.graph import Handle
+from lazytensor._native.tensor.base import Tensor
+from lazytensor._native.tensor.dispatch import SHORTCUTS, NumpyMethod, call_function
+from lazytensor._native.tensor.fallback import run_in_numpy
+from lazytensor._native.tensor.shortcut import shortcut
 from lazytensor._tensor.numpy_ufuncs import call_ufunc
 
 if TYPE_CHECKING:
@@ -28,10 +30,11 @@ def _method(function: Callable[..., Any], summary: str) -> Callable[..., LazyTen
     first, *rest = signature.parameters.values()
     parameters = [first.replace(name="self"), *rest]
     method.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-    return method
+    quick = NumpyMethod(function) if summary.endswith("at once.") else SHORTCUTS.get(function)
+    return method if quick is None else shortcut(quick)(method)
 
 
-class Methods(Handle):
+class Methods(Tensor):
     __slots__ = ()
 
     swapaxes = _method(np.swapaxes, "A view with two axes exchanged.")
@@ -61,6 +64,7 @@ class Methods(Handle):
     take = _method(np.take, "The elements at some indices, gathered at once.")
     repeat = _method(np.repeat, "Each element repeated, at once.")
 
+    @shortcut(SHORTCUTS[np.clip])
     def clip(self, min: Any = None, max: Any = None, out: Any = None, **kwargs: Any) -> Any:
         """The values limited to the interval from `min` to `max`, pending. None is no bound."""
         return call_function(np.clip, (self, min, max, out), kwargs)

@@ -1,52 +1,29 @@
-"""The `__array_function__` protocol: the table of NumPy's functions that have their own code."""
+"""The table of NumPy's functions that have code of their own."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from lazytensor._graph import View, adopt
+from lazytensor._native.graph import Handle, View, adopt, derived_from, result_of, tensor_of
+from lazytensor._native.run.evaluate import evaluate, peek
+from lazytensor._native.tensor import dispatch
+from lazytensor._native.tensor.fallback import run_in_numpy
 from lazytensor._record import casts, elementwise, joins, padding, reductions, views
 from lazytensor._record.indexing import element
-from lazytensor._record.operands import Handle, Unfused, as_view, peek, stand_in
-from lazytensor._run import evaluate
-from lazytensor._tensor import writes
-from lazytensor._tensor.fallback import run_in_numpy
-from lazytensor._tensor.numpy_traits import Function, first_parameter
+from lazytensor._record.operands import Unfused, as_view, stand_in
+from lazytensor._tensor import assignment
 from lazytensor._tensor.numpy_ufuncs import call_ufunc
-from lazytensor._tensor.results import derived_from, result_of, tensor_of
 
-_NDARRAY_FUNCTION = np.ndarray.__array_function__
+Function: TypeAlias = Callable[..., Any]
+
 _ABSENT: Any = object()
 
 
-def dispatch_function(
-    function: Function, types: Collection[type], args: Sequence[Any], kwargs: Mapping[str, Any]
-) -> Any:
-    for kind in types:
-        handler = getattr(kind, "__array_function__", _NDARRAY_FUNCTION)
-        if handler is not _NDARRAY_FUNCTION and not issubclass(kind, Handle):
-            return NotImplemented
-    return call_function(function, args, kwargs)
-
-
-def call_function(
-    function: Function, args: Sequence[Any], kwargs: Mapping[str, Any] | None = None
-) -> Any:
-    """A call of a NumPy function, lazily if it can be. No argument need be a tensor."""
-    kwargs = kwargs or {}
-    handler = _HANDLERS.get(function)
-    if handler is not None:
-        if not args and (first := first_parameter(function)) in kwargs:
-            kwargs = dict(kwargs)
-            args = (kwargs.pop(first),)
-        try:
-            return handler(*args, **kwargs)
-        except Unfused:
-            pass
-    return run_in_numpy(function, args, kwargs)
+def register() -> None:
+    dispatch.handle(_HANDLERS)
 
 
 def _view(recorder: Callable[..., View], x: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -157,7 +134,7 @@ _HANDLERS: dict[Function, Function] = {
     np.clip: _clip,
     np.astype: _astype,
     np.copy: _copy,
-    np.copyto: writes.copyto,
+    np.copyto: assignment.copyto,
     np.broadcast_arrays: _broadcast_arrays,
     np.unstack: _unstack,
 }

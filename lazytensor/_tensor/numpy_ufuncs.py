@@ -1,16 +1,17 @@
 """The `__array_ufunc__` protocol."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from lazytensor._native.graph import Handle, result_of
+from lazytensor._native.tensor.dispatch import try_ufunc
+from lazytensor._native.tensor.fallback import run_in_numpy
 from lazytensor._record import reductions, views
-from lazytensor._record.operands import Handle, Unfused, as_view
+from lazytensor._record.operands import Unfused, as_view
 from lazytensor._record.ufuncs import apply, apply_all
-from lazytensor._tensor.fallback import run_in_numpy
-from lazytensor._tensor.results import result_of
-from lazytensor._tensor.writes import apply_into
+from lazytensor._tensor.assignment import apply_into
 
 _NDARRAY_UFUNC = np.ndarray.__array_ufunc__
 
@@ -41,9 +42,11 @@ def dispatch_ufunc(
 
 
 def call_ufunc(
-    ufunc: np.ufunc, operands: Sequence[Any], kwargs: Mapping[str, Any] | None = None
+    ufunc: np.ufunc, operands: tuple[Any, ...], kwargs: dict[str, Any] | None = None
 ) -> Any:
     """`ufunc(*operands, **kwargs)`, lazily if it can be. No operand need be a tensor."""
+    if not kwargs and (result := try_ufunc(ufunc, operands)) is not None:
+        return result
     try:
         return _fused(ufunc, operands, **kwargs) if kwargs else _fused(ufunc, operands)
     except Unfused:

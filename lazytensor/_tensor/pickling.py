@@ -3,10 +3,9 @@
 import pickle
 from typing import Any
 
-from lazytensor._graph import adopt, wrap
-from lazytensor._record.operands import Handle
-from lazytensor._run import evaluate, materialize
-from lazytensor._tensor.results import tensor_of
+from lazytensor._evaluate.writes import materialize
+from lazytensor._native.graph import Handle, adopt, tensor_of, wrap
+from lazytensor._native.run.evaluate import evaluate
 
 FORMAT_VERSION = 1
 

@@ -4,9 +4,8 @@ import itertools
 
 import numpy as np
 
-from lazytensor._graph import View
-from lazytensor._graph.operations import is_numeric
-from lazytensor._record.operands import peek
+from lazytensor._native.graph import View, is_numeric
+from lazytensor._native.run.evaluate import peek
 from lazytensor._record.views import index
 
 

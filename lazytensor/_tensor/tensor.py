@@ -12,19 +12,20 @@ from typing import Any, Literal
 import numpy as np
 import numpy.typing as npt
 
-from lazytensor._graph import adopt
+from lazytensor._native.graph import adopt, constant, derived_from, tensor_of
+from lazytensor._native.run.evaluate import evaluate, peek
+from lazytensor._native.tensor import arrays, dispatch
+from lazytensor._native.tensor.dispatch import call_function
+from lazytensor._native.tensor.fallback import run_in_numpy
+from lazytensor._native.tensor.shortcut import shortcut
 from lazytensor._record import casts, views
 from lazytensor._record.indexing import basic_key, element, picks_element
-from lazytensor._record.operands import Unfused, peek
-from lazytensor._run import evaluate
+from lazytensor._record.operands import Unfused
+from lazytensor._tensor.assignment import set_items
 from lazytensor._tensor.conversions import Conversions
-from lazytensor._tensor.fallback import run_in_numpy
 from lazytensor._tensor.methods import Methods
-from lazytensor._tensor.numpy_functions import call_function, dispatch_function
 from lazytensor._tensor.numpy_ufuncs import dispatch_ufunc
 from lazytensor._tensor.operators import Operators
-from lazytensor._tensor.results import derived_from, set_tensor_type, tensor_of
-from lazytensor._tensor.writes import set_items
 
 _API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
@@ -34,39 +35,18 @@ def require_cpu(call: str, device: object) -> None:
         raise ValueError(f'{call}: the only device is "cpu", got {device!r}')
 
 
-# Conversions comes first because Operators, in defining `==`, loses its hash.
-class LazyTensor(Conversions, Operators, Methods):
+class LazyTensor(Conversions, Operators, Methods, is_public=True):
     """An array whose views and elementwise operations wait until their values are needed.
 
     Make one with `asarray`, use it as you would an ndarray, and get the result with
     `materialize`. What was recorded in between then runs as one pass over memory.
     """
 
-    __slots__ = ("__weakref__",)
+    __slots__ = ()
     __module__ = "lazytensor"
 
     def __init__(self, *args: object, **kwargs: object) -> None:
         raise TypeError("LazyTensor cannot be called; make a tensor with lazytensor.asarray")
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        """The length of each axis."""
-        return self._view.shape
-
-    @property
-    def dtype(self) -> np.dtype[Any]:
-        """The NumPy dtype of the elements."""
-        return self._view.dtype
-
-    @property
-    def ndim(self) -> int:
-        """The number of axes."""
-        return self._view.ndim
-
-    @property
-    def size(self) -> int:
-        """The number of elements."""
-        return self._view.size
 
     @property
     def itemsize(self) -> int:
@@ -84,15 +64,9 @@ class LazyTensor(Conversions, Operators, Methods):
         return "cpu"
 
     @property
-    def T(self) -> LazyTensor:
-        """A view with the axes reversed."""
-        view = self._view
-        return tensor_of(view.with_layout(view.layout.T), self._is_scalar)
-
-    @property
     def mT(self) -> LazyTensor:
         """A view with the last two axes exchanged."""
-        return tensor_of(self._view.with_layout(self._view.layout.mT))
+        return tensor_of(self._view.with_phantom(self._view.phantom.mT))
 
     @property
     def real(self) -> Any:
@@ -122,11 +96,13 @@ class LazyTensor(Conversions, Operators, Methods):
             raise AttributeError(f"the {name} part of a scalar or of Python objects cannot be set")
         return getattr(self, name)
 
+    @shortcut(arrays.transpose)
     def transpose(self, *axes: Any) -> LazyTensor:
         """A view with the axes in the given order, or reversed if none is given."""
         view = self._view
-        return tensor_of(view.with_layout(view.layout.transpose(*axes)), self._is_scalar)
+        return tensor_of(view.with_phantom(view.phantom.transpose(*axes)), self._is_scalar)
 
+    @shortcut(arrays.reshape)
     def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> LazyTensor:
         """The elements in another shape: a view where NumPy gives one, else a pending value."""
         if not shape:
@@ -138,6 +114,7 @@ class LazyTensor(Conversions, Operators, Methods):
         """A pending copy of the elements, on one axis."""
         return tensor_of(casts.copied(call_function(np.ravel, (self, order))))
 
+    @shortcut(arrays.astype)
     def astype(
         self,
         dtype: npt.DTypeLike,
@@ -171,6 +148,7 @@ class LazyTensor(Conversions, Operators, Methods):
             view = casts.copied(view, casts.new_order(letter))
         return derived_from(self, view)
 
+    @shortcut(alone=arrays.copy)
     def copy(self, order: str = "C") -> LazyTensor:
         """A snapshot, taken now: no later write to a source can reach it."""
         return derived_from(self, adopt(evaluate(self._view, casts.new_order(order))))
@@ -191,19 +169,20 @@ class LazyTensor(Conversions, Operators, Methods):
             raise ValueError(f"to_device: the CPU has no streams, got stream={stream!r}")
         return self
 
-    def __len__(self) -> int:
-        return len(self._view.layout)
-
     def __iter__(self) -> Iterator[LazyTensor]:
         if not self._view.ndim:
             raise TypeError("iteration over a 0-d tensor")
         return self._rows()
 
     def _rows(self) -> Iterator[LazyTensor]:
-        if self._view.ndim == 1 and self._view.is_whole:
-            peek(self._view)  # One pass for all the elements, instead of one for each.
-        for i in range(len(self)):
-            yield self[i]
+        view, done = self._view, 0
+        if view.ndim == 1 and view.is_pending and view.dtype.names is None:
+            values = tensor_of(constant(peek(view)))  # One pass, instead of one for each element.
+            # Nothing can be written to it before it has been computed.
+            while view.is_pending and done < len(self):
+                yield values[done]
+                done += 1
+        yield from map(self.__getitem__, range(done, len(self)))
 
     def __contains__(self, value: Any) -> bool:
         return bool(np.any(self == value))
@@ -213,7 +192,7 @@ class LazyTensor(Conversions, Operators, Methods):
             raise TypeError("round() takes only a scalar; use np.round for a tensor")
         return round(self._number()) if ndigits is None else self.round(ndigits)
 
-    def __getitem__(self, key: Any) -> LazyTensor:
+    def _get_items(self, key: Any) -> LazyTensor:
         basic = basic_key(key)
         if basic is None:
             found: LazyTensor = run_in_numpy(
@@ -226,12 +205,14 @@ class LazyTensor(Conversions, Operators, Methods):
             return tensor_of(element(view), is_scalar=True)
         return tensor_of(view)
 
-    def __setitem__(self, key: Any, value: Any) -> None:
+    def _set_items(self, key: Any, value: Any) -> None:
         set_items(self, key, value)
 
+    @shortcut(dispatch.array_ufunc)
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **kwargs: Any) -> Any:
         return dispatch_ufunc(ufunc, method, inputs, kwargs)
 
+    @shortcut(dispatch.array_function)
     def __array_function__(
         self,
         function: Callable[..., Any],
@@ -239,7 +220,7 @@ class LazyTensor(Conversions, Operators, Methods):
         args: tuple[Any, ...],
         kwargs: dict[str, Any],
     ) -> Any:
-        return dispatch_function(function, types, args, kwargs)
+        return NotImplemented  # Another library's array is among the arguments.
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         if api_version is not None and api_version not in _API_VERSIONS:
@@ -248,6 +229,3 @@ class LazyTensor(Conversions, Operators, Methods):
                 f"got {api_version!r}"
             )
         return sys.modules["lazytensor"]
-
-
-set_tensor_type(LazyTensor)

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lazytensor._api.dispatch import dispatch
+from lazytensor._api.entry import asarray
 from lazytensor._api.hints import Axes, Shape
-from lazytensor._tensor import LazyTensor, asarray
+from lazytensor._tensor import LazyTensor
 
 __all__ = ["sliding_window_view"]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import lazytensor as lt
 from lazytensor._native import engine
-from lazytensor._plan import machine
+from lazytensor._evaluate import machine
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 
 override FLAGS += -std=c++17 -ffp-contract=off -fno-math-errno -fno-strict-aliasing -Wno-psabi
 
-# As in _ext/meson.build.
+# As in _ext/kernels/meson.build.
 ifneq ($(findstring aarch64,$(shell $(CXX) -dumpmachine)),)
 ISAS := baseline neon
 FLAGS_baseline := -DLT_PORTABLE
@@ -13,12 +13,12 @@ FLAGS_baseline := -msse4.2
 FLAGS_avx2 := -mavx2 -mf16c
 endif
 
-KERNELS ?= $(foreach isa,$(ISAS),$(patsubst _ext/kernels/%.cpp,$(OUT)/$(isa)/%.o,$(wildcard _ext/kernels/*.cpp)))
-SOURCES := $(filter-out %/threads.cpp %/pool.cpp %/buffer_cache.cpp %loops.cpp, \
+KERNELS ?= $(foreach isa,$(ISAS),$(patsubst _ext/kernels/%.cpp,$(OUT)/$(isa)/%.o,$(wildcard _ext/kernels/*.cpp _ext/kernels/*/*.cpp)))
+SOURCES := $(filter-out %/threads.cpp %/pool.cpp %/buffer_cache.cpp, \
 	$(wildcard tests/native/*.cpp _ext/runtime/*.cpp))
 
 $(OUT)/check: $(SOURCES:%.cpp=$(OUT)/%.o) $(KERNELS)
-	$(CXX) $(FLAGS) -o $@ $^
+	$(CXX) $(FLAGS) -pthread -o $@ $^
 
 $(OUT)/%.o: %.cpp
 	@mkdir -p $(@D)

@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <limits>
+#include <string>
 #include <type_traits>
 
 #include "kernels/api.h"
@@ -19,6 +20,9 @@
 size_t check_moves(const lt::KernelSet& kernels);
 size_t check_steps(const lt::KernelSet& kernels);
 size_t check_reducers(const lt::KernelSet& kernels);
+
+void check_loops();
+void check_recipe_cache(const lt::KernelSet& kernels, int forks);
 
 // Names the case in hand, for the report of a wrong value or of a fault.
 inline char current_case[1024];
@@ -78,6 +82,7 @@ T awkward() {
   using Limits = std::numeric_limits<T>;
   const uint64_t bits = random_bits();
   if (below(3) == 0) return get<T>(reinterpret_cast<const char*>(&bits));
+  if (Limits::has_signaling_NaN && below(32) == 0) return Limits::signaling_NaN();
   if (below(2)) return T(T(int(bits % 41) - 20) / T(1 + below(2)));
   if constexpr (std::is_integral_v<T>) return one_of<T>({0, 1, T(-1), Limits::min(), Limits::max(), T(Limits::max() / 2 + 1)});
   else return one_of<T>({1, -1}) * one_of<T>({0, Limits::denorm_min(), Limits::min(), Limits::max(), Limits::infinity(), Limits::quiet_NaN()});
@@ -87,6 +92,20 @@ template <class T>
 const char* name_of() {
   static const char name[] = {std::is_floating_point_v<T> ? 'f' : std::is_signed_v<T> ? 'i' : 'u', char('0' + sizeof(T)), 0};
   return name;
+}
+
+inline std::string name_of(lt::Type type) { return lt::kTypes[type].kind + std::to_string(lt::kTypes[type].size); }
+
+inline lt::Type type_named(const std::string& name) {
+  int type = 0;
+  while (type < lt::kOpaque && name_of(lt::Type(type)) != name) ++type;
+  return lt::Type(type);
+}
+
+inline lt::Op op_named(const std::string& name) {
+  int op = lt::kOpCount - 1;
+  while (op && lt::kOperations[op].name != name) --op;
+  return lt::Op(op);
 }
 
 template <class Visit>

@@ -14,4 +14,10 @@ int main(int argc, char** argv) {
     const size_t moves = check_moves(*kernels), steps = check_steps(*kernels);
     printf("%s: %zu moves, %zu chains and %zu folds are right\n", kernels->name, moves, steps, check_reducers(*kernels));
   }
+  check_loops();
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  check_recipe_cache(*sets.back(), 0);  // A sanitizer's own allocator may hang in a forked child.
+#else
+  check_recipe_cache(*sets.back(), 20);
+#endif
 }

@@ -13,7 +13,7 @@ namespace {
 using lt::Axis;
 using Side = ptrdiff_t Axis::*;
 
-constexpr size_t kCases = 12000, kMostBytes = 24 << 10;
+constexpr size_t kCases = 12000, kMostBytes = 48 << 10;
 
 struct Span {
   ptrdiff_t low, size;
@@ -22,7 +22,7 @@ struct Span {
 std::vector<Axis> random_box(size_t cell) {
   std::vector<Axis> axes;
   for (size_t rank = one_of({0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 5, 7}), size = cell; rank; --rank) {
-    ptrdiff_t extent = below(3) ? one_of({1, 2, 2, 3, 3, 4, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 64, 65}) : 1 + below(300);
+    ptrdiff_t extent = below(3) ? one_of({1, 2, 2, 3, 3, 4, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 64, 65}) : 1 + below(below(4) ? 300 : 1200);
     extent = std::min<ptrdiff_t>(extent, std::max<size_t>(1, kMostBytes / size));
     size *= extent;
     axes.insert(axes.begin() + below(axes.size() + 1), {extent, 0, 0});
@@ -73,10 +73,29 @@ std::string describe(const std::vector<Axis>& axes) {
   return text;
 }
 
+// Rows a multiple of a page apart take a route of their own, which random layouts seldom reach.
+std::vector<Axis> colliding_transpose(ptrdiff_t cell) {
+  const ptrdiff_t height = 32 + below(20), inner = one_of({1, 3, 7}), width = 20 + below(4096 / cell / inner - 20);
+  return {{height, 4096, cell}, {inner, cell, width * height * cell}, {width, inner * cell, height * cell}};
+}
+
+void check_tables_are_flat(const lt::KernelSet& kernels) {
+  const auto sizes = [&](ptrdiff_t n) {
+    const std::vector<Axis> boxes[] = {{{n, 4, 4 * n}, {n, 4 * n, 4}}, {{n, 4 * n, n}, {n, 3, 1}, {3, 1, n * n}},
+                                       {{n, 200, 4}, {n, 300 * n, 4 * n}}, {{n, 0, 4}, {n, 4, 4 * n}}};
+    std::vector<size_t> bytes;
+    for (const auto& box : boxes) bytes.push_back(lt::MovePlan(kernels, box.data(), box.size(), box.size() == 3 ? 1 : 4, false).table_bytes());
+    return bytes;
+  };
+  begin_case("%s tables", kernels.name);
+  require(sizes(1000) == sizes(1000000), "no table grows with the box");
+}
+
 }  // namespace
 
 size_t check_moves(const lt::KernelSet& kernels) {
   static Fenced source, destination;
+  check_tables_are_flat(kernels);
   std::set<std::string> names;
   size_t done = 0;
   while (done < kCases) {
@@ -84,12 +103,14 @@ size_t check_moves(const lt::KernelSet& kernels) {
     std::vector<Axis> axes = random_box(cell);
     lay_out(axes, &Axis::src, cell);
     lay_out(axes, &Axis::dst, cell);
+    if (done % 50 == 0 && cell <= 4) axes = colliding_transpose(cell);
     const Span from = span_of(axes, &Axis::src, cell), to = span_of(axes, &Axis::dst, cell);
     if (size_t(std::max(from.size, to.size)) > 8 * kMostBytes) continue;
     const bool stream = below(3) == 0;
     begin_case("%s move of cell %zu, stream %d, axes%s", kernels.name, cell, stream, describe(axes).c_str());
-    const lt::MovePlan plan(kernels, axes, cell, stream);
+    const lt::MovePlan plan(kernels, axes.data(), axes.size(), cell, stream);
     names.insert(plan.name());
+    require(plan.table_bytes() <= 64 << 10, "the tables are bounded");
 
     std::vector<char> values(from.size), expected(to.size, 0x33);
     fill_randomly(values.data(), from.size);
@@ -98,7 +119,9 @@ size_t check_moves(const lt::KernelSet& kernels) {
       char *src = source.place(from.size, at_end), *dst = destination.place(to.size, at_end);
       memcpy(src, values.data(), from.size);
       memset(dst, 0x33, to.size);
-      plan.run(src - from.low, dst - to.low);
+      const lt::AddressRange next_tile{uintptr_t(src), uintptr_t(src + from.size)};
+      lt::Lookahead lookahead{&next_tile, &next_tile + 1, 0, 0, 2, 0};
+      plan.run(src - from.low, dst - to.low, below(2) ? &lookahead : nullptr);
       kernels.finish_streaming();
       require(memcmp(dst, expected.data(), to.size) == 0, "the cells are copied, and the gaps are untouched");
       destination.require_clean_margin();

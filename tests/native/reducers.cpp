@@ -6,8 +6,8 @@
 
 namespace {
 
-enum Op { kAdd, kMultiply, kMaximum, kMinimum };
-constexpr const char* kNames[] = {"add", "multiply", "maximum", "minimum"};
+using namespace lt;
+
 constexpr size_t kCases = 120;
 
 template <class T>
@@ -38,12 +38,12 @@ bool equal(T a, T b) {
 template <class T, class Total>
 size_t check_reducer(const lt::KernelSet& kernels, Op op) {
   static Fenced terms, totals, work, parts;
-  const lt::Reducer reducer = kernels.find_reducer(kNames[op], name_of<T>(), name_of<Total>());
+  const lt::Reducer reducer = kernels.find_reducer(op, type_named(name_of<T>()), type_named(name_of<Total>()));
   for (size_t done = 0; done < kCases; ++done) {
     const size_t outer = 1 + below(3), inner = below(2) ? 1 : 1 + below(below(2) ? 5 : 70);
     const size_t count = 1 + below(one_of<size_t>({4, 20, 70, 3000 / inner}));
     const bool at_end = done % 2;
-    begin_case("%s %s of %s into %s, shape (%zu, %zu, %zu)", kernels.name, kNames[op], name_of<T>(), name_of<Total>(), outer, count, inner);
+    begin_case("%s %s of %s into %s, shape (%zu, %zu, %zu)", kernels.name, kOperations[op].name, name_of<T>(), name_of<Total>(), outer, count, inner);
     require(reducer.fold && reducer.merge, "the reducer has kernels");
     const size_t size = outer * count * inner, kept = outer * inner;
     char *in = terms.place(size * sizeof(T), at_end), *out = totals.place(kept * sizeof(Total), at_end);

@@ -62,6 +62,13 @@ void add_arithmetic(std::vector<StepCase>& cases) {
     UNARY("sqrt", T, std::sqrt(a));
     BINARY("divide", T, a / b);
     BINARY("rdivide", T, b / a);
+    UNARY("rint", T, std::nearbyint(a));
+    UNARY("floor", T, std::floor(a));
+    UNARY("ceil", T, std::ceil(a));
+    UNARY("trunc", T, std::trunc(a));
+    UNARY("isnan", uint8_t, std::isnan(a)), cases.back().is_quiet = true;
+    UNARY("isinf", uint8_t, std::isinf(a)), cases.back().is_quiet = true;
+    UNARY("isfinite", uint8_t, std::isfinite(a)), cases.back().is_quiet = true;
     // A bound is never NaN.
     BINARY("at_least", T, b != b || (a == b && got == a) ? got : a < b ? b : a);
     BINARY("at_most", T, b != b || (a == b && got == a) ? got : a > b ? b : a);
@@ -71,15 +78,21 @@ void add_arithmetic(std::vector<StepCase>& cases) {
     BINARY("bitwise_and", T, x & y);
     BINARY("bitwise_or", T, x | y);
     BINARY("bitwise_xor", T, x ^ y);
+    constexpr uint64_t bits = 8 * sizeof(T);
+    for (Column counts : {kAny<T>, Column{sizeof(T), [](char* to) { put(to, 0, T(below(bits + 4) - 2)); }}}) {
+      BINARY("left_shift", T, y < bits ? x << y : 0), cases.back().inputs[1] = counts;
+      BINARY("right_shift", T, y < bits ? a >> y : a > 0 || a == 0 ? 0 : -1), cases.back().inputs[1] = counts;
+    }
   }
 }
 
 void add_logic(std::vector<StepCase>& cases) {
   using T = uint8_t;
   const char* type = "b1";
-  for (const char* name : {"logical_and", "bitwise_and"}) BINARY(name, T, a && b);
-  for (const char* name : {"logical_or", "bitwise_or"}) BINARY(name, T, a || b);
-  for (const char* name : {"logical_xor", "bitwise_xor"}) BINARY(name, T, !a != !b);
+  for (const char* name : {"logical_and", "bitwise_and", "multiply", "minimum"}) BINARY(name, T, a && b);
+  for (const char* name : {"logical_or", "bitwise_or", "add", "maximum"}) BINARY(name, T, a || b);
+  for (const char* name : {"logical_xor", "bitwise_xor", "not_equal"}) BINARY(name, T, !a != !b);
+  BINARY("equal", T, !a == !b);
   for (const char* name : {"logical_not", "invert"}) UNARY(name, T, !a);
   UNARY("to_b1", T, a != 0);
   add_where<T>(cases, type);
@@ -153,6 +166,8 @@ std::vector<StepCase> all_step_cases() {
   std::vector<StepCase> cases;
   add_logic(cases);
   add_half_casts(cases);
+  add_where<uint16_t>(cases, "f2");
+  add_where<uint64_t>(cases, "c8");
   for_each_type([&](auto value) {
     using T = decltype(value);
     add_arithmetic<T>(cases);

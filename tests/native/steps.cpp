@@ -2,6 +2,7 @@
 #include "steps.h"
 
 #include <algorithm>
+#include <cfenv>
 
 namespace {
 
@@ -9,7 +10,7 @@ constexpr uint32_t kOut = 3, kCopy = 4, kSlots = 5;
 
 lt::Step make_step(const lt::KernelSet& kernels, const std::string& name, const std::string& type, size_t width) {
   lt::Step step{};
-  step.kernel = kernels.find_step(name.c_str(), type.c_str(), width);
+  step.kernel = kernels.find_step(op_named(name), type_named(type), width);
   step.writes = name == "store" || name == "finish";
   require(step.kernel, "the step has a kernel");
   return step;
@@ -17,41 +18,44 @@ lt::Step make_step(const lt::KernelSet& kernels, const std::string& name, const 
 
 lt::Step transfer(const lt::KernelSet& kernels, const char* name, uint32_t slot, size_t size, size_t width) {
   lt::Step step = make_step(kernels, name, "u" + std::to_string(size), width);
-  step.first = {slot, uint32_t(size)};
+  step.first = {slot, uint16_t(size)};
   return step;
 }
 
 void check_row(const lt::KernelSet& kernels, const StepCase& test, size_t width, size_t count, bool at_end) {
   static Fenced buffers[kSlots], spare;
-  const bool stream = below(2), splats = test.inputs.size() > 1 && below(4) == 0, stores = !stream && below(2);
+  const bool stream = below(2), stores = below(2);
+  const int splats = below(2) ? below(8) : 0;  // A bit for each input.
   begin_case("%s %s(%s), params %d %d, width %zu, count %zu, stream %d, splat %d", kernels.name, test.name.c_str(),
              test.type.c_str(), test.params[0], test.params[1], width, count, stream, splats);
   char* slots[kSlots] = {};
   lt::StepOperand operands[3] = {};
   for (uint32_t k = 0; k < test.inputs.size(); ++k) {
     const auto [size, draw] = test.inputs[k];
-    const bool is_splat = splats && k == 1;
-    operands[k] = {k, uint32_t(is_splat ? 0 : size)};
-    slots[k] = buffers[k].place(is_splat ? lt::kMaxBlock : count * size, at_end);
-    char element[8];
-    draw(element);
-    if (is_splat) kernels.splat(slots[k], element, size);
-    else for (size_t i = 0; i < count; ++i) draw(slots[k] + i * size);
+    const bool is_splat = splats >> k & 1;
+    operands[k] = {k, uint16_t(is_splat ? 0 : size), is_splat};
+    const size_t held = is_splat ? 1 : count;
+    slots[k] = buffers[k].place(held * size, at_end);
+    for (size_t i = 0; i < held; ++i) draw(slots[k] + i * size);
   }
   for (uint32_t k : {kOut, kCopy}) slots[k] = buffers[k].place(count * test.out_size, at_end);
 
   std::vector<lt::Step> steps;
   if (!test.loads_itself) steps.push_back(transfer(kernels, "load", 0, test.inputs[0].size, width));
+  if (!test.loads_itself) steps.back().first = operands[0];
   steps.push_back(make_step(kernels, test.name, test.type, width));
   steps.back().first = operands[test.loads_itself ? 0 : 1];
   steps.back().second = operands[2];
   std::copy_n(test.params, 2, steps.back().params);
   if (stores) steps.push_back(transfer(kernels, "store", kCopy, test.out_size, width));
   steps.push_back(transfer(kernels, "finish", kOut, test.out_size, width));
-  const lt::Chain chain{steps.data(), steps.size(), width};
+  lt::Lookahead lookahead{};
+  const lt::Chain chain{steps.data(), steps.size(), width, below(2) ? &lookahead : nullptr};
+  std::feclearexcept(FE_ALL_EXCEPT);
   if (count * width >= lt::kRegisters * kernels.vector_bytes) kernels.run_chain(chain, slots, count, stream);
   else kernels.run_short_chain(chain, slots, kSlots, count, spare.place(kSlots * (lt::kMaxBlock + sizeof(char*)), true));
   kernels.finish_streaming();
+  require(!test.is_quiet || !std::fetestexcept(FE_ALL_EXCEPT), "no flag is raised");
 
   for (size_t i = 0; i < count; ++i) {
     const char* inputs[3] = {};
@@ -62,14 +66,50 @@ void check_row(const lt::KernelSet& kernels, const StepCase& test, size_t width,
   for (uint32_t k : {kOut, kCopy}) buffers[k].require_clean_margin();
 }
 
+void check_padding_is_quiet(const lt::KernelSet& kernels) {
+  for (size_t count = 1; count * 4 < lt::kRegisters * kernels.vector_bytes; ++count) {
+    begin_case("%s padding of %zu elements", kernels.name, count);
+    std::vector<float> a(count), b(count), out(count);
+    // Each quotient is exact, but one of unrelated elements would overflow or underflow.
+    for (size_t i = 0; i < count; ++i) a[i] = b[i] = below(2) ? 0x1p100f : 0x1p-100f;
+    char* slots[] = {(char*)a.data(), (char*)b.data(), (char*)out.data()};
+    std::vector<char> spare(3 * (lt::kMaxBlock + sizeof(char*)));
+    lt::Step steps[] = {transfer(kernels, "load", 0, 4, 4), make_step(kernels, "divide", "f4", 4), transfer(kernels, "finish", 2, 4, 4)};
+    steps[1].first = {1, 4};
+    std::feclearexcept(FE_ALL_EXCEPT);
+    kernels.run_short_chain({steps, 3, 4}, slots, 3, count, spare.data());
+    require(!std::fetestexcept(FE_ALL_EXCEPT) && out == std::vector<float>(count, 1), "padding raises no flag");
+  }
+}
+
+// Every step in the table has a kernel and a scalar meaning, and there are no other kernels.
+void check_table(const lt::KernelSet& kernels, const std::vector<StepCase>& cases) {
+  using namespace lt;
+  for (int op = 0; op < kOpCount; ++op) {
+    for (int type = 0; type <= kOpaque; ++type) {
+      const OpTraits& row = kOperations[op];
+      const std::string type_name = name_of(Type(type));
+      begin_case("%s %s(%s) in the table", kernels.name, row.name, type_name.c_str());
+      const bool is_listed = row.types >> type & 1, is_transfer = op == kLoad || op == kStore || op == kFinish || op == kNoteFlags;
+      const bool is_lacking = (op == kToHalf || (op == kToSingle && type == kF2)) && strcmp(kernels.name, "baseline") == 0;
+      require(bool(kernels.find_step(Op(op), Type(type), 8)) == (is_listed && !is_lacking), "the table says which steps there are");
+      const auto covers = [&](const StepCase& test) { return test.name == row.name && test.type == type_name; };
+      require(!is_listed || is_transfer || std::any_of(cases.begin(), cases.end(), covers), "the step has a scalar meaning");
+    }
+  }
+}
+
 }  // namespace
 
 size_t check_steps(const lt::KernelSet& kernels) {
   size_t done = 0;
-  for (const StepCase& test : all_step_cases()) {
+  const std::vector<StepCase> cases = all_step_cases();
+  check_table(kernels, cases);
+  check_padding_is_quiet(kernels);
+  for (const StepCase& test : cases) {
     size_t widest = test.out_size;
     for (const Column& input : test.inputs) widest = std::max(widest, input.size);
-    if (test.is_optional && !kernels.find_step(test.name.c_str(), test.type.c_str(), 8)) continue;
+    if (test.is_optional && !kernels.find_step(op_named(test.name), type_named(test.type), 8)) continue;
     for (size_t width = widest; width <= 8; width *= 2) {
       const size_t block = lt::kRegisters * kernels.vector_bytes / width;
       for (size_t count : {size_t(1), 1 + below(block), block - 1, block, block + 1, 2 * block + below(3 * block)})

@@ -11,7 +11,7 @@ import lazytensor as lt
 from lazytensor._graph import operations
 from lazytensor._native import engine
 from lazytensor._native.graph import Trace, pending
-from lazytensor._plan import machine
+from lazytensor._evaluate import machine
 from lazytensor._plan.fuse import MAX_OPERANDS
 from lazytensor._plan.graph import describe
 from lazytensor._plan.planner import plan

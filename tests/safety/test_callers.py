@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
-from lazytensor._run import writes
+from lazytensor._evaluate import writes
 from tests.support import assert_same_bits, random_array
 
 CALLERS = 8
@@ -79,7 +79,7 @@ def test_a_pending_value_survives_writes_from_other_threads(each_engine):
 
 
 def test_a_snapshot_that_another_write_overtakes_is_dropped(monkeypatch):
-    x = lt.asarray(np.ones((2, 300)))
+    x = lt.asarray(np.ones((2, 30_000)))
     doubled = x * 2
     snapshots = writes.snapshots
 
@@ -90,8 +90,8 @@ def test_a_snapshot_that_another_write_overtakes_is_dropped(monkeypatch):
 
     monkeypatch.setattr(writes, "snapshots", overtaken)
     x[0] = 5
-    assert doubled.tolist() == [[2] * 300] * 2
-    assert x.tolist() == [[5] * 300, [7] * 300]
+    assert doubled.tolist() == [[2] * 30_000] * 2
+    assert x.tolist() == [[5] * 30_000, [7] * 30_000]
 
 
 @pytest.mark.parametrize("size", [3000, 400_000])

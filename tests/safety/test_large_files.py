@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
-from lazytensor._plan import machine
-from lazytensor._run import out_of_core, writes
-from lazytensor._run.out_of_core import Mapped, choose_block
+from lazytensor._evaluate import machine
+from lazytensor._evaluate import out_of_core, writes
+from lazytensor._evaluate.out_of_core import Mapped, choose_block
 from tests.support import assert_same_bits, random_array, snippets
 
 PAGE = mmap.PAGESIZE
@@ -18,13 +18,13 @@ MEMORY = 1024 * PAGE
 @pytest.fixture
 def passes(monkeypatch):
     """Pretends that memory is short, and lists each pass's view and destination."""
-    seen, fill = [], writes._fill
+    seen, write = [], writes.write
 
-    def spy(trace, blueprint, target):
-        seen.append((trace.root, target))
-        fill(trace, blueprint, target)
+    def spy(view, target):
+        seen.append((view, target))
+        write(view, target)
 
-    monkeypatch.setattr(writes, "_fill", spy)
+    monkeypatch.setattr(writes, "write", spy)
     with machine.override(memory=MEMORY, parallel_bytes=1024):
         yield seen
 

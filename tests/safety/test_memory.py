@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
-from lazytensor._graph import wrap
-from lazytensor._run.evaluate import prepare
 from tests.safety.processes import on_linux, output_of, unsanitized
 from tests.support import assert_same_bits, snippets
+from tests.support.plans import passes_for, work_since
 
 MIB = 1 << 20
 
@@ -27,8 +26,7 @@ JOBS = """
 @pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning")
 def test_a_thread_needs_under_a_megabyte_of_scratch(job, dtype):
     result = eval(job, {"np": np, "x": lt.asarray(np.empty((1024, 1024, 3), dtype))})
-    _, blueprint = prepare(result._view, wrap(np.empty(result.shape, result.dtype)))
-    assert blueprint.job.scratch_bytes < MIB
+    assert max(r.scratch_bytes for one in passes_for(result) for r in one.regions) < MIB
 
 
 @on_linux
@@ -70,19 +68,17 @@ def test_a_loop_keeps_few_of_its_frames(step):
 def test_sources_that_the_caller_holds_do_not_force_an_evaluation():
     sources = [lt.asarray(np.zeros((2048, 2048))) for _ in range(6)]
     total = sum(source.T for source in sources)
-    trace, _ = prepare(total._view, wrap(np.empty(total.shape)))
-    assert all(source._view.storage in trace.storages for source in sources)
+    [one] = passes_for(total)
+    assert {operand.storage for operand in one.regions[0].sources} == {
+        source._view.storage for source in sources
+    }
 
 
-def test_a_wide_graph_is_not_planned_once_for_each_of_its_parts(monkeypatch):
-    names = prepare.__globals__
-    planned, plan = [], names["plan"]
-    monkeypatch.setitem(
-        names, "plan", lambda graph: planned.append(len(graph.nodes)) or plan(graph)
-    )
-    a = np.arange(1200).reshape(400, 3)
+def test_a_wide_graph_is_not_planned_once_for_each_of_its_parts():
+    a, work = np.arange(1200).reshape(400, 3), work_since()
     assert_same_bits(np.stack([row.sum() for row in lt.asarray(a)]), a.sum(axis=1))
-    assert sum(planned) < 50 * len(a)
+    assert work()["plans"] == 1
+    assert work()["walks"] < 5 * len(a)
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ import os
 import pytest
 
 import lazytensor as lt
-from lazytensor._plan import machine
+from lazytensor._evaluate import machine
 from tests.safety.processes import output_of, run_python
 
 GIB = 1 << 30

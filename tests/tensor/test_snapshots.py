@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lazytensor as lt
-from lazytensor._run import snapshots, writes
+from lazytensor._evaluate import patchwork
 from tests.support import assert_same_bits, snippets
 from tests.support.memory import peak_bytes
 
@@ -59,16 +59,15 @@ READERS = [
     lambda x: x[1:] - x[:-1],
     lambda x: x[:, None, ::2] + x[:3, :1],
     lambda x: np.lib.stride_tricks.sliding_window_view(x, 3, 0) * 1,
-    lambda x: np.broadcast_to(x, (2, 70, 90)).sum(1),
+    lambda x: np.broadcast_to(x, (2, 70, 190)).sum(1),
 ]
 KEYS = st.tuples(*[st.integers(0, 69) | st.slices(70)] * 2)
 
 
 @given(st.lists(KEYS, max_size=40))
 def test_readers_survive_any_series_of_small_writes(monkeypatch, keys):
-    monkeypatch.setattr(snapshots, "_LEAST_PATCHED", 0)
-    monkeypatch.setattr(writes, "_CHEAP_COPY", 0)
-    a = np.arange(70 * 90).reshape(70, 90)
+    monkeypatch.setattr(patchwork, "_LEAST_PATCHED", 0)
+    a = np.arange(70 * 190).reshape(70, 190)
     x, expected = lt.asarray(a.copy()), [reader(a) for reader in READERS]
     results = [reader(x) for reader in READERS]
     for key in keys:

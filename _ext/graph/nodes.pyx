@@ -1,0 +1,417 @@
+"""Storages, views of them, and the reads that link a pending value to its inputs."""
+
+cimport cython
+cimport numpy as cnp
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.ref cimport Py_INCREF
+
+from .address_index cimport enter, leave
+from .elements cimport element_of
+from .fingerprints cimport matches
+from .layout cimport checked_bytes, checked_span, contains, make_dense, shifted, tuple_of, unpack
+from .ownership cimport find_owner, hold, is_file, is_shared, let_go, mapping_of, still_lends
+
+import numpy as np
+
+cnp.import_array()
+
+
+cdef extern from "numpy/arrayobject.h":
+    PyObject PyArray_Type
+    object PyArray_NewFromDescr(void*, cnp.dtype, int, void*, void*, void*, int, void*)
+
+
+SMALL_VIEW_BYTES = SMALL_VIEW
+
+cdef cnp.dtype NO_BYTES = np.dtype([])
+cdef uintptr_t ORIGIN = <uintptr_t>1 << 62  # A phantom's pointer at offset 0.
+cdef uint64_t last_serial = 0
+
+
+class StaleSourceError(RuntimeError):
+    """A source was written directly, or closed, after an operation on it had been recorded."""
+
+    __module__ = "lazytensor"
+
+
+@cython.final
+@cython.no_gc
+@cython.freelist(32)
+cdef class Storage:
+    """Memory, or a pending value that will become C-ordered memory once it is computed."""
+
+    def __dealloc__(self):
+        disown(self.reads)
+        if self.is_frozen and self.data != <char*>&self.inline_data:
+            PyMem_Free(self.data)
+
+    @property
+    def shape(self):
+        return tuple_of(self.layout.shape)
+
+    @property
+    def readers(self):
+        return reads_of(self)
+
+    @property
+    def mapping(self):
+        return None if self.is_frozen else mapping_of(self.lender)
+
+    @property
+    def is_mapped_file(self):
+        return self.lender is not None and is_file(self.lender, self.lent.low)
+
+    cpdef View whole(self):
+        cdef View view = View.__new__(View)
+        view.storage, view.dtype, view.element = self, self.dtype, self.element
+        view.layout = self.layout
+        view.writeable = self.is_pending or not (
+            self.is_frozen or self.is_wrapped and not cnp.PyArray_ISWRITEABLE(self.array)
+        )
+        self.view_count += 1
+        return view
+
+    cdef int publish(self, cnp.ndarray array) except -1:
+        """Makes `array` the computed value, unless another thread was first."""
+        cdef PyObject* read = self.first_reader
+        if not self.is_pending:
+            return 0
+        give_memory(self, array)
+        self.is_pending, self.depth = False, 0
+        while read:
+            protect(<Read>read)
+            read = (<Read>read).next
+        disown(self.reads)
+        self.reads = ()
+        return 0
+
+    cdef bint is_closed(self) noexcept:
+        return self.lender is not None and not still_lends(self.lender, self.lent)
+
+    cdef int require_open(self) except -1:
+        if self.is_closed():
+            raise StaleSourceError(
+                f"the {type(self.lender).__name__} that a tensor reads has been closed or resized; "
+                "before that happens, take t.copy() of each tensor that is still needed"
+            )
+        return 0
+
+    cdef bint is_reachable(self) except -1:
+        """Whether anything outside the graph could write to this memory."""
+        if not self.is_exposed or self.is_opted_in:
+            return self.is_exposed
+        return is_shared(<PyObject*>self.array, self.ownership.owner)
+
+    def check_open(self):
+        self.require_open()
+
+    def expose(self):
+        self.is_exposed = True
+
+
+@cython.final
+@cython.no_gc
+@cython.freelist(32)
+cdef class View:
+    """Strided elements of a storage. It does not change once it has been made."""
+
+    def __dealloc__(self):
+        if self.storage is not None:
+            self.storage.view_count -= 1
+
+    @property
+    def shape(self):
+        return tuple_of(self.layout.shape)
+
+    @property
+    def strides(self):
+        return tuple_of(self.layout.strides)
+
+    @property
+    def offset(self):
+        return self.layout.offset
+
+    @property
+    def span(self):
+        cdef Span span = shifted(addresses_of(self), -<int64_t><uintptr_t>self.storage.data)
+        return span.low, span.high
+
+    @property
+    def address(self):
+        return <uintptr_t>address_of(self)
+
+    @property
+    def ndim(self):
+        return self.layout.shape.size()
+
+    @property
+    def size(self):
+        return count_of(self)
+
+    @property
+    def distinct_bytes(self):
+        return distinct_bytes(self)
+
+    @property
+    def is_pending(self):
+        return self.storage.is_pending
+
+    @property
+    def is_wrapped(self):
+        return self.storage.is_wrapped
+
+    @property
+    def is_whole(self):
+        return is_whole(self)
+
+    @property
+    def phantom(self):
+        return self.make_phantom()
+
+    def is_contiguous(self, str order="C"):
+        return is_dense(self.layout, self.element.size, order == "F")
+
+    cdef cnp.ndarray make_phantom(self):
+        cdef char* data = <char*>(ORIGIN + self.layout.offset)
+        return make_array(NO_BYTES, self.layout.shape, self.layout.strides, data, self.writeable)
+
+    cpdef View with_phantom(self, cnp.ndarray phantom):
+        cdef View view = blank_like(self)
+        take_layout(view.layout, phantom)
+        view.layout.offset = <int64_t>(<uintptr_t>cnp.PyArray_DATA(phantom) - ORIGIN)
+        view.writeable = cnp.PyArray_ISWRITEABLE(phantom)
+        return within_bounds(view)
+
+    def strided(self, tuple shape, tuple strides, int64_t offset, bint writeable):
+        cdef View view = blank_like(self)
+        if len(shape) != len(strides) or min(shape, default=0) < 0:
+            raise ValueError(f"shape {shape} and strides {strides} do not make a view")
+        unpack(shape, view.layout.shape)
+        unpack(strides, view.layout.strides)
+        view.layout.offset, view.writeable = offset, writeable
+        return within_bounds(view)
+
+    def field(self, cnp.dtype dtype not None, int64_t offset):
+        cdef View view = copy_of_view(self)
+        view.dtype, view.element = dtype, element_of(dtype)
+        view.layout.offset += offset
+        return within_bounds(view)
+
+    cpdef cnp.ndarray as_array(self, bint writeable=True):
+        cdef Storage storage = self.storage
+        if storage.is_pending:
+            raise ValueError("a pending value has no memory yet")
+        storage.require_open()
+        cdef cnp.ndarray array = make_array(
+            self.dtype, self.layout.shape, self.layout.strides, address_of(self),
+            writeable and self.writeable,
+        )
+        cnp.set_array_base(array, <object>storage if storage.is_frozen else <object>storage.array)
+        return array
+
+
+@cython.final
+@cython.no_gc
+@cython.freelist(32)
+cdef class Read:
+    """One input of a pending value."""
+
+    def __dealloc__(self):
+        if self.view is not None:
+            unlink(self)
+
+    @property
+    def belongs_to(self):
+        return <Storage>self.reader if self.reader else None
+
+    @property
+    def is_stale(self):
+        self.view.storage.require_open()
+        return self.has_changed()
+
+    cdef bint has_changed(self) noexcept:
+        return self.fingerprint.is_taken and not matches(
+            &self.fingerprint, self.view.storage.data, self.view.layout, self.view.element.size
+        )
+
+    cpdef bint redirect(self, View original, View copy) except -1:
+        """Reads a copy from now on. The fingerprint stays, so a stale source stays stale.
+
+        False if another thread was first. Its copy stands: this one may hold that thread's write.
+        """
+        if self.view is not original:
+            return False
+        unlink(self)
+        self.view = copy
+        link(self)
+        self.fingerprint.is_taken &= not copy.storage.is_pending
+        return True
+
+
+cdef cnp.ndarray make_array(
+    cnp.dtype dtype, Ints& shape, Ints& strides, char* data, bint writeable
+):
+    cdef int flags = cnp.NPY_ARRAY_WRITEABLE if writeable else 0
+    Py_INCREF(dtype)
+    return <cnp.ndarray>PyArray_NewFromDescr(
+        &PyArray_Type, dtype, shape.size(), shape.begin(), strides.begin(), data, flags, NULL
+    )
+
+
+cdef inline void take_layout(Layout& layout, cnp.ndarray array) noexcept:
+    layout.shape.resize(array.ndim)
+    layout.strides.resize(array.ndim)
+    for axis in range(array.ndim):
+        layout.shape[axis], layout.strides[axis] = array.shape[axis], array.strides[axis]
+
+
+cdef View within_bounds(View view):
+    cdef Span span
+    checked_bytes(view.layout.shape, view.element.size, view.dtype)
+    checked_span(view.layout, view.element.size, &span)
+    if count_of(view) == 0:
+        view.layout.offset = 0
+    elif not contains(view.storage.span, span):
+        raise ValueError("the view reaches outside its array")
+    return view
+
+
+cdef View blank_like(View view):
+    """A view of the first element alone, for the caller to give axes that stay within `view`."""
+    cdef View made = View.__new__(View)
+    made.storage, made.dtype, made.element = view.storage, view.dtype, view.element
+    made.writeable, made.layout.offset = view.writeable, view.layout.offset
+    view.storage.view_count += 1
+    return made
+
+
+cdef View copy_of_view(View view):
+    cdef View made = blank_like(view)
+    made.layout = view.layout
+    return made
+
+
+cdef inline Storage new_storage(cnp.dtype dtype, Element element):
+    global last_serial
+    cdef Storage storage = Storage.__new__(Storage)
+    last_serial += 1
+    storage.dtype, storage.element, storage.reads, storage.serial = dtype, element, (), last_serial
+    storage.layout.offset = 0
+    return storage
+
+
+cdef int give_memory(Storage storage, cnp.ndarray array) except -1:
+    storage.data = <char*>cnp.PyArray_DATA(array)
+    storage.lent = shifted(storage.span, <uintptr_t>storage.data)
+    storage.lender = find_owner(&storage.ownership, array, storage.lent)
+    storage.array = array
+    return 0
+
+
+cdef View new_pending(Operation operation, Ints& shape):
+    """The caller gives its storage the reads."""
+    cdef Storage storage = new_storage(operation.dtype, operation.result)
+    storage.size = checked_bytes(shape, storage.element.size, storage.dtype)
+    storage.span = Span(0, storage.size)
+    storage.layout.shape = shape
+    make_dense(shape, storage.element.size, storage.layout.strides)
+    storage.operation, storage.is_pending = operation, True
+    return storage.whole()
+
+
+cdef View new_frozen(cnp.dtype dtype, Element element, int64_t size):
+    """A 0-d view of `size` private bytes, for the caller to fill."""
+    cdef Storage storage = new_storage(dtype, element)
+    storage.size, storage.span = size, Span(0, size)
+    storage.is_frozen = storage.is_wrapped = True
+    storage.data = <char*>(&storage.inline_data if size <= sizeof(Number) else PyMem_Malloc(size))
+    if not storage.data:
+        raise MemoryError(f"cannot allocate {size} bytes for a copy")
+    return storage.whole()
+
+
+cpdef View constant(cnp.ndarray array):
+    """Memory that nobody else can reach."""
+    cdef Storage storage = new_storage(array.descr, element_of(array.descr))
+    take_layout(storage.layout, array)
+    storage.size = checked_bytes(storage.layout.shape, storage.element.size, storage.dtype)
+    checked_span(storage.layout, storage.element.size, &storage.span)
+    storage.is_wrapped = True
+    give_memory(storage, array)
+    return storage.whole()
+
+
+cpdef View adopt(cnp.ndarray array, origin=None):
+    """Memory that is read on the recording line, for as long as anyone else can reach it."""
+    cdef View view = constant(array)
+    view.storage.is_exposed, view.storage.origin = True, origin
+    return view
+
+
+cpdef View wrap(cnp.ndarray array, origin=None):
+    """Memory that the user has agreed to have read late."""
+    cdef View view = adopt(array, origin)
+    view.storage.is_opted_in = True
+    return view
+
+
+cdef Read new_read(View view, Storage reader, bint is_urgent):
+    cdef Read read = Read.__new__(Read)
+    read.view, read.reader, read.is_urgent = view, <PyObject*>reader, is_urgent
+    link(read)
+    return read
+
+
+cdef list reads_of(Storage storage):
+    cdef list reads = []
+    cdef PyObject* read = storage.first_reader
+    while read:
+        reads.append(<Read>read)
+        read = (<Read>read).next
+    return reads
+
+
+cdef void disown(tuple reads) noexcept:
+    if reads is not None:
+        for read in reads:
+            (<Read>read).reader = NULL
+
+
+cdef int link(Read read) except -1:
+    cdef Storage storage = read.view.storage
+    read.previous = NULL
+    read.next = storage.first_reader
+    if read.next:
+        (<Read>read.next).previous = <PyObject*>read
+    storage.first_reader = <PyObject*>read
+    storage.read_view_count += read.view.read_count == 0
+    read.view.read_count += 1
+    return 0 if storage.is_pending or storage.is_frozen else protect(read)
+
+
+cdef int protect(Read read) except -1:
+    """Lets a write find this read of memory, and a search for piles its storage."""
+    cdef Storage storage = read.view.storage
+    if read.is_urgent:
+        return 0
+    read.listing.addresses, read.listing.read = addresses_of(read.view), <PyObject*>read
+    enter(&read.listing)
+    if storage.ownership.bytes > SMALL_VIEW and not storage.ownership.storage:
+        hold(&storage.ownership, <PyObject*>storage)
+    return 0
+
+
+cdef void unlink(Read read) noexcept:
+    cdef Storage storage = read.view.storage
+    if read.listing.shelf:
+        leave(&read.listing)
+    read.view.read_count -= 1
+    storage.read_view_count -= read.view.read_count == 0
+    if read.next:
+        (<Read>read.next).previous = read.previous
+    if read.previous:
+        (<Read>read.previous).next = read.next
+    else:
+        storage.first_reader = read.next
+        if not read.next and storage.ownership.storage:
+            let_go(&storage.ownership)

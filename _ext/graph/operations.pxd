@@ -1,0 +1,53 @@
+cimport cython
+cimport numpy as cnp
+from libc.stdint cimport uint64_t
+from libcpp.vector cimport vector
+
+from ..kernels.api cimport Loop, LoopParams, Op
+from .elements cimport Element
+
+
+cpdef enum Kind:
+    CAST, UFUNC, WHERE, PIXEL, JOIN, FOLD
+
+
+# How NumPy would hand a power's loop its exponent. A stride of 0 lets it take shortcuts.
+cpdef enum Exponent:
+    ANY, SCALAR, FULL
+
+
+cdef enum:
+    MAX_LOOP_ARGS = 12
+
+
+@cython.final
+@cython.no_gc
+cdef class Operation:
+    cdef readonly Kind kind
+    cdef readonly str name
+    cdef readonly tuple inputs  # Inputs of other numeric dtypes are cast to these in the pass.
+    cdef readonly cnp.dtype dtype
+    cdef readonly int warn  # The flags that were set to "warn" when it was recorded.
+    cdef readonly object detail  # The rest of what tells it from other operations.
+    cdef Op op  # Its row in the table, if it has one.
+    cdef int cost
+    cdef Element result
+    cdef vector[Element] elements  # Of the inputs and, for a ufunc, of all its outputs.
+    cdef int input_count
+    cdef int axis  # Of a join.
+    cdef uint64_t axes  # Of a fold, as a mask.
+    cdef LoopParams scale  # Of a pixelwise product.
+    # Of a ufunc:
+    cdef Loop loop
+    cdef void* loop_data
+    cdef int output
+    cdef Exponent exponent
+    cdef bint has_plain_bounds, is_thread_safe
+    cdef object context  # Gives the context manager that a foreign loop must run in.
+
+
+cpdef Operation cast(cnp.dtype dtype, int warn=*)
+cpdef Operation where(cnp.dtype dtype)
+cpdef Operation join(cnp.dtype dtype, int axis, str name=*)
+cdef Operation fold_of(Op op, cnp.dtype dtype, uint64_t axes, int warn)
+cdef Op op_named(str name) except *

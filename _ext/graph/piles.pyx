@@ -1,0 +1,142 @@
+"""Tells what to compute early, so that pending values keep neither much memory nor long graphs."""
+
+from cpython.ref cimport PyObject
+from libc.stdint cimport int64_t, uintptr_t
+from libcpp.unordered_set cimport unordered_set
+
+from .nodes cimport Read, reads_of
+from .ownership cimport Ownership, base_of, held_growth, survey_held
+
+
+cdef int MAX_DEPTH = 400  # The planner recurses this far, and so does freeing a graph.
+cdef int64_t PILE_BYTES = 8 << 20
+cdef int64_t BYTES_PER_VISIT = 4096  # A longer search is repeated less often.
+
+cdef int64_t search_interval = PILE_BYTES
+
+
+cdef int recount_depth(Storage storage, unordered_set[uintptr_t]& counted) except -1:
+    cdef Read read
+    if storage.depth and counted.insert(<uintptr_t><PyObject*>storage).second:
+        storage.depth = 0
+        for read in storage.reads:
+            storage.depth = max(storage.depth, recount_depth(read.view.storage, counted) + 1)
+    return storage.depth
+
+
+cdef bint is_too_deep(Storage root) except -1:
+    cdef unordered_set[uintptr_t] counted
+    # Some of it may have been computed since it was counted.
+    return root.depth > MAX_DEPTH and recount_depth(root, counted) > MAX_DEPTH
+
+
+cdef bint is_only_read(Storage storage) noexcept:
+    """Whether pending values, and no tensor, hold views of this storage."""
+    cdef PyObject* read = storage.first_reader
+    if storage.view_count > storage.read_view_count:
+        return False
+    while read:
+        if (<PyObject*>(<Read>read).view).ob_refcnt > (<Read>read).view.read_count:
+            return False
+        read = (<Read>read).next
+    return True
+
+
+cdef bint is_abandoned(list storages) except -1:
+    """Whether the memory of one owner would be freed along with these storages' readers."""
+    cdef dict dropped = {}
+    cdef PyObject* holder
+    cdef Storage storage
+    for storage in storages:
+        if not is_only_read(storage):
+            return False
+        holder = <PyObject*>storage.array
+        while holder:
+            count = dropped[<uintptr_t>holder] = dropped.get(<uintptr_t>holder, 0) + 1
+            if holder.ob_refcnt > count:
+                break
+            if holder == storage.ownership.owner:
+                return True
+            holder = base_of(holder)
+    return False
+
+
+cdef list results_after(list reads, int64_t size, set passed):
+    """The values to compute so that these reads of `size` bytes are dropped.
+
+    They are the first on each path that a tensor holds, or that are much smaller.
+    """
+    cdef list results = []
+    cdef Read read
+    cdef Storage reader
+    while reads:
+        read = reads.pop()
+        if read.reader == NULL or <Storage>read.reader in passed:
+            continue
+        reader = <Storage>read.reader
+        passed.add(reader)
+        if reader.size <= size // 16 or not is_only_read(reader):
+            results.append(reader)
+        else:
+            reads += reads_of(reader)
+    return results
+
+
+cdef list in_order_made(storages):
+    return [storage for _, storage in sorted([((<Storage>s).serial, s) for s in storages])]
+
+
+def cheaper_results(list reads, int64_t size):
+    """The values to compute instead of copying `size` bytes for these reads, if that is cheaper."""
+    cdef set passed = set()
+    cdef bint was_collecting = PyGC_Disable()
+    try:
+        results = results_after(list(reads), size, passed)
+    finally:
+        if was_collecting:
+            PyGC_Enable()
+    if 2 * sum([(<Storage>result).size for result in results]) >= size:
+        return []
+    if any([(<Storage>step).size // 64 > size for step in passed]):
+        return []  # A broadcast can dwarf its source, however small the sum of it.
+    return in_order_made(results)
+
+
+cdef list piled_up():
+    """The values to compute now, since they alone keep far more memory alive than they need."""
+    if held_growth() <= search_interval:
+        return None
+    cdef bint was_collecting = PyGC_Disable()
+    try:
+        return search_for_piles()
+    finally:
+        if was_collecting:
+            PyGC_Enable()
+
+
+cdef list search_for_piles():
+    global search_interval
+    cdef dict by_owner = {}, sharers = {}
+    cdef list abandoned = [], sizes = []
+    cdef set chosen = set()
+    cdef int64_t visits = 0
+    cdef Ownership* held = survey_held()
+    while held:
+        by_owner.setdefault(<uintptr_t>held.owner, []).append(<Storage>held.storage)
+        held, visits = held.next, visits + 1
+    for storages in by_owner.values():
+        if is_abandoned(storages):
+            size, passed = (<Storage>storages[0]).ownership.bytes, set()
+            reads = [read for storage in storages for read in reads_of(storage)]
+            abandoned.append((size, results_after(reads, size, passed)))
+            visits += len(passed)
+    for _, results in abandoned:
+        for result in results:
+            sharers[result] = sharers.get(result, 0) + 1
+    for size, results in abandoned:
+        if 2 * sum([(<Storage>result).size // sharers[result] for result in results]) < size:
+            sizes.append(size)
+            chosen.update(results)
+    search_interval = PILE_BYTES + BYTES_PER_VISIT * visits
+    # One large source is a job's input, not something that a loop piles up.
+    return in_order_made(chosen) if sum(sizes) - max(sizes, default=0) > PILE_BYTES else None

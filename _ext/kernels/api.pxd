@@ -1,0 +1,113 @@
+# The C++ side, as Cython sees it.
+
+from libc.stddef cimport ptrdiff_t
+from libc.stdint cimport int32_t, intptr_t, uint16_t, uint32_t, uint64_t, uintptr_t
+
+
+cdef extern from "kernels/operations.h" namespace "lt" nogil:
+    enum Type:
+        kB1, kI1, kU1, kI2, kU2, kI4, kU4, kI8, kU8, kF2, kF4, kF8, kC8, kC16, kOpaque
+
+    # The rows that the planner has rules for. It finds the rest by name.
+    enum Op:
+        kNoOp, kAdd, kSubtract, kMultiply, kDivide, kMaximum, kMinimum, kAtLeast, kAtMost, kClip
+        kEqual, kNotEqual, kLess, kLessEqual, kGreater, kGreaterEqual, kWhere
+        kToBool, kToInt32, kToHalf, kToSingle, kToDouble, kWiden, kNarrow, kLowBytes, kReinterpret
+        kShiftTowardZero, kBy255TowardZero, kLoad, kLoadAsInt32, kStore, kFinish, kNoteFlags
+        kUfuncLoop, kCastLoop, kSwapBytes, kField, kPixelLoop, kOpCount
+
+    enum Flag:
+        kDivideFlag, kOverflowFlag, kUnderflowFlag, kInvalidFlag
+
+    cdef struct TypeTraits:
+        char kind
+        size_t size
+
+    cdef struct OpTraits:
+        const char* name
+        int arity
+        unsigned types
+        Op swapped
+        int cost, flags
+
+    const TypeTraits kTypes[]
+    const OpTraits kOperations[]
+    const int kLoopCost
+
+
+cdef extern from "kernels/api.h" namespace "lt" nogil:
+    const size_t kMaxBlock, kRegisters, kCacheLine
+
+    enum Rounding:
+        kTowardZero, kHalfUp, kHalfEven
+
+    ctypedef void (*StepKernel)() noexcept nogil
+
+    cdef struct AddressRange:
+        uintptr_t start, end
+
+    cdef struct Lookahead:
+        const AddressRange* next_run
+        const AddressRange* last_run
+        uintptr_t line, run_end
+        size_t lines_per_tick, ticks
+
+    cdef struct StepOperand:
+        uint32_t slot
+        uint16_t scale
+        bint is_splat
+
+    cdef struct Step:
+        StepKernel kernel
+        StepOperand first, second
+        int32_t params[2]
+        bint writes
+
+    cdef struct Chain:
+        const Step* steps
+        size_t step_count, width
+        Lookahead* lookahead
+
+    cdef struct Reducer:
+        void (*fold)(const char*, size_t, size_t, size_t, char*, char*) noexcept nogil
+        void (*merge)(char*, const char*, size_t) noexcept nogil
+
+    cdef struct KernelSet:
+        const char* name
+        size_t vector_bytes
+        StepKernel (*find_step)(Op, Type, size_t) noexcept nogil
+        Reducer (*find_reducer)(Op, Type, Type) noexcept nogil
+        void (*run_chain)(const Chain&, char**, size_t, bint) noexcept nogil
+        void (*run_short_chain)(const Chain&, char**, size_t, size_t, char*) noexcept nogil
+        void (*finish_streaming)() noexcept nogil
+
+
+cdef extern from "runtime/move_plan.h" namespace "lt" nogil:
+    cdef struct Axis:
+        ptrdiff_t extent, src, dst
+
+    cdef struct Reach:
+        ptrdiff_t low, high
+
+    cdef cppclass MovePlan:
+        MovePlan(const KernelSet&, const Axis*, size_t, size_t, bint) except +
+        void run(const char*, char*, Lookahead*)
+        const char* name()
+        size_t cell()
+        Reach src_reach()
+        Reach dst_reach()
+        size_t table_bytes()
+
+
+cdef extern from "runtime/loops.h" namespace "lt" nogil:
+    ctypedef void (*Loop)(char**, const intptr_t*, const intptr_t*, void*) noexcept nogil
+
+    cdef struct LoopParams:
+        uint64_t offset, numerator, denominator_low, denominator_high
+        Rounding rounding
+        bint saturate
+
+
+cdef extern from "runtime/support.h" namespace "lt" nogil:
+    int take_float_flags()
+    int as_numpy_flags(int)

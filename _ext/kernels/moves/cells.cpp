@@ -1,0 +1,164 @@
+// Moves whole cells: long runs, wide cells, and cells too far apart to share a vector.
+#include "../kernels.h"
+#include "../lookahead.h"
+#include "../simd/bytes.h"
+
+namespace lt::LT_ISA {
+namespace {
+
+template <size_t Size>
+struct Exact {
+  static LT_INLINE void copy(char* dst, const char* src, size_t) { memcpy(dst, src, Size); }
+};
+
+template <size_t Piece>
+struct Ends {
+  static LT_INLINE void copy(char* dst, const char* src, size_t size) {
+    copy_ends<Piece>(dst, src, size);
+  }
+};
+
+struct LongRun {
+  static LT_INLINE void copy(char* dst, const char* src, size_t size) { memcpy(dst, src, size); }
+};
+
+struct Vectors {
+  static LT_INLINE void copy(char* dst, const char* src, size_t size) {
+    copy_vectors(dst, src, size);
+  }
+};
+
+// How many cells to move between ticks.
+LT_INLINE size_t batch_of(size_t cell) {
+  return cell <= 8 ? 32 : cell <= 32 ? 8 : cell <= 128 ? 2 : 1;
+}
+
+template <class Cell>
+void strided_cells(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
+  Fetcher fetcher(lookahead);
+  const size_t count = move.count, cell = move.cell, batch = batch_of(cell);
+  const Offsets step = move.step;
+  for (size_t o = 0; o < move.outer_count; ++o) {
+    const char* from = src + move.outer[o].src;
+    char* to = dst + move.outer[o].dst;
+    for (size_t done = 0; done < count; done += batch) {
+      fetcher.tick();
+#pragma GCC unroll 4
+      for (size_t left = smaller(batch, count - done); left;
+           --left, from += step.src, to += step.dst)
+        Cell::copy(to, from, cell);
+    }
+  }
+}
+
+template <class Cell>
+void listed_cells(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
+  Fetcher fetcher(lookahead);
+  const size_t count = move.count, cell = move.cell, batch = batch_of(cell);
+  const Offsets* inner = move.inner;
+  for (size_t o = 0; o < move.outer_count; ++o) {
+    const char* from = src + move.outer[o].src;
+    char* to = dst + move.outer[o].dst;
+    for (size_t done = 0; done < count; done += batch) {
+      fetcher.tick();
+      const size_t end = smaller(done + batch, count);
+#pragma GCC unroll 4
+      for (size_t i = done; i < end; ++i) Cell::copy(to + inner[i].dst, from + inner[i].src, cell);
+    }
+  }
+}
+
+LT_INLINE void stream_run(char* to, const char* from, size_t size, Fetcher& fetcher) {
+  constexpr size_t kPiece = 4 * kCacheLine;
+  size_t at = bytes_to_line(to);
+  copy_bytes(to, from, at);
+  for (; at + kPiece <= size; at += kPiece) {
+    fetcher.tick();
+    stream_lines<kPiece>(to + at, from + at);
+  }
+  stream_bytes(to + at, from + at, size - at);
+}
+
+// A second position runs a few cells ahead, to fetch the lines that they only partly write.
+void streamed_cells(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
+  Fetcher fetcher(lookahead);
+  constexpr size_t kAhead = 4;
+  const size_t cell = move.cell, count = move.count;
+  const Offsets step = move.step, *const end = move.outer + move.outer_count, *ahead = move.outer;
+  size_t ahead_index = kAhead;
+  for (; ahead_index >= count && ahead != end; ahead_index -= count) ++ahead;
+  for (const Offsets* start = move.outer; start != end; ++start) {
+    for (ptrdiff_t i = 0; i < ptrdiff_t(count); ++i) {
+      if (ahead != end) {
+        prefetch_partial_lines(dst + ahead->dst + ptrdiff_t(ahead_index) * step.dst, cell);
+        if (++ahead_index == count) ahead_index = 0, ++ahead;
+      }
+      stream_run(dst + start->dst + i * step.dst, src + start->src + i * step.src, cell, fetcher);
+    }
+  }
+}
+
+template <class Cell>
+MoveKernel cells(bool listed) {
+  return listed ? listed_cells<Cell> : strided_cells<Cell>;
+}
+
+template <class T>
+LT_INLINE void fill_run(char* to, const char* cell, size_t size) {
+  const Vec<T> value = broadcast(load<T>(cell));
+  for (size_t at = 0; at + kVector < size; at += kVector) store(to + at, value);
+  store(to + size - kVector, value);
+}
+
+template <class T>
+void fill(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
+  Fetcher fetcher(lookahead);
+  for (size_t o = 0; o < move.outer_count; ++o) {
+    fetcher.tick();
+    fill_run<T>(dst + move.outer[o].dst, src + move.outer[o].src, move.count * sizeof(T));
+  }
+}
+
+// For cells that do not divide a vector: each store starts at a cell, and overlaps the one before.
+void fill_by_pattern(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
+  Fetcher fetcher(lookahead);
+  const size_t cell = move.cell, size = move.count * cell, step = kVector / cell * cell;
+  for (size_t o = 0; o < move.outer_count; ++o) {
+    fetcher.tick();
+    char pattern[3 * kVector];
+    for (size_t at = 0; at < 2 * kVector; at += cell)
+      copy_bytes(pattern + at, src + move.outer[o].src, cell);
+    const Bytes value = load<Bytes>(pattern);
+    char* to = dst + move.outer[o].dst;
+    for (size_t at = 0; at + kVector <= size; at += step) store(to + at, value);
+    store(to + size - kVector, load<Bytes>(pattern + (size - kVector) % cell));
+  }
+}
+
+}  // namespace
+
+MoveKernel find_cells(size_t cell, bool listed, bool stream) {
+  if (stream) return streamed_cells;
+  if (cell == 1) return cells<Exact<1>>(listed);
+  if (cell == 2) return cells<Exact<2>>(listed);
+  if (cell < 4) return cells<Ends<2>>(listed);
+  if (cell == 4) return cells<Exact<4>>(listed);
+  if (cell < 8) return cells<Ends<4>>(listed);
+  if (cell == 8) return cells<Exact<8>>(listed);
+  if (cell < 16) return cells<Ends<8>>(listed);
+  if (cell == 16) return cells<Exact<16>>(listed);
+  if (cell <= 32) return cells<Ends<16>>(listed);
+  return cell < 4096 ? cells<Vectors>(listed) : cells<LongRun>(listed);
+}
+
+MoveKernel find_fill(size_t cell, size_t count) {
+  switch (cell) {
+    case 1: return fill<uint8_t>;
+    case 2: return fill<uint16_t>;
+    case 4: return fill<uint32_t>;
+    case 8: return fill<uint64_t>;
+    default: return cell < kVector && count >= 2 * kVector ? fill_by_pattern : nullptr;
+  }
+}
+
+}  // namespace lt::LT_ISA

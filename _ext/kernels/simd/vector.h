@@ -1,0 +1,98 @@
+// Vector types, and what the compiler's vector extensions do well on every instruction set.
+#pragma once
+
+#include <string.h>
+
+#include <type_traits>
+#include <utility>
+
+#include "../api.h"
+
+#define LT_INLINE inline __attribute__((always_inline))
+#define LT_LAMBDA __attribute__((always_inline))
+#define LT_UNROLL _Pragma("GCC unroll 16")
+
+// Each build of the kernels has a namespace of its own, so the linker cannot mix them up.
+namespace lt::LT_ISA {
+
+constexpr size_t kVector = LT_VECTOR_BYTES;
+constexpr size_t kLanes = kVector / kLane;
+
+template <class T, size_t Size>
+struct VectorOf {
+  typedef T type __attribute__((vector_size(Size)));
+};
+template <class T, size_t Size = kVector>
+using Vec = typename VectorOf<T, Size>::type;
+using Bytes = Vec<uint8_t>;
+using Lane = Vec<uint8_t, kLane>;
+
+template <size_t Size>
+using Unsigned = std::conditional_t<
+    Size == 1, uint8_t,
+    std::conditional_t<Size == 2, uint16_t, std::conditional_t<Size == 4, uint32_t, uint64_t>>>;
+template <size_t Size>
+using Signed = std::make_signed_t<Unsigned<Size>>;
+template <class T>
+using Wider =
+    std::conditional_t<std::is_signed_v<T>, Signed<2 * sizeof(T)>, Unsigned<2 * sizeof(T)>>;
+
+template <class T>
+LT_INLINE T smaller(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class V>
+LT_INLINE V load(const void* from) {
+  V value;
+  memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class V>
+LT_INLINE void store(void* to, V value) {
+  memcpy(to, &value, sizeof value);
+}
+
+template <class T>
+LT_INLINE Vec<T> broadcast(T value) {
+  return value - Vec<T>{};  // Unlike adding zero, this keeps the sign of -0.0.
+}
+
+LT_INLINE void prefetch(const char* address) { __builtin_prefetch(address, 0, 2); }
+
+template <size_t Cell, size_t Half, size_t... I>
+LT_INLINE Bytes interleave(Bytes a, Bytes b, std::index_sequence<I...>) {
+  using V = Vec<Unsigned<Cell>>;
+  constexpr size_t n = kLane / Cell;
+  return (Bytes)__builtin_shufflevector(
+      (V)a, (V)b, (I / n * n + Half * n / 2 + I % n / 2 + I % 2 * sizeof...(I))...);
+}
+
+// Alternates the cells of a and b, from the low or the high half of each lane.
+template <size_t Cell, size_t Half>
+LT_INLINE Bytes interleave(Bytes a, Bytes b) {
+  return interleave<Cell, Half>(a, b, std::make_index_sequence<kVector / Cell>{});
+}
+
+template <size_t Half, class V, size_t... I>
+LT_INLINE auto half_of(V value, std::index_sequence<I...>) {
+  return __builtin_shufflevector(value, value, (Half * sizeof...(I) + I)...);
+}
+
+template <size_t Half, class V>
+LT_INLINE auto half_of(V value) {
+  return half_of<Half>(value, std::make_index_sequence<sizeof(V) / sizeof(value[0]) / 2>{});
+}
+
+template <class V, size_t... I>
+LT_INLINE auto join(V low, V high, std::index_sequence<I...>) {
+  return __builtin_shufflevector(low, high, I...);
+}
+
+template <class V>
+LT_INLINE auto join(V low, V high) {
+  return join(low, high, std::make_index_sequence<2 * sizeof(V) / sizeof(low[0])>{});
+}
+
+}  // namespace lt::LT_ISA

@@ -1,0 +1,35 @@
+// What SSE4.2 and AVX2 share.
+#pragma once
+
+#include <immintrin.h>
+
+#include "portable.h"
+
+namespace lt::LT_ISA {
+
+LT_INLINE void stream_fence() { _mm_sfence(); }
+
+template <Op How>
+constexpr int kRoundingMode = _MM_FROUND_NO_EXC | (How == kFloor   ? _MM_FROUND_TO_NEG_INF
+                                                   : How == kCeil  ? _MM_FROUND_TO_POS_INF
+                                                   : How == kTrunc ? _MM_FROUND_TO_ZERO
+                                                                   : _MM_FROUND_TO_NEAREST_INT);
+
+// One instruction, which compilers do not always find for floats.
+template <bool Greater, class V>
+LT_INLINE V pick_in_lane(V a, V b) {
+  if constexpr (std::is_same_v<V, Vec<float, kLane>>)
+    return Greater ? _mm_max_ps(a, b) : _mm_min_ps(a, b);
+  else if constexpr (std::is_same_v<V, Vec<double, kLane>>)
+    return Greater ? _mm_max_pd(a, b) : _mm_min_pd(a, b);
+  else return portable::pick<Greater>(a, b);
+}
+
+template <size_t Size>
+LT_INLINE __m128i load_low(const char* from) {
+  if constexpr (Size == 4) return _mm_cvtsi32_si128(load<int32_t>(from));
+  else if constexpr (Size == 8) return _mm_cvtsi64_si128(load<int64_t>(from));
+  else return (__m128i)load<Lane>(from);
+}
+
+}  // namespace lt::LT_ISA

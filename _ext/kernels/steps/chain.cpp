@@ -1,0 +1,168 @@
+// Runs a chain over a row, block by block, and holds the steps that move blocks in and out.
+#include <fenv.h>
+
+#include "../lookahead.h"
+#include "../simd/bytes.h"
+#include "step.h"
+
+namespace lt::LT_ISA {
+namespace {
+
+template <size_t Size>
+struct Load {
+  template <size_t Vectors>
+  static LT_INLINE void apply(Bytes* r, Operands operands) {
+    with_first<Size>(operands, [&](auto vector) LT_LAMBDA {
+      LT_UNROLL
+      for (size_t i = 0; i < Vectors; ++i) r[i] = vector(i);
+    });
+  }
+};
+
+struct Store {
+  template <size_t Vectors>
+  static LT_INLINE void apply(Bytes* r, Operands operands) {
+    char* to = operands.first();
+    LT_UNROLL
+    for (size_t i = 0; i < Vectors; ++i) store(to + i * kVector, r[i]);
+  }
+};
+
+// Credits the floating-point flags raised so far to the step before this one.
+struct NoteFlags {
+  template <size_t>
+  static LT_INLINE void apply(Bytes*, Operands operands) {
+    if (const int raised = fetestexcept(FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW | FE_INVALID)) {
+      ((int*)operands.first())[operands.step->params[0]] |= raised;
+      feclearexcept(raised);
+    }
+  }
+};
+
+template <size_t Vectors>
+void finish(const Step* step, char* const* slots, size_t index, bool streaming, LT_BLOCK) {
+  Bytes r[kRegisters] = {r0, r1, r2, r3, r4, r5, r6, r7};
+  const Operands operands{step, slots, index};
+  if (!streaming) return Store::apply<Vectors>(r, operands);
+  char* to = operands.first();
+  LT_UNROLL
+  for (size_t i = 0; i < Vectors; ++i) stream(to + i * kVector, r[i]);
+}
+
+template <Type Of>
+StepKernel find_load_or_store(Op op, size_t width) {
+  LT_STEP(kLoad, Load<kTypes[Of].size>);
+  LT_STEP(kStore, Store);
+  return nullptr;
+}
+
+StepKernel find_finish(size_t vectors) {
+  return (StepKernel)(vectors == 8   ? finish<8>
+                      : vectors == 4 ? finish<4>
+                      : vectors == 2 ? finish<2>
+                                     : finish<1>);
+}
+
+LT_INLINE size_t block_of(const Chain& chain) {
+  return kRegisters * kVector >> __builtin_ctzl(chain.width);
+}
+
+LT_INLINE void run_block(const Step* steps, char* const* slots, size_t index, bool stream) {
+  const Bytes z{};
+  ((StepFunction)steps->kernel)(steps, slots, index, stream, z, z, z, z, z, z, z, z);
+}
+
+// Computes the block at `index` aside, and writes only its elements from `begin` to `end`.
+void run_part(const Chain& chain, char** slots, size_t index, size_t begin, size_t end) {
+  const StepOperand out = chain.steps[chain.step_count - 1].first;
+  alignas(kCacheLine) char block[kMaxBlock];
+  char* const row = slots[out.slot];
+  slots[out.slot] = (char*)((uintptr_t)block - index * out.scale);
+  run_block(chain.steps, slots, index, false);
+  slots[out.slot] = row;
+  stream_bytes(row + begin * out.scale, block + (begin - index) * out.scale,
+               (end - begin) * out.scale);
+}
+
+// Makes a block of a short row by repeating its first element. Every operand repeats the same one,
+// so padding can raise no floating-point flag that the real elements do not.
+LT_INLINE void pad_row(char* block, const char* row, size_t count, size_t size) {
+  const Bytes first = size == 4   ? load_splat<4>(row)
+                      : size == 8 ? load_splat<8>(row)
+                      : size == 1 ? load_splat<1>(row)
+                                  : load_splat<2>(row);
+  LT_UNROLL
+  for (size_t i = 0; i < kRegisters; ++i) store(block + i * kVector, first);
+  copy_bytes(block, row, count * size);
+}
+
+// Kept out of line, so that a plain row does not pay for this frame.
+__attribute__((noinline)) void run_tiled_row(const Chain& chain, char** slots, size_t count,
+                                             bool stream) {
+  const size_t block = block_of(chain), last = count - block;
+  [[maybe_unused]] const ClearUpperHalves on_return;
+  Fetcher fetcher(chain.lookahead);
+  const Step* steps = chain.steps;
+  const StepOperand out = steps[chain.step_count - 1].first;
+  const size_t lead = bytes_to_line(slots[out.slot]);
+  const size_t head = lead >> __builtin_ctz(out.scale);
+  if (!stream || head * out.scale != lead || head > last) {
+    for (size_t i = 0; i < last; i += block) {
+      fetcher.tick();
+      run_block(steps, slots, i, false);
+    }
+    return run_block(steps, slots, last, false);
+  }
+  for (size_t i = 0; i < head; i += block) run_part(chain, slots, i, i, smaller(i + block, head));
+  size_t i = head;
+  for (; i <= last; i += block) {
+    fetcher.tick();
+    run_block(steps, slots, i, true);
+  }
+  if (i < count) run_part(chain, slots, last, i, count);
+}
+
+}  // namespace
+
+void run_chain(const Chain& chain, char** slots, size_t count, bool stream) {
+  if (stream || chain.lookahead) return run_tiled_row(chain, slots, count, stream);
+  const size_t block = block_of(chain), last = count - block;
+  [[maybe_unused]] const ClearUpperHalves on_return;
+  const Step* steps = chain.steps;
+  for (size_t i = 0; i < last; i += block) run_block(steps, slots, i, false);
+  run_block(steps, slots, last, false);
+}
+
+void run_short_chain(const Chain& chain, char** slots, size_t slot_count, size_t count,
+                     char* spare) {
+  if (!count) return;
+  [[maybe_unused]] const ClearUpperHalves on_return;
+  char** padded = (char**)(spare + slot_count * kMaxBlock);
+  copy_bytes((char*)padded, (const char*)slots, slot_count * sizeof *slots);
+  const auto redirect = [&](const StepOperand& operand, bool is_read) LT_LAMBDA {
+    const size_t slot = operand.slot;
+    if (!operand.scale || padded[slot] != slots[slot]) return;
+    padded[slot] = spare + slot * kMaxBlock;
+    if (is_read) pad_row(padded[slot], slots[slot], count, operand.scale);
+  };
+  const Step *const end = chain.steps + chain.step_count, *first_write = nullptr;
+  for (const Step* step = chain.steps; step != end; ++step) {
+    redirect(step->first, !step->writes);
+    redirect(step->second, true);
+    if (step->writes && !first_write) first_write = step;
+  }
+  run_block(chain.steps, padded, 0, false);
+  for (const Step* step = first_write; step && step != end; ++step)
+    if (const StepOperand& out = step->first; step->writes && out.scale)
+      copy_bytes(slots[out.slot], padded[out.slot], count * out.scale);
+}
+
+StepKernel find_transfer(Op op, Type type, size_t width) {
+  if (!(kOperations[op].types >> type & 1)) return nullptr;
+  if (op == kNoteFlags) return (StepKernel)step_of<NoteFlags, 0>;
+  if (op == kFinish && kTypes[type].size <= width)
+    return find_finish(kRegisters * kTypes[type].size / width);
+  return visit_type(type, [&](auto of) { return find_load_or_store<of()>(op, width); });
+}
+
+}  // namespace lt::LT_ISA

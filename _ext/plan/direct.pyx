@@ -1,0 +1,177 @@
+"""Plans the commonest small job with next to no geometry: elementwise steps over one shape.
+
+It is one tile, whose rows are those of its arrays. An operand that has no such rows, or an output
+that overlaps a source, goes through a dense copy.
+"""
+
+cimport cython
+from libc.stdint cimport uintptr_t
+from libc.string cimport memcpy
+
+from ..graph.elements cimport is_same
+from ..graph.layout cimport (
+    Span, broadcast_strides, is_dense, make_dense, overlap, size_of, span_of,
+)
+from ..graph.nodes cimport Read, address_of, count_of
+from ..graph.operations cimport FOLD, JOIN
+from ..kernels.api cimport kMaxBlock, kOpaque
+from .boxes cimport collapse
+from .code cimport code_for
+from .phases cimport is_copy, program_for, start_value
+from .route cimport take
+from .structure cimport IMMEDIATE, SOURCE, STEP, Phase, Sink, next_serial
+from .tuning cimport DIRECT_BYTES, tuning
+
+cdef enum:
+    DECLINED = -1
+    FEW_CELLS = 512  # So few are copied one by one in less time than a move takes to plan.
+
+
+@cython.final
+@cython.no_gc
+cdef class Direct:
+    cdef bint prepare(self, Storage root, char* out, Ints& strides) except -1:
+        """False if the job needs a whole plan. `out` has the shape of `root`."""
+        self.shape = root.layout.shape
+        self.value_count = self.cost = self.formula.source_count = self.formula.immediate_count = 0
+        self.walk, self.root = next_serial(), root.serial
+        self.nodes.clear()
+        cdef int value = self.node_value(root)
+        if value == DECLINED or self.values[value].kind != STEP:
+            return False
+        self.formula.values.assign(&self.values[0], &self.values[self.value_count])
+        self.formula.sinks.assign(1, Sink(value, False))
+        self.program = program_for(self.formula, self.key, self.evicted)
+        if self.program.context is not None or not self.program.phases[0].computes:
+            return False
+        if self.program.effort * size_of(self.shape) > min(<int64_t>DIRECT_BYTES, tuning.parallel_bytes):
+            return False
+        cdef DirectOperand* output = &self.operands[self.formula.source_count]
+        output.data, output.size = out, root.element.size
+        output.strides = strides
+        return self.lay_out()
+
+    cdef int node_value(self, Storage node) noexcept:
+        if node.marks.walked_in == self.walk:
+            return node.marks.last_visit
+        if node.operation.kind in (JOIN, FOLD) or node.element.type == kOpaque:
+            return DECLINED
+        cdef Value value
+        cdef int cost_before = self.cost
+        start_value(&value, STEP, node.element, 0)
+        value.operation, value.arg_count = <PyObject*>node.operation, len(node.reads)
+        for number in range(value.arg_count):
+            read = <Read>node.reads[number]
+            view = read.view
+            if not view.storage.is_pending:
+                if view.storage.lender is not None or read.fingerprint.is_taken and read.has_changed():
+                    return DECLINED
+                value.args[number] = self.leaf_value(view)
+            elif (
+                view.layout.shape == self.shape and view.storage.layout.shape == self.shape
+                and view.element.size == view.storage.element.size
+                and is_dense(view.layout, view.element.size, False)
+            ):
+                value.args[number] = self.node_value(view.storage)
+            else:
+                return DECLINED
+            if value.args[number] == DECLINED:
+                return DECLINED
+        self.cost += node.operation.cost
+        if node.fused_into not in (0, self.root) and self.cost - cost_before >= tuning.costly:
+            return DECLINED  # It has been computed before, and is now worth keeping.
+        if self.value_count == MOST_DIRECT_VALUES:
+            return DECLINED
+        node.marks.walked_in, node.marks.last_visit = self.walk, value.args[0]
+        self.nodes.push_back(<PyObject*>node)
+        if not is_copy(node.operation, self.values[value.args[0]].element):
+            self.values[self.value_count], node.marks.last_visit = value, self.value_count
+            self.value_count += 1
+        return node.marks.last_visit
+
+    cdef int leaf_value(self, View view) noexcept:
+        cdef int count = self.formula.source_count
+        cdef DirectOperand* source = &self.operands[count]
+        cdef Value* value = &self.values[self.value_count]
+        if self.value_count == MOST_DIRECT_VALUES or count == MOST_DIRECT_SOURCES:
+            return DECLINED
+        if view.element.size <= 8 and count_of(view) == 1:
+            start_value(value, IMMEDIATE, view.element, self.formula.immediate_count)
+            memcpy(&self.immediates[value.index], address_of(view), view.element.size)
+            value.is_thin = True
+            self.formula.immediate_count += 1
+        else:
+            source.data, source.size = address_of(view), view.element.size
+            broadcast_strides(view.layout, self.shape, source.strides)
+            for other in range(count):
+                if self.operands[other].data == source.data:
+                    if self.operands[other].strides == source.strides:
+                        if is_same(self.values[self.source_values[other]].element, view.element):
+                            return self.source_values[other]
+            start_value(value, SOURCE, view.element, count)
+            self.source_values[count] = self.value_count
+            self.formula.source_count += 1
+        self.value_count += 1
+        return self.value_count - 1
+
+    cdef bint lay_out(self) except -1:
+        """Fills in the routine, whose ports are the operands in order."""
+        cdef Phase* phase = &self.program.phases[0]
+        cdef Ints* layouts[MOST_DIRECT_SOURCES + 1]
+        cdef DirectOperand* operand
+        cdef Ints dense
+        cdef int count = self.formula.source_count + 1, last
+        cdef int64_t size = size_of(self.shape), stride, bits
+        cdef uint64_t splats = 0
+        for k in range(count):
+            layouts[k] = &self.operands[k].strides
+        collapse(self.shape, layouts, count)
+        if not self.shape.size():
+            self.shape.push_back(1)
+            for k in range(count):
+                layouts[k].push_back(self.operands[k].size)
+        last = self.shape.size() - 1
+        # Short rows would each be padded to a block, so then all operands become one dense row.
+        cdef bint is_flat = last > 0 and self.shape[last] * phase.widest < kMaxBlock // 2
+        cdef Span written = span_at(self.shape, &self.operands[count - 1])
+        cdef bint is_in_place = False
+        for k in range(count):
+            operand, stride, bits = &self.operands[k], layouts[k][0][last], 0
+            for axis in range(last + 1 if self.program.has_loops else 0):
+                bits |= layouts[k][0][axis] | <uintptr_t>operand.data
+            operand.buffer = -1
+            if is_flat:
+                make_dense(self.shape, operand.size, dense)
+            if (
+                dense != operand.strides if is_flat else stride != operand.size and stride != 0
+            ) or bits & (min(operand.size, 8) - 1):
+                operand.buffer = 0
+                if size > FEW_CELLS and (stride != operand.size or self.shape[last] < 8):
+                    return False
+            elif k == count - 1:
+                operand.buffer += is_in_place
+            else:
+                splats |= <uint64_t>(stride == 0) << k
+                is_in_place |= overlap(span_at(self.shape, operand), written)
+
+        self.routine.phase, self.routine.streams = phase, False
+        self.routine.code = code_for(self.program, phase, splats)
+        self.routine.row_length = size if is_flat else self.shape[last]
+        self.routine.row_extents.resize(0 if is_flat else last)
+        self.routine.accesses.resize(max(<size_t>count, self.routine.accesses.size()))
+        self.scratch_bytes = self.routine.code.scratch_bytes
+        for k in range(count):
+            operand = &self.operands[k]
+            if operand.buffer == 0:
+                operand.buffer = take(&self.scratch_bytes, size * operand.size)
+                make_dense(self.shape, operand.size, dense)
+                layouts[k] = &dense
+            self.routine.accesses[k].row_strides.resize(self.routine.row_extents.size())
+            for axis in range(self.routine.row_extents.size()):
+                self.routine.row_extents[axis] = self.shape[last - 1 - axis]
+                self.routine.accesses[k].row_strides[axis] = layouts[k][0][last - 1 - axis]
+        return True
+
+
+cdef inline Span span_at(Ints& shape, DirectOperand* operand) noexcept:
+    return span_of(shape, operand.strides, <uintptr_t>operand.data, operand.size)

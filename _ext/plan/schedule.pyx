@@ -1,0 +1,325 @@
+"""Schedules a program over one shape: its tile, its grid, and the routine for each shape of tile."""
+
+cimport cython
+from libc.stdint cimport int64_t, uint64_t
+from libcpp.vector cimport vector
+
+from ..graph.layout cimport Ints, ceil_divide, product_of, size_of
+from ..kernels.api cimport kCacheLine, kMaxBlock
+from .arrange cimport arrange, dense_rank, group_for_folding
+from .code cimport code_for
+from .route cimport Router, take
+from .structure cimport Access, Carried, Code, Operand, Phase, Port, Routine
+from .tile cimport TileLimits, choose_tile
+from .tuning cimport (
+    EXACT_IN_INT32, FOLD_UNITS, LOOP_BYTES, STREAMED_ROW, TASK_BYTES, counts, tuning,
+)
+from .verify cimport verify_schedule
+
+
+cdef Schedule build_schedule(Program program, Space& region, int threads):
+    cdef Schedule schedule = Schedule.__new__(Schedule)
+    cdef Builder builder = Builder.__new__(Builder)
+    cdef Space* space = &schedule.space
+    counts.schedules += 1
+    schedule.program, schedule.size = program, 1024
+    schedule.space = region
+    builder.schedule, builder.program, builder.space = schedule, program, space
+    arrange(space[0], not program.folds and not program.phases[0].computes, schedule.shifts)
+    space.first_folded = space.end_folded = 0
+    for sink in range(space.sink_count):
+        if program.formula.sinks[sink].is_thin:
+            group_for_folding(space[0], space.source_count + sink)
+            break
+    choose_tile(space[0], limits_for(program, space, threads), schedule.tile)
+    builder.build(threads)
+    verify_schedule(schedule)
+    return schedule
+
+
+cdef TileLimits limits_for(Program program, Space* space, int threads) noexcept:
+    cdef TileLimits limits = TileLimits(1 << 30, 1, program.phases.size() > 1)
+    cdef int64_t computed
+    cdef Phase* phase
+    cdef Carried carried
+    for number in range(program.phases.size()):
+        phase, computed = &program.phases[number], 0
+        for port in range(phase.input_count, 0 if phase.is_thin else phase.ports.size()):
+            computed += phase.instructions[phase.ports[port].instruction].element.size
+        limits.term_size = max(limits.term_size, computed)
+    for carried in program.carried:
+        limits.term_size += 0 if carried.is_thin else carried.size
+    if program.sums_in_int32:
+        limits.most = EXACT_IN_INT32
+    elif threads > 1 and not program.folds:  # The order of a sum must not depend on the threads.
+        limits.most = size_of(space.shape) // (2 * threads)
+    return limits
+
+
+cdef struct Sweep:
+    # What is the same in a phase for every shape of tile.
+    int row_rank
+    Code* code
+
+
+cdef struct Stack:
+    size_t start, level_size
+
+
+@cython.final
+@cython.no_gc
+cdef class Builder:
+    cdef Schedule schedule
+    cdef Program program
+    cdef Space* space
+    cdef Router router
+    cdef vector[Sweep] sweeps
+    cdef vector[Stack] stacks  # Of totals, for each operand.
+    cdef size_t shared, work  # The scratch that all routines have in common.
+
+    cdef int build(self, int threads) except -1:
+        cdef Schedule schedule = self.schedule
+        cdef vector[Ints] shapes
+        self.add_carried()
+        self.make_grid(shapes)
+        for phase in range(self.program.phases.size()):
+            self.sweeps.push_back(self.sweep_of(&self.program.phases[phase]))
+        for carried in range(self.program.carried.size()):
+            schedule.homes[carried] = take(&self.shared, schedule.homes[carried])
+        if self.program.folds:
+            self.divide_folds()
+
+        self.router = Router.__new__(Router)
+        self.router.schedule = schedule
+        schedule.routines.resize(shapes.size() * self.sweeps.size())
+        for number in range(schedule.routines.size()):
+            self.make_routine(
+                &schedule.routines[number], shapes[number // self.sweeps.size()],
+                number % self.sweeps.size(),
+            )
+
+        cdef int64_t unit_bytes = 0
+        for k in range(self.space.source_count + self.space.sink_count):
+            unit_bytes += self.space.operands[k].size
+        unit_bytes *= size_of(schedule.tile) * schedule.segment_tiles
+        unit_bytes = max(unit_bytes, <int64_t>(
+            size_of(schedule.tile) * schedule.segment_tiles * self.program.effort / LOOP_BYTES
+        ))
+        schedule.units_per_task = max(
+            1, min(TASK_BYTES // unit_bytes, schedule.units // (8 * threads))
+        )
+        return 0
+
+    cdef inline bint is_folded(self, int axis) noexcept:
+        return self.space.first_folded <= axis < self.space.end_folded
+
+    cdef void leave_out_folded(self, Ints& extents) noexcept:
+        for axis in range(self.space.first_folded, self.space.end_folded):
+            extents[axis] = 1
+
+    cdef int add_carried(self) except -1:
+        """They are operands the size of one tile. For now `homes` gets their sizes."""
+        cdef Operand operand
+        cdef Carried carried
+        cdef int64_t size
+        operand.needs_copy = operand.streams = False
+        operand.is_cached, operand.woven = True, 1
+        for carried in self.program.carried:
+            operand.size = size = carried.size
+            operand.strides.fill(self.space.shape.size(), 0)
+            for axis in range(self.space.shape.size()):
+                if not (carried.is_thin and self.is_folded(axis)):
+                    operand.strides[axis] = size
+                    size *= self.schedule.tile[axis]
+            self.space.operands.push_back(operand)
+            self.schedule.homes.push_back(size)
+        return 0
+
+    cdef int make_grid(self, vector[Ints]& shapes) except -1:
+        """The folded axes go first, so that the tiles of one total follow one another."""
+        cdef Schedule schedule = self.schedule
+        cdef int rank = self.space.shape.size(), axis
+        cdef int in_memory = self.space.source_count + self.space.sink_count
+        cdef int64_t extent, rest
+        shapes.push_back(schedule.tile)
+        schedule.folded_tiles = schedule.segment_tiles = schedule.segments = 1
+        for turn in range(2 * rank):
+            axis = turn % rank
+            extent = schedule.tile[axis]
+            if self.is_folded(axis) != (turn < rank) or extent == self.space.shape[axis]:
+                continue
+            schedule.counts.push_back(ceil_divide(self.space.shape[axis], extent))
+            schedule.folded_tiles *= schedule.counts.back() if turn < rank else 1
+            for k in range(self.space.operands.size()):
+                schedule.steps.push_back(self.space.operands[k].strides[axis] * extent * (k < in_memory))
+            rest = self.space.shape[axis] % extent
+            schedule.ragged.push_back(shapes.size() if rest else 0)
+            for known in range(schedule.ragged.back()):
+                shapes.resize(shapes.size() + 1)
+                shapes[shapes.size() - 1] = shapes[known]
+                shapes[shapes.size() - 1][axis] = rest
+        schedule.units = size_of(schedule.counts)
+        return 0
+
+    cdef Sweep sweep_of(self, Phase* phase) except *:
+        cdef Ints extents = self.schedule.tile
+        cdef Operand* operand = &self.space.operands[phase.ports.back().operand]
+        cdef Sweep sweep = Sweep(extents.size(), NULL)
+        cdef uint64_t splats = 0
+        cdef bint is_splat
+        if phase.is_thin:
+            self.leave_out_folded(extents)
+        if not phase.computes:
+            if not phase.ports.back().reducer.fold:
+                sweep.row_rank = dense_rank(extents, operand.strides, operand.size, NULL) or 1
+            return sweep
+        sweep.row_rank = 1
+        while sweep.row_rank < extents.size() and (
+            product_of(extents, 0, sweep.row_rank) * min(8, phase.widest) < 2 * kMaxBlock
+        ):
+            sweep.row_rank += 1
+        for port in range(phase.input_count):
+            operand, is_splat = &self.space.operands[phase.ports[port].operand], True
+            for axis in range(sweep.row_rank):
+                is_splat &= operand.strides[axis] == 0
+            splats |= <uint64_t>is_splat << port
+        sweep.code = code_for(self.program, phase, splats)
+        self.shared = max(self.shared, sweep.code.scratch_bytes)
+        return sweep
+
+    cdef int divide_folds(self) except -1:
+        """Cuts long reductions into segments for the threads, and makes room for their totals."""
+        cdef Schedule schedule = self.schedule
+        cdef Ints kept = schedule.tile
+        cdef Port port
+        cdef int64_t size = size_of(schedule.tile), tiles = schedule.folded_tiles, widest = 1
+        cdef int64_t length, longest, levels = 2
+        for sink in range(self.space.sink_count):
+            widest = max(widest, self.space.operands[self.space.source_count + sink].size)
+        # A segment cannot be interrupted, so it is never very long.
+        longest = (1 << 22) // size // max(1, <int64_t>self.program.effort // 8)
+        length = max(tuning.parallel_bytes // (size * widest), ceil_divide(schedule.units, FOLD_UNITS))
+        # At least two, or there could be as many partial results as terms.
+        schedule.segment_tiles = min(tiles, max(2, min(longest, length)))
+        schedule.segments = ceil_divide(tiles, schedule.segment_tiles)
+        schedule.units = schedule.units // tiles * schedule.segments
+
+        while schedule.segment_tiles >> (levels - 1):
+            levels += 1
+        self.leave_out_folded(kept)
+        self.stacks.resize(self.space.operands.size())
+        for phase in range(self.program.phases.size()):
+            for port in self.program.phases[phase].ports:
+                if port.reducer.fold:
+                    widest = max(widest, port.element.size)
+                    length = ceil_divide(size_of(kept) * port.element.size, kCacheLine) * kCacheLine
+                    self.stacks[port.operand] = Stack(take(&self.shared, length * levels), length)
+        self.work = take(&self.shared, size * max(4, widest))
+        return 0
+
+    cdef int make_routine(self, Routine* routine, Ints& extents, int number) except -1:
+        cdef Router router = self.router
+        cdef Phase* phase = &self.program.phases[number]
+        cdef bint is_plain = extents.size() == 1
+        router.extents = extents
+        router.row_rank, router.scratch = self.sweeps[number].row_rank, self.shared
+        if phase.is_thin:
+            self.leave_out_folded(router.extents)
+        routine.phase, routine.code = phase, self.sweeps[number].code
+        routine.row_length = product_of(router.extents, 0, router.row_rank)
+        for axis in range(router.row_rank, extents.size()):
+            routine.row_extents.push_back(router.extents[axis])
+        routine.accesses.resize(phase.ports.size())
+
+        if not phase.computes and not phase.ports[1].reducer.fold:
+            self.route_copy(routine)
+        else:
+            for port in range(phase.ports.size()):
+                if port < phase.input_count:
+                    self.route_input(routine, port)
+                elif phase.ports[port].reducer.fold:
+                    self.route_fold(routine, port)
+                else:
+                    self.route_output(routine, port)
+        for port in range(phase.input_count):
+            is_plain &= not routine.accesses[port].is_buffered
+        # The hardware keeps up with plain streams by itself, and better.
+        for port in range(0 if is_plain or not self.schedule.counts.size() else phase.input_count):
+            if not (self.operand_at(routine, port).is_cached or self.is_read_before(number, port)):
+                router.fetch_ahead(routine.accesses[port], self.operand_at(routine, port)[0])
+        self.schedule.scratch_bytes = max(self.schedule.scratch_bytes, router.scratch)
+        self.schedule.size += sizeof(Routine) + routine.accesses.size() * sizeof(Access)
+        return 0
+
+    cdef inline Operand* operand_at(self, Routine* routine, int port) noexcept:
+        return &self.space.operands[routine.phase.ports[port].operand]
+
+    cdef bint is_read_before(self, int phase, int port) noexcept:
+        cdef Port other
+        for earlier in range(phase):
+            for other in self.program.phases[earlier].ports:
+                if other.operand == self.program.phases[phase].ports[port].operand:
+                    return True
+        return False
+
+    cdef int route_input(self, Routine* routine, int port) except -1:
+        cdef Router router = self.router
+        cdef Operand* source = self.operand_at(routine, port)
+        cdef Ints strides
+        cdef bint is_splat = routine.code != NULL and not routine.code.scales[port]
+        if not source.needs_copy and (is_splat or router.has_plain_rows(source[0])):
+            router.set_rows(routine.accesses[port], source.strides)
+            return 0
+        return router.gather(
+            routine.accesses[port], source[0], 0 if is_splat else router.row_rank, strides
+        )
+
+    cdef int route_output(self, Routine* routine, int port) except -1:
+        cdef Router router = self.router
+        cdef Operand* out = self.operand_at(routine, port)
+        # A row streamed by itself leaves part of a line at each end, which whole runs avoid.
+        cdef bint is_whole_run = (
+            dense_rank(self.schedule.tile, out.strides, out.size, NULL) <= router.row_rank
+        )
+        cdef bint can_stream = port == routine.code.streamed_port and (
+            product_of(self.schedule.tile, 0, router.row_rank) * out.size
+            >= (STREAMED_ROW if is_whole_run else 4 * STREAMED_ROW)
+        )
+        if out.woven == 1 and router.has_plain_rows(out[0]) and (can_stream or not out.streams):
+            router.set_rows(routine.accesses[port], out.strides)
+            routine.streams |= out.streams
+        elif out.woven:
+            router.scatter(&routine.accesses[port], out[0])
+        return 0
+
+    cdef int route_copy(self, Routine* routine) except -1:
+        cdef Router router = self.router
+        cdef Operand* source = self.operand_at(routine, 0)
+        cdef Operand* out = self.operand_at(routine, 1)
+        cdef Ints strides = source.strides
+        if source.needs_copy or (out.streams and not router.has_plain_rows(source[0])):
+            router.gather(routine.accesses[0], source[0], strides.size(), strides)
+        return router.write(routine.accesses[1], router.extents, strides, out[0])
+
+    cdef int route_fold(self, Routine* routine, int number) except -1:
+        """The buffer that the terms go to, and the move that writes the tile's totals out."""
+        cdef Router router = self.router
+        cdef Port* port = &routine.phase.ports[number]
+        cdef Access* access = &routine.accesses[number]
+        cdef Ints strides, kept = router.extents
+        cdef int rank = kept.size()
+        if routine.code:
+            router.buffer(access[0], port.term_size, rank, strides)
+        access.inner = product_of(kept, 0, self.space.first_folded) * port.parts
+        access.count = product_of(kept, self.space.first_folded, self.space.end_folded)
+        access.outer = product_of(kept, self.space.end_folded, rank)
+        access.totals, access.work = self.stacks[port.operand].start, self.work
+        access.total_size = self.stacks[port.operand].level_size
+        self.leave_out_folded(kept)
+        strides.resize(rank)
+        for axis in range(rank):
+            strides[axis] = product_of(kept, 0, axis) * port.element.size
+        access.first = router.move(
+            kept, strides, self.space.operands[port.operand].strides, port.element.size, False
+        )
+        return 0

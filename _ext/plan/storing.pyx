@@ -1,0 +1,60 @@
+"""Decides which pending values are computed and kept first, instead of being fused."""
+
+from ..graph.layout cimport size_of
+from ..graph.nodes cimport Read
+from ..graph.operations cimport FOLD, JOIN
+from .tuning cimport DEEPEST_JOIN, DEEPEST_SMALL_JOIN, SMALL_BROADCAST, SMALL_JOIN, tuning
+
+cdef int MOST_PRICED = 64  # Nodes to look at for one cost. Joins are free, and can be many.
+
+
+cdef void store(Policy* policy, Storage node) noexcept:
+    policy.is_outdated |= computed_of(policy, node) > 0
+    node.marks.stored_in = policy.plan
+
+
+cdef inline Storage input_of(Storage node, Py_ssize_t number):
+    return (<Read>node.reads[number]).view.storage
+
+
+cdef int cost_of(Policy* policy, Storage node, int enough, int* visits_left) noexcept:
+    """The register steps that an element takes from memory on, counted until there are enough."""
+    if not node.is_pending or is_stored(policy, node) or node.operation.kind == FOLD:
+        return 0
+    cdef int cost = node.operation.cost
+    for number in range(len(node.reads)):
+        visits_left[0] -= 1
+        if cost >= enough or visits_left[0] < 0:
+            break
+        if node.operation.kind == JOIN:
+            cost = max(cost, cost_of(policy, input_of(node, number), enough, visits_left))
+        elif not (number and input_of(node, number) is input_of(node, 0)):
+            cost += cost_of(policy, input_of(node, number), enough - cost, visits_left)
+    return cost
+
+
+cdef inline bint costs(Policy* policy, Storage node, int steps) noexcept:
+    cdef int visits_left = MOST_PRICED
+    return cost_of(policy, node, steps, &visits_left) >= steps
+
+
+cdef bint is_worth_storing(Policy* policy, Storage node, int64_t computed, int joins) noexcept:
+    """Fusing would compute this many of its elements in all, beneath this many joins."""
+    cdef int64_t size = size_of(node.layout.shape)
+    if node.operation.kind == JOIN:  # Each piece is sought through every level.
+        if joins >= (DEEPEST_SMALL_JOIN if node.size <= SMALL_JOIN else DEEPEST_JOIN):
+            return True
+    if computed < size // 2:
+        return False
+    if size <= SMALL_BROADCAST and computed >= max(16 * size, SMALL_BROADCAST):
+        return costs(policy, node, 1)
+    if is_reused(policy, node):
+        return costs(policy, node, tuning.costly)
+    if computed <= 1.5 * size:
+        return False
+    # A cheap step between views of one value passes the repeats on, and that value can be
+    # stored instead. So `y = y[1:] + y[:-1]` gets several rounds into each pass.
+    if len(node.reads) == 2 and input_of(node, 0) is input_of(node, 1):
+        if node.operation.cost == 1 and computed <= 4.5 * size:
+            return False
+    return costs(policy, node, tuning.costly)

@@ -1,0 +1,141 @@
+"""Chooses the tile: small enough to stay in cache, with long runs of memory in every operand."""
+
+from libc.math cimport INFINITY
+from libcpp.vector cimport vector
+
+from ..graph.layout cimport ceil_divide, distinct_in, magnitude, order_by_stride, size_of
+from ..kernels.api cimport kCacheLine
+from .arrange cimport dense_rank
+from .structure cimport Operand
+from .tuning cimport LONG_RUN, MOST_RAGGED, MOST_SCRATCH, SHORT_AXIS, SHORT_ROW, tuning
+
+
+cdef cppclass Run:
+    # Axes that continue one run of memory, and what one element adds to its length.
+    Ints axes
+    double size
+
+
+cdef int choose_tile(Space& space, TileLimits limits, Ints& tile) except -1:
+    cdef Ints* shape = &space.shape
+    cdef int64_t staged = 0, read = 0, size = 1, wanted, most, least
+    cdef int axis, other
+    cdef double length, shortest
+    for k in range(space.operands.size()):
+        staged += space.operands[k].size * is_staged(space.operands[k], space.shape)
+        read += space.operands[k].size * (k < space.source_count and limits.has_whole_folds)
+    most = min(tuning.l2 // 2, <int64_t>MOST_SCRATCH) // (max(staged, limits.term_size) + read)
+    most = max(1, min(limits.most, most))
+    # Where the runs allow it, whatever passes through the scratch stays in the first-level cache.
+    least = min(most, tuning.l1 // 2 // staged if staged else 2 * tuning.l1 // limits.term_size)
+    if size_of(space.shape) <= least:
+        (&tile)[0] = space.shape
+        return 0
+
+    cdef vector[Run] runs
+    list_runs(space, limits.term_size, runs)
+    tile.fill(shape.size(), 1)
+    for axis in range(space.first_folded, space.end_folded if limits.has_whole_folds else 0):
+        tile[axis] = shape[0][axis]
+        size *= tile[axis]
+    while True:
+        shortest, axis = INFINITY, -1
+        for k in range(runs.size()):
+            length = measure(runs[k], space.shape, tile, &other)
+            if length < shortest or (length == shortest and other < axis):
+                shortest, axis = length, other
+        if shortest >= LONG_RUN:
+            measure(runs.back(), space.shape, tile, &axis)
+            if axis < 0 or 2 * size > least:
+                break
+        wanted = 2 * tile[axis]
+        if shape[0][axis] <= max(<double>SHORT_AXIS, 2.5 * tile[axis]):
+            wanted = shape[0][axis]
+        if size // tile[axis] * wanted > most * (1.25 if wanted == shape[0][axis] else 1):
+            break
+        size = size // tile[axis] * wanted
+        tile[axis] = wanted
+    even_out(space.shape, tile)
+    return 0
+
+
+cdef int list_runs(Space& space, int64_t term_size, vector[Run]& runs) except -1:
+    """Those of the large operands, of the folded axes, and last that of the tile's own rows."""
+    cdef Operand* operand
+    cdef Run run
+    runs.reserve(space.operands.size() + 2)
+    for k in range(space.operands.size()):
+        operand = &space.operands[k]
+        if distinct_in(space.shape, operand.strides) * operand.size > tuning.l1 // 2:
+            find_run(operand[0], space.shape, run)
+            run.size /= 0.25 if k >= space.source_count else need_of(operand[0], space.shape)
+            runs.push_back(run)
+    run.axes.resize(0)
+    for axis in range(space.first_folded, space.end_folded):
+        run.axes.push_back(axis)
+    run.size = LONG_RUN / 16.0
+    runs.push_back(run)
+    run.axes.resize(0)
+    for axis in range(space.shape.size()):
+        run.axes.push_back(axis)
+    run.size = term_size * LONG_RUN / <double>SHORT_ROW
+    runs.push_back(run)
+    return 0
+
+
+cdef bint is_staged(Operand& operand, Ints& shape) noexcept:
+    if shape[0] * operand.size < SHORT_ROW and shape.size() > 1:  # A row may span more axes.
+        return (operand.strides[0] or operand.strides[1]) and (
+            dense_rank(shape, operand.strides, operand.size, NULL) < 2
+        )
+    return operand.needs_copy or operand.strides[0] not in (0, operand.size)
+
+
+cdef double need_of(Operand& source, Ints& shape) noexcept:
+    """How long a run it needs, against a transposed source, whose rows are read several at once.
+
+    A source that is read one row at a time waits the most for memory, and writes do not wait. A
+    broadcast source counts for its share of the traffic.
+    """
+    cdef double share = <double>distinct_in(shape, source.strides) / size_of(shape)
+    return share if is_staged(source, shape) else 4 * share
+
+
+cdef void find_run(Operand& operand, Ints& shape, Run& run) noexcept:
+    cdef int64_t stride, span = 1
+    order_by_stride(operand.strides, run.axes)
+    run.size = 1
+    for rank in range(run.axes.size()):
+        stride = magnitude(operand.strides[run.axes[rank]])
+        if rank == 0:
+            run.size = max(operand.size, min(stride, <int64_t>kCacheLine))
+        elif stride > 2 * span + kCacheLine:
+            run.axes.resize(rank)
+            break
+        span = stride * shape[run.axes[rank]]
+
+
+cdef double measure(Run& run, Ints& shape, Ints& tile, int* lengthening) noexcept:
+    """The run's length in this tile, and the axis that would lengthen it."""
+    cdef double length = run.size
+    for axis in run.axes:
+        length *= tile[axis]
+        if tile[axis] < shape[axis]:
+            lengthening[0] = axis
+            return length
+    lengthening[0] = -1
+    return INFINITY
+
+
+cdef void even_out(Ints& shape, Ints& tile) noexcept:
+    """Avoids a thin last tile, and too many shapes of tile."""
+    cdef int64_t extent, count, grain, ragged = 0
+    for axis in range(shape.size()):
+        extent = shape[axis]
+        count = ceil_divide(extent, tile[axis])
+        grain = min(<int64_t>kCacheLine, max(1, tile[axis] // 4))
+        if extent % tile[axis]:
+            tile[axis] = min(extent, ceil_divide(extent, count * grain) * grain)
+        ragged += extent % tile[axis] != 0
+        while ragged > MOST_RAGGED and extent % tile[axis]:
+            tile[axis] -= 1

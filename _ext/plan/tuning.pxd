@@ -1,0 +1,56 @@
+from libc.stdint cimport int64_t
+
+
+# The executor's arrays have these sizes.
+cdef enum:
+    MAX_SOURCES = 48
+    MAX_SINKS = 16
+    MAX_FOLDS = 8  # That one pass reads the results of. Each adds two phases at most.
+    MAX_CARRIED = 16
+    MAX_OPERANDS = MAX_SOURCES + MAX_SINKS + MAX_CARRIED
+    MAX_STEPS = 512
+    MAX_SLOTS = 4096
+
+
+cdef enum:
+    # What to store rather than fuse.
+    SMALL_BROADCAST = 1 << 14  # In elements.
+    SMALL_JOIN = 64 << 10  # In bytes. Nests of these cost more to plan than to copy.
+    DEEPEST_SMALL_JOIN = 4
+    DEEPEST_JOIN = 12
+    # Threads.
+    LOOP_BYTES = 32  # One element of a NumPy loop takes about as long as moving this much.
+    BRIEF_BYTES = 64 << 10  # Less work than this is not worth the wait to get the GIL back.
+    DIRECT_BYTES = 128 << 10  # Less work than this is not worth tiles.
+    TASK_BYTES = 4 << 20
+    FOLD_UNITS = 128  # Fixed, since the order of a sum must not depend on the thread count.
+    # Tiles.
+    LONG_RUN = 2048
+    SHORT_ROW = 512
+    SHORT_AXIS = 8
+    MOST_RAGGED = 3  # Each ragged axis doubles the number of tile shapes.
+    MOST_SCRATCH = 384 << 10
+    CHUNK_BYTES = 4096
+    EXACT_IN_INT32 = 3 << 13  # How many 16-bit integers a tile may sum; it can be a quarter more.
+    # Streaming stores.
+    LARGEST_CACHE = 32 << 20  # A larger one is shared with cores that are not ours.
+    STREAMED_ROW = 1024
+    STREAMED_RUN = 256
+
+
+cdef struct Tuning:
+    # The machine's caches, and the least work that pays for one more thread.
+    int64_t l1, l2, l3, parallel_bytes
+    int64_t costly  # In register steps: about one trip to memory and back.
+    int64_t most_sources, most_steps
+    int64_t most_cuts, most_seams, seams_per_piece
+    int64_t few_elements  # So few are worth cutting out one by one.
+    int64_t cache_bytes  # For programs, and as much again for schedules.
+
+
+cdef struct Counts:
+    int64_t plans, walks, programs, schedules, passes
+
+
+cdef Tuning tuning
+cdef Counts counts

@@ -1,0 +1,14 @@
+cimport numpy as cnp
+
+from ..graph.nodes cimport Storage, View
+from ..plan.structure cimport Plan
+
+cpdef Plan plan_for(View view, View target, str reason=*)
+cpdef bint run_passes(Plan plan, int spared=*) except -1
+cpdef int compute(Storage storage, str reason=*) except -1
+cpdef int compute_early(list storages, str reason) except -1
+cpdef cnp.ndarray evaluate(View view, str order=*, str reason=*)
+cpdef cnp.ndarray read(View view)
+cpdef cnp.ndarray peek(View view)
+cdef bint is_small_copy(View view) noexcept
+cdef bint is_direct(View view) noexcept

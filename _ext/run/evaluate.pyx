@@ -1,0 +1,284 @@
+"""Runs the passes of a plan, and keeps what they compute."""
+
+cimport numpy as cnp
+from cpython.ref cimport PyObject
+from libc.string cimport memcpy
+
+from ..graph.elements cimport is_movable
+from ..graph.layout cimport Ints, copy_box, make_dense, size_of
+from ..graph.nodes cimport address_of, constant, copy_of_view, count_of, is_whole
+from ..graph.operations cimport FOLD, Operation, fold_of
+from ..graph.capture cimport capture
+from ..kernels.api cimport (
+    as_numpy_flags, kDivideFlag, kInvalidFlag, kOverflowFlag, kUnderflowFlag,
+)
+from ..plan.partition cimport partition, want
+from ..plan.structure cimport (
+    Part, Pass, Place, Program, new_plan, operands_in, places_of, recycle, sources_in,
+)
+from ..plan.tuning cimport MAX_SINKS, counts
+from ..runtime.buffers cimport new_array
+from .in_place cimport announce
+from .job cimport run_job
+from .profiling cimport clock, note, recorders
+from .small_jobs cimport is_small, run_directly
+from .staleness cimport keep_open, require_fresh, was_redirected
+
+import warnings
+
+from ..plan.describe import passes_of
+from .profiling import callers_frame
+
+cnp.import_array()
+
+cdef dict MESSAGES = {
+    kDivideFlag: "divide by zero",
+    kOverflowFlag: "overflow",
+    kUnderflowFlag: "underflow",
+    kInvalidFlag: "invalid value",
+}
+cdef str ASKED = "its values were asked for"
+
+
+cpdef Plan plan_for(View view, View target, str reason=ASKED):
+    """To write a non-empty view to `target`, or without one to compute its storage."""
+    cdef Plan plan = new_plan()
+    plan.reason = reason
+    want(plan, view, target)
+    partition(plan)
+    return plan
+
+
+def plan_together(list wanted):
+    """For several pairs of a view and its target."""
+    cdef Plan plan = new_plan()
+    plan.reason = ASKED
+    for view, target in wanted:
+        want(plan, <View?>view, target)
+    partition(plan)
+    return plan
+
+
+cpdef bint run_passes(Plan plan, int spared=0) except -1:
+    """Runs all but the last `spared`. False if another thread has written to a source since."""
+    while plan.passes_done + spared < plan.passes.size():
+        if not (run_noted(plan) if recorders else run_pass(plan, &plan.passes[plan.passes_done])):
+            return False
+        plan.release_uses(&plan.passes[plan.passes_done])
+        plan.passes_done += 1
+    return True
+
+
+cdef bint run_noted(Plan plan) except -1:
+    described = passes_of(plan, 1)[0]
+    is_last = plan.passes_done + 1 == plan.passes.size()
+    started = clock()
+    is_done = run_pass(plan, &plan.passes[plan.passes_done])
+    reason = plan.reason if is_last else "a later pass needs its result"
+    note("pass", described, reason, started, described.bytes_moved)
+    return is_done
+
+
+cdef int run_once(View view, View target, str reason) except -1:
+    cdef Plan plan = plan_for(view, target, reason)
+    try:
+        return run_passes(plan)
+    finally:
+        recycle(plan)
+
+
+cpdef int compute(Storage storage, str reason=ASKED) except -1:
+    """Computes a pending value whole, and keeps it."""
+    cdef cnp.ndarray out
+    if storage.is_pending and (not storage.size or is_small(storage)):
+        out = new_array(storage.layout.shape, storage.dtype)
+        if not storage.size or run_directly(storage, cnp.PyArray_BYTES(out), storage.layout.strides):
+            storage.publish(out)
+    while storage.is_pending:
+        run_once(storage.whole(), None, reason)
+    return 0
+
+
+cpdef int compute_early(list storages, str reason) except -1:
+    """Computes values that nobody has asked for yet, the last first, and empties the list."""
+    cdef Storage storage
+    while storages:
+        storage = storages.pop()
+        try:
+            if storage.view_count:
+                compute(storage, reason)
+        except Exception:
+            pass  # An error belongs to the line that does ask, and until then the value waits.
+    return 0
+
+
+cdef bint is_small_copy(View view) noexcept:
+    """Whether a plain loop copies it in less time than a plan takes."""
+    cdef int last = view.layout.shape.size() - 1
+    return not view.storage.is_pending and not recorders and (
+        count_of(view) <= 256
+        or count_of(view) * view.element.size <= 64 << 10
+        and view.layout.strides[last] == view.element.size
+        and view.layout.shape[last] >= 16
+    )
+
+
+cdef bint is_direct(View view) noexcept:
+    """Whether it is the whole of a small pending value."""
+    return view.storage.is_pending and is_small(view.storage) and is_whole(view)
+
+
+cpdef cnp.ndarray evaluate(View view, str order="C", str reason=ASKED):
+    """A new array of the view's values. Only what the view covers is computed."""
+    cdef Ints strides
+    if order == "F":
+        view = copy_of_view(view)
+        view.layout.shape.reverse()
+        view.layout.strides.reverse()
+        return (<object>evaluate(view, "C", reason)).T
+    if not is_movable(view.dtype):
+        return view.as_array().copy()
+    cdef cnp.ndarray out = new_array(view.layout.shape, view.dtype)
+    if count_of(view) and is_small_copy(view):
+        view.storage.require_open()
+        make_dense(view.layout.shape, view.element.size, strides)
+        copy_box(
+            view.layout.shape, cnp.PyArray_BYTES(out), strides, address_of(view),
+            view.layout.strides, view.element.size,
+        )
+    elif count_of(view) and not (
+        is_direct(view) and run_directly(view.storage, cnp.PyArray_BYTES(out), view.storage.layout.strides)
+    ):
+        target = constant(out)
+        while not run_once(view, target, reason):
+            continue
+    return out
+
+
+cpdef cnp.ndarray read(View view):
+    """The values as a read-only strided array, for looking only."""
+    compute(view.storage)
+    return view.as_array(False)
+
+
+cpdef cnp.ndarray peek(View view):
+    """The same, but nothing that the view does not cover is computed."""
+    return evaluate(view) if view.storage.is_pending and not is_whole(view) else read(view)
+
+
+cdef struct Results:
+    # The values that a pass computes, and has an array for.
+    PyObject* storages[MAX_SINKS]
+    int count
+
+
+cdef bint run_pass(Plan plan, Pass* one) except -1:
+    cdef Results results
+    cdef list arrays = place_operands(plan, one, &results)
+    cdef int outcome
+    if one.is_in_place and not one.is_brief:
+        with announce(plan, one):
+            outcome = run_checked(plan, one)
+    else:
+        outcome = run_checked(plan, one)
+    if outcome == OUTDATED or (not one.is_in_place and was_redirected(plan, one)):
+        return False
+    for index in range(one.covered.first, one.covered.end):
+        (<Storage>plan.covered[index]).fused_into = (<View>plan.roots[0]).storage.serial
+    if outcome == FLAGGED:
+        warn(plan, one)
+    for number in range(results.count):
+        storage, array = <Storage>results.storages[number], <cnp.ndarray>arrays[number]
+        storage.publish(merged(storage, array) if is_partial(one, storage) else array)
+    return True
+
+
+cdef enum:
+    CLEAN, FLAGGED, OUTDATED
+
+
+cdef int run_checked(Plan plan, Pass* one) except -1:
+    cdef list exports = keep_open(plan, one)
+    context = None
+    for index in range(one.parts.first, one.parts.end):
+        context = (<Program>plan.parts[index].program).context or context
+    try:
+        require_fresh(plan, one)
+        if was_redirected(plan, one):
+            return OUTDATED
+        counts.passes += 1
+        if context is None:
+            return FLAGGED if run_job(plan, one) else CLEAN
+        with context():
+            return FLAGGED if run_job(plan, one) else CLEAN
+    finally:
+        if exports:
+            exports.clear()
+
+
+cdef inline bint is_partial(Pass* one, Storage storage) noexcept:
+    return one.segments > 1 and storage.operation.kind == FOLD
+
+
+cdef list place_operands(Plan plan, Pass* one, Results* results):
+    """Gives every place its address. Returns the arrays made for the results."""
+    cdef list arrays = None
+    cdef Part* part
+    cdef Place* place
+    cdef Ints partials
+    cdef char* data
+    cdef int number
+    results.count = 0
+    for index in range(one.parts.first, one.parts.end):
+        part = &plan.parts[index]
+        for k in range(operands_in(part)):
+            place = &places_of(plan, part)[k]
+            storage = <Storage>place.storage
+            data, number = storage.data, 0
+            if place.was_pending and k >= sources_in(part):
+                while number < results.count and results.storages[number] != place.storage:
+                    number += 1
+                if number == results.count:
+                    partials = storage.layout.shape
+                    if is_partial(one, storage):
+                        partials.fill(2, one.segments)
+                        partials[1] = size_of(storage.layout.shape)
+                    arrays = arrays or []
+                    arrays.append(new_array(partials, storage.dtype))
+                    results.storages[number], results.count = place.storage, number + 1
+                data = cnp.PyArray_BYTES(<cnp.ndarray>arrays[number])
+            place.origin, place.segment_stride = data + place.at.offset, storage.size
+    return arrays
+
+
+cdef cnp.ndarray merged(Storage storage, cnp.ndarray partials):
+    """Reduces the results of a reduction's segments."""
+    cdef Operation first = storage.operation
+    cdef Ints shape
+    shape.fill(2, 1)
+    shape[1] = size_of(storage.layout.shape)
+    cdef View totals = capture(
+        fold_of(first.op, first.dtype, 1, first.warn), (constant(partials),), shape, True
+    )
+    compute(totals.storage, "the threads' partial results are added up")
+    cdef cnp.ndarray array = new_array(storage.layout.shape, storage.dtype)
+    memcpy(cnp.PyArray_DATA(array), totals.storage.data, storage.size)
+    return array
+
+
+cdef int warn(Plan plan, Pass* one) except -1:
+    cdef Part* part
+    cdef dict raised = {}
+    for index in range(one.parts.first, one.parts.end):
+        part = &plan.parts[index]
+        for event in range(1, (<Program>part.program).events.size()):
+            operation = <Operation>(<Program>part.program).events[event]
+            flags = as_numpy_flags(plan.flags[part.first_event + event]) & operation.warn
+            raised[operation] = raised.get(operation, 0) | flags
+    level = callers_frame()[1] + 1
+    for operation, flags in raised.items():
+        name = "reduce" if operation.kind == FOLD else operation.name
+        for flag, message in MESSAGES.items():
+            if flags & flag:
+                warnings.warn(f"{message} encountered in {name}", RuntimeWarning, stacklevel=level)
+    return 0

@@ -1,0 +1,137 @@
+"""Shares the tasks of one pass among threads."""
+
+from cpython.exc cimport PyErr_CheckSignals, PyErr_Occurred
+from libc.stdint cimport uint64_t
+from libc.string cimport memset
+
+from ..kernels.api cimport kCacheLine, take_float_flags
+from ..plan.structure cimport Part, Place, Program, Schedule
+from .tiles cimport Worker, begin_region, run_task
+
+
+cdef extern from "runtime/pool.h" namespace "lt" nogil:
+    void run_on_pool(void (*)(void*) noexcept nogil, void*, int)
+
+
+cdef extern from "runtime/support.h" namespace "lt" nogil:
+    size_t claim(size_t*)
+    void merge_flags(int*, int)
+    double seconds_now()
+    char* thread_scratch(size_t)
+
+
+# A long job returns to the interpreter this often, so that Ctrl-C can stop it.
+cdef double SLICE_SECONDS = 0.04
+
+
+cdef struct Job:
+    Part* parts
+    Place* places
+    uint64_t* immediates
+    int* flags
+    size_t most_events, scratch_bytes, next_task, tasks
+    bint is_alone
+    int has_flags
+    double deadline
+
+
+cdef void hand_in_flags(Job* job, Part* part, Worker* worker) noexcept nogil:
+    cdef size_t event
+    for event in range(1, (<Program>part.program).events.size()):
+        if worker.flags[event]:
+            merge_flags(&job.flags[part.first_event + event], worker.flags[event])
+            merge_flags(&job.has_flags, True)
+            worker.flags[event] = 0
+
+
+cdef inline size_t next_task(Job* job) noexcept nogil:
+    if not job.is_alone:
+        return claim(&job.next_task)
+    job.next_task += 1
+    return job.next_task - 1
+
+
+cdef void work(void* context) noexcept nogil:
+    cdef Job* job = <Job*>context
+    cdef Worker worker
+    cdef Part* part = job.parts
+    cdef Part* begun = NULL
+    cdef size_t task
+    worker.scratch = thread_scratch(job.scratch_bytes + job.most_events * sizeof(int))
+    if not worker.scratch:
+        return
+    worker.flags = <int*>(worker.scratch + job.scratch_bytes)
+    memset(worker.flags, 0, job.most_events * sizeof(int))
+    take_float_flags()
+    while (task := next_task(job)) < job.tasks:
+        while task >= part.end_task:
+            part += 1
+        if part != begun:
+            if begun:
+                hand_in_flags(job, begun, &worker)
+            begun = part
+            worker.places = job.places + part.first_place
+            worker.immediates = job.immediates + part.first_immediate
+            begin_region(<Schedule>part.schedule, &worker)
+        run_task(<Schedule>part.schedule, &worker, task - part.first_task)
+        if job.deadline and seconds_now() > job.deadline:
+            break
+    if begun:
+        hand_in_flags(job, begun, &worker)
+        if job.deadline:
+            worker.kernels.finish_streaming()
+
+
+cdef char* scratch_memory(size_t size) noexcept:
+    return thread_scratch(size)
+
+
+cdef int report_progress(Plan plan, double share) except -1:
+    """The passes count by the bytes that they move."""
+    cdef double done = plan.passes[plan.passes_done].traffic * share, total = 0
+    for index in range(plan.passes.size()):
+        total += plan.passes[index].traffic
+        done += plan.passes[index].traffic * (index < plan.passes_done)
+    plan.progress(done / total)
+    return 0
+
+
+cdef int raise_any_error() except -1:
+    return -1 if PyErr_Occurred() else PyErr_CheckSignals()
+
+
+cdef bint run_job(Plan plan, Pass* one) except -1:
+    """Runs a pass whose places have their origins. Returns whether `plan.flags` has any."""
+    cdef Job job
+    cdef Part* part
+    cdef size_t done = 0, events = 0, count
+    memset(&job, 0, sizeof(job))
+    for index in range(one.parts.first, one.parts.end):
+        part = &plan.parts[index]
+        schedule, count = <Schedule>part.schedule, (<Program>part.program).events.size()
+        part.first_task, part.first_event = job.tasks, events
+        job.tasks += 1 if schedule.units == 1 else (schedule.units - 1) // schedule.units_per_task + 1
+        part.end_task = job.tasks
+        events, job.most_events = events + count, max(job.most_events, count)
+        job.scratch_bytes = max(job.scratch_bytes, schedule.scratch_bytes)
+    job.scratch_bytes += kCacheLine - job.scratch_bytes % kCacheLine
+    plan.flags.assign(events, 0)
+    job.parts, job.places = &plan.parts[one.parts.first], plan.places.data()
+    job.immediates, job.flags = plan.immediates.data(), plan.flags.data()
+    cdef int helpers = min(<size_t>one.threads, job.tasks) - 1
+    job.is_alone = helpers == 0
+    while done < job.tasks:
+        job.next_task = done
+        if one.is_brief:
+            work(&job)
+        else:
+            with nogil:
+                job.deadline = seconds_now() + SLICE_SECONDS
+                run_on_pool(work, &job, helpers)
+        if job.next_task == done:
+            raise MemoryError(f"cannot allocate {job.scratch_bytes} bytes of working memory")
+        done = job.next_task
+        raise_any_error()
+        if plan.progress is not None:
+            report_progress(plan, min(done, job.tasks) / <double>job.tasks)
+    return job.has_flags

@@ -1,0 +1,57 @@
+"""Tells the open profiles what has run. Callers look at `recorders` first, so it costs nothing."""
+
+cimport cython
+
+import os
+import sys
+from contextvars import ContextVar
+
+
+cdef extern from "runtime/support.h" namespace "lt" nogil:
+    double seconds_now()
+
+
+cdef str PACKAGE = os.path.dirname(sys.modules["lazytensor"].__file__) + os.sep
+cdef str NUMPY = os.path.dirname(sys.modules["numpy"].__file__) + os.sep
+cdef object listeners = ContextVar("listeners", default=())
+
+recorders = 0
+
+
+def listen(listener):
+    """Calls it with each event of this thread or task, until `stop` is given the token."""
+    global recorders
+    with cython.critical_section(listeners):
+        recorders += 1
+    return listeners.set((*listeners.get(), listener))
+
+
+def stop(token):
+    global recorders
+    with cython.critical_section(listeners):
+        recorders -= 1
+    listeners.reset(token)
+
+
+def callers_frame(bint skips_numpy=False):
+    """The first frame outside lazytensor, and how many lie within."""
+    depth, frame = 0, sys._getframe()
+    skipped = (PACKAGE, NUMPY) if skips_numpy else PACKAGE
+    while frame.f_back and frame.f_code.co_filename.startswith(skipped):
+        depth, frame = depth + 1, frame.f_back
+    return frame, depth
+
+
+cpdef double clock() noexcept:
+    return seconds_now() if recorders else 0
+
+
+cpdef int note(str kind, what, str reason, double started, size) except -1:
+    """Something that began at the `clock` reading `started` has ended, and moved `size` bytes."""
+    if not started:
+        return 0
+    seconds = seconds_now() - started
+    for listener in listeners.get():
+        frame, _ = callers_frame(True)
+        listener(kind, what, reason, frame.f_code.co_filename, frame.f_lineno, seconds, size)
+    return 0

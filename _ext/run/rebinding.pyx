@@ -1,0 +1,102 @@
+"""Lets a write to a pending value wait: the storage takes on a new definition.
+
+Its tensors then see the new values, and what was recorded before is pointed at the old definition.
+"""
+
+from cpython.contextvars cimport get_value
+from cpython.ref cimport PyObject
+
+from ..graph.address_index cimport leave
+from ..graph.capture cimport capture
+from ..graph.layout cimport Ints, magnitude, make_dense, order_by_stride, overlap
+from ..graph.nodes cimport Read, blank_like, count_of, new_pending, reads_of
+from ..graph.operations cimport FOLD, cast
+from ..graph.piles cimport is_only_read
+
+from contextvars import ContextVar
+
+is_fusing = ContextVar("is_fusing", default=False)
+
+
+cpdef bint may_defer(View target) except -1:
+    """Whether a fused function is running, and the target is a pending value in some order."""
+    cdef Storage storage = target.storage
+    cdef Ints axes
+    cdef Py_ssize_t run = target.element.size
+    if not (storage.is_pending and target.writeable and storage.size and get_value(is_fusing)):
+        return False
+    if target.element.size != storage.element.size or count_of(target) * run != storage.size:
+        return False
+    order_by_stride(target.layout.strides, axes)
+    for axis in axes:
+        if target.layout.shape[axis] > 1 and magnitude(target.layout.strides[axis]) != run:
+            return False
+        run *= target.layout.shape[axis]
+    return run == storage.size
+
+
+cdef View in_storage_order(View target, View value):
+    """The view of `value` that lists its elements as they lie in the target's storage."""
+    cdef View ordered = blank_like(value)
+    cdef Ints axes
+    cdef Py_ssize_t stride
+    order_by_stride(target.layout.strides, axes)
+    axes.reverse()
+    for axis in axes:
+        stride = value.layout.strides[axis]
+        if target.layout.strides[axis] < 0:
+            ordered.layout.offset += stride * (value.layout.shape[axis] - 1)
+            stride = -stride
+        ordered.layout.shape.push_back(value.layout.shape[axis])
+        ordered.layout.strides.push_back(stride)
+    return ordered
+
+
+cdef void take_definition(Storage storage, Storage source) noexcept:
+    storage.operation, storage.reads, storage.depth = source.operation, source.reads, source.depth
+    storage.fused_into, storage.serial = source.fused_into, source.serial
+    storage.layout = source.layout
+    for read in storage.reads:
+        (<Read>read).reader = <PyObject*>storage
+    source.reads = ()
+
+
+cpdef int rebind(View target, View value) except -1:
+    """Assigns a value of the same shape and dtype. False if the target has been computed since."""
+    cdef Storage storage = target.storage
+    cdef View ordered = in_storage_order(target, value), moved
+    cdef View new = capture(cast(storage.dtype), (ordered,), ordered.layout.shape, False)
+    cdef View old = new_pending(storage.operation, storage.layout.shape)
+    cdef list readers = reads_of(storage)
+    cdef Read read
+    if not storage.is_pending:
+        return False
+    take_definition(old.storage, storage)
+    for read in readers:
+        moved = old.storage.whole()
+        moved.dtype, moved.element, moved.layout = read.view.dtype, read.view.element, read.view.layout
+        read.redirect(read.view, moved)
+    take_definition(storage, new.storage)
+    return True
+
+
+cdef bint give_up_reads(Storage value, Span written) except -1:
+    """Stops protecting what only `value` reads of some addresses, as it is about to be dropped.
+
+    Returns whether there was any.
+    """
+    cdef set own = {value}
+    cdef list todo = [value]
+    cdef bint has_given_up = False
+    cdef Read read, other
+    while todo:
+        for read in (<Storage>todo.pop()).reads:
+            source = read.view.storage
+            if read.listing.shelf and overlap(read.listing.addresses, written):
+                leave(&read.listing)
+                has_given_up = True
+            elif source.is_pending and source not in own and is_only_read(source):
+                if all([other.belongs_to in own for other in reads_of(source)]):
+                    own.add(source)
+                    todo.append(source)
+    return has_given_up

@@ -1,0 +1,131 @@
+"""Records an operation, and does at once whatever cannot safely wait."""
+
+cimport numpy as cnp
+
+from ..graph.capture cimport broadcast_shapes, capture
+from ..graph.nodes cimport Read, Storage, address_of, blank_like, distinct_bytes
+from ..graph.operations cimport fold_of, join, op_named
+from ..graph.piles cimport is_too_deep, piled_up
+from .evaluate cimport compute, compute_early
+from .snapshots cimport snapshot
+
+cnp.import_array()
+
+cdef str UNWRAPPED = "an ndarray that was not wrapped is read on its own line"
+
+
+cdef extern from *:
+    bint add_overflows "__builtin_add_overflow"(int64_t, int64_t, int64_t*) nogil
+
+
+cpdef View record(Operation operation, tuple inputs):
+    """A pending value, whose inputs are broadcast together."""
+    cdef Ints shape
+    broadcast_shapes(inputs, shape)
+    return record_shaped(operation, inputs, shape)
+
+
+cdef View record_shaped(Operation operation, tuple inputs, Ints& shape):
+    cdef list results = piled_up()
+    if results:
+        compute_early(results, "pending values were keeping much memory alive")
+    cdef View value = capture(operation, inputs, shape, False)
+    if is_too_deep(value.storage):
+        for view in inputs:
+            compute((<View>view).storage, "the chain of pending steps had grown long")
+    for read in value.storage.reads:
+        if is_unwrapped(<Read>read):
+            read_now(value.storage)
+            break
+    return value
+
+
+cdef inline bint is_unwrapped(Read read) except -1:
+    cdef Storage storage = read.view.storage
+    return (
+        read.fingerprint.is_taken and storage.is_exposed and not storage.is_opted_in
+        and not (storage.lender is not None and storage.is_mapped_file)
+    )
+
+
+cdef inline bint has_same_elements(View a, View b) noexcept:
+    return (
+        address_of(a) == address_of(b) and a.dtype is b.dtype
+        and a.layout.shape == b.layout.shape and a.layout.strides == b.layout.strides
+    )
+
+
+cdef int read_now(Storage value) except -1:
+    """Copies the ndarrays that were not wrapped, or computes the value if that is no larger."""
+    cdef list reads = [read for read in value.reads if is_unwrapped(<Read>read)]
+    cdef list views = [(<Read>read).view for read in reads]
+    cdef int64_t size = 0
+    cdef View view, copy
+    # The operands of one step may be the same elements. Looking far back would be quadratic.
+    cdef list twins = [
+        next_twin(views, number, max(0, number - 3)) for number in range(len(views))
+    ]
+    for number in range(len(views)):
+        size += distinct_bytes(views[number]) if twins[number] == number else 0
+    if value.size <= size:
+        compute(value, UNWRAPPED)
+        value.unwrapped = 0
+        return 0
+    copies = []
+    for number, view in enumerate(views):
+        if twins[number] != number:
+            copy = copies[twins[number]]
+        else:
+            copy = snapshot(view, UNWRAPPED)
+            copy.storage.unwrapped = copy.storage.size
+        copies.append(copy)
+        (<Read>reads[number]).redirect(view, copy)
+    return 0
+
+
+cdef Py_ssize_t next_twin(list views, Py_ssize_t number, Py_ssize_t start) noexcept:
+    while not has_same_elements(<View>views[start], <View>views[number]):
+        start += 1
+    return start
+
+
+cdef View fold_over(Op op, View view, uint64_t axes, cnp.dtype dtype, int warn):
+    """The axes stay, with length 1."""
+    cdef Ints shape = view.layout.shape
+    for axis in range(shape.size()):
+        if axes >> axis & 1:
+            shape[axis] = 1
+    return record_shaped(fold_of(op, dtype, axes, warn), (view,), shape)
+
+
+def folded(ufunc, View view not None, tuple axes, cnp.dtype dtype not None, int warn):
+    """`fold_over`, by add, multiply, maximum or minimum."""
+    return fold_over(op_named(ufunc.__name__), view, sum([1 << axis for axis in axes]), dtype, warn)
+
+
+cpdef View joined(tuple pieces, int axis, cnp.dtype dtype):
+    """Non-empty pieces of this movable dtype, whose shapes differ only along a non-negative axis."""
+    cdef Ints shape = (<View?>pieces[0]).layout.shape
+    shape[axis] = 0
+    for piece in pieces:
+        if add_overflows(shape[axis], (<View?>piece).layout.shape[axis], &shape[axis]):
+            raise ValueError("array is too big: the joined axis overflows")
+    return record_shaped(join(dtype, axis), pieces, shape)
+
+
+cdef View margin(View value, View view, int axis, int64_t width):
+    cdef View made = blank_like(value)
+    made.layout.shape = view.layout.shape
+    made.layout.shape[axis] = width
+    made.layout.strides.fill(made.layout.shape.size(), 0)
+    return made
+
+
+cpdef View extended(View view, int axis, int64_t before, int64_t after, View first, View last):
+    """A non-empty view between repeats of two elements of its dtype."""
+    cdef tuple pieces = (view,)
+    if before:
+        pieces = (margin(first, view, axis, before), view)
+    if after:
+        pieces += (margin(last, view, axis, after),)
+    return joined(pieces, axis, view.dtype) if before or after else view

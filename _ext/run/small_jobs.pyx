@@ -1,0 +1,74 @@
+"""Runs a small job as `plan/direct.pyx` has laid it out. It never lets go of the GIL."""
+
+cimport cython
+from cpython.exc cimport PyErr_Occurred
+from libc.string cimport memset
+
+from ..graph.layout cimport copy_box, make_dense
+from ..graph.operations cimport FOLD, JOIN, Operation
+from ..kernels.api cimport Lookahead, as_numpy_flags, take_float_flags
+from ..plan.cache cimport release_all
+from ..plan.direct cimport Direct, DirectOperand
+from ..plan.structure cimport Program
+from ..plan.tuning cimport DIRECT_BYTES, counts
+from .job cimport scratch_memory
+from .profiling cimport recorders
+from .tiles cimport Worker, fill_slots, run_rows
+
+cdef object lock = object()
+cdef Direct direct = Direct()
+
+
+cdef bint is_small(Storage value) noexcept:
+    # A profile describes passes by their plans.
+    return value.size <= DIRECT_BYTES and value.operation.kind not in (JOIN, FOLD) and not recorders
+
+
+cdef bint run_directly(Storage value, char* out, Ints& strides) except -1:
+    """Writes a pending value to memory that has its shape.
+
+    False if it needs a whole plan, as it does to give a warning. Its sources are then unchanged.
+    """
+    with cython.critical_section(lock):
+        is_done = direct.prepare(value, out, strides) and run(direct.program)
+        for node in range(direct.nodes.size() if is_done else 0):
+            (<Storage>direct.nodes[node]).fused_into = value.serial
+        release_all(direct.evicted)
+    return is_done
+
+
+cdef bint run(Program program) except -1:
+    cdef Worker worker
+    cdef DirectOperand* operand
+    cdef Ints dense
+    cdef size_t events = program.events.size()
+    cdef int out = direct.formula.source_count
+    worker.scratch = scratch_memory(direct.scratch_bytes + events * sizeof(int))
+    if not worker.scratch:
+        return False
+    worker.flags = <int*>(worker.scratch + direct.scratch_bytes)
+    memset(worker.flags, 0, events * sizeof(int))
+    worker.kernels, worker.immediates, worker.noting = program.kernels, direct.immediates, False
+    worker.lookahead = Lookahead(NULL, NULL, 0, 0, 0, 0)
+    fill_slots(&direct.routine, &worker)
+    for k in range(out + 1):
+        operand = &direct.operands[k]
+        worker.bases[k] = operand.data if operand.buffer < 0 else worker.scratch + operand.buffer
+        if operand.buffer >= 0:
+            make_dense(direct.shape, operand.size, dense)
+            if k < out:
+                copy_box(
+                    direct.shape, worker.bases[k], dense, operand.data, operand.strides, operand.size
+                )
+    take_float_flags()
+    if as_numpy_flags(run_rows(&direct.routine, &worker)) & direct.routine.phase.watched:
+        return False
+    if program.has_loops and PyErr_Occurred():
+        return -1
+    for event in range(1, events):
+        if as_numpy_flags(worker.flags[event]) & (<Operation>program.events[event]).warn:
+            return False
+    if operand.buffer >= 0:
+        copy_box(direct.shape, operand.data, operand.strides, worker.bases[out], dense, operand.size)
+    counts.passes += 1
+    return True

@@ -1,0 +1,5 @@
+from ..plan.structure cimport Pass, Plan
+
+cdef bint was_redirected(Plan plan, Pass* one) noexcept
+cdef int require_fresh(Plan plan, Pass* one) except -1
+cdef list keep_open(Plan plan, Pass* one)

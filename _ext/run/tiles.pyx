@@ -1,0 +1,264 @@
+"""Walks a region's tiles. In each phase, a tile is gathered, computed, and written or folded."""
+
+from libc.stdint cimport intptr_t, uintptr_t
+
+from ..graph.layout cimport MAX_AXES, Ints
+from ..graph.operations cimport MAX_LOOP_ARGS
+from ..kernels.api cimport Chain, as_numpy_flags, kCacheLine, kRegisters, take_float_flags
+from ..plan.structure cimport Access, Code, Phase, Port, Stage
+from ..plan.verify cimport first_tile
+
+
+cdef extern from "runtime/support.h" namespace "lt" nogil:
+    void prefetch_ends_for_write(char*, size_t)
+
+
+cdef extern from * nogil:
+    int count_ones "__builtin_popcountll"(unsigned long long)
+
+
+cdef void begin_region(Schedule schedule, Worker* worker) noexcept nogil:
+    cdef int k, in_memory = schedule.shifts.size()
+    worker.kernels, worker.phases = schedule.program.kernels, schedule.program.phases.size()
+    worker.operands = schedule.space.operands.size()
+    worker.routines = NULL
+    worker.lookahead = Lookahead(NULL, NULL, 0, 0, 0, 0)
+    for k in range(in_memory):
+        worker.origins[k] = worker.places[k].origin + schedule.shifts[k]
+    for k in range(in_memory, worker.operands):
+        worker.origins[k] = worker.scratch + schedule.homes[k - in_memory]
+    if worker.phases == 1:
+        fill_slots(&schedule.routines[0], worker)
+
+
+cdef void fill_slots(Routine* routine, Worker* worker) noexcept nogil:
+    cdef Code* code = routine.code
+    cdef size_t k
+    if not code:
+        return
+    for k in range(routine.phase.immediates.size()):
+        worker.slots[code.scales.size() + k] = <char*>&worker.immediates[routine.phase.immediates[k]]
+    worker.slots[code.flags_slot] = <char*>worker.flags
+    for k in range(code.temporaries.size()):
+        worker.slots[code.flags_slot + 1 + k] = worker.scratch + code.temporaries[k]
+
+
+cdef void locate_next(Schedule schedule, Worker* worker, int64_t tile) noexcept nogil:
+    cdef int axis, k, operands = worker.operands
+    cdef int64_t index, shape = 0
+    for k in range(operands):
+        worker.next_corners[k] = worker.origins[k]
+    for axis in range(schedule.counts.size()):
+        index = tile % schedule.counts[axis]
+        tile //= schedule.counts[axis]
+        if index + 1 == schedule.counts[axis]:
+            shape |= schedule.ragged[axis]
+        for k in range(operands):
+            worker.next_corners[k] += index * schedule.steps[axis * operands + k]
+    worker.next_routines = &schedule.routines[shape * worker.phases]
+
+
+cdef void advance(Worker* worker) noexcept nogil:
+    cdef int k
+    for k in range(worker.operands):
+        worker.corners[k] = worker.next_corners[k]
+        if worker.routines != worker.next_routines:
+            worker.gathered[k] = NULL
+    worker.routines = worker.next_routines
+
+
+cdef size_t list_runs(Access* access, char* corner, AddressRange* runs, size_t room) noexcept nogil:
+    """Returns how many there are, or `room`."""
+    cdef size_t count = 1, known, k
+    cdef int axis
+    runs[0].start = <uintptr_t>corner + access.run_offset
+    for axis in range(access.run_extents.size()):
+        known, count = count, min(room, count * access.run_extents[axis])
+        for k in range(known, count):
+            runs[k].start = runs[k - known].start + access.run_strides[axis]
+    for k in range(count):
+        runs[k].end = runs[k].start + access.run_size
+        runs[k].start -= runs[k].start % kCacheLine
+    return count
+
+
+cdef void look_ahead(Worker* worker) noexcept nogil:
+    """Lists the next tile's lines, to be spread over as many ticks as the last tile had."""
+    cdef size_t listed, count = 0, size = 0, ticks = worker.lookahead.ticks
+    cdef int phase, port, operand
+    cdef Routine* routine
+    cdef Access* access
+    for phase in range(worker.phases):
+        routine = &worker.next_routines[phase]
+        for port in range(routine.phase.input_count):
+            access, operand = &routine.accesses[port], routine.phase.ports[port].operand
+            if access.run_size and count < MAX_RUNS:
+                if worker.next_corners[operand] != worker.corners[operand]:
+                    listed = list_runs(
+                        access, worker.next_corners[operand], &worker.runs[count], MAX_RUNS - count
+                    )
+                    size, count = size + listed * (access.run_size + kCacheLine - 1), count + listed
+    worker.lookahead = Lookahead(NULL, NULL, 0, 0, 0, 0)
+    if count:
+        worker.lookahead.next_run, worker.lookahead.last_run = worker.runs, worker.runs + count
+        worker.lookahead.lines_per_tick = size // kCacheLine // ticks + 1 if ticks else 2
+
+
+cdef inline void transfer(Access* access, const char* src, char* dst, Worker* worker) noexcept nogil:
+    if access.second:
+        access.first.run(src, worker.scratch + access.relay, &worker.lookahead)
+        access.second.run(worker.scratch + access.relay, dst, &worker.lookahead)
+    else:
+        access.first.run(src, dst, &worker.lookahead)
+
+
+cdef void gather(Routine* routine, Worker* worker) noexcept nogil:
+    cdef int port
+    cdef Access* access
+    cdef char* corner
+    for port in range(<int>routine.accesses.size()):
+        access, corner = &routine.accesses[port], worker.corners[routine.phase.ports[port].operand]
+        worker.bases[port] = worker.scratch + access.buffer if access.is_buffered else corner
+        # Broadcasts often repeat a tile. Phases share their buffers, so there it is gone.
+        if access.is_buffered and port < routine.phase.input_count:
+            if worker.gathered[port] != corner or worker.phases > 1:
+                transfer(access, corner, worker.bases[port], worker)
+                worker.gathered[port] = corner
+
+
+cdef int run_stages(Routine* routine, Worker* worker, size_t count) noexcept nogil:
+    """Runs one chunk. Returns the flags of register steps that nobody was credited with."""
+    cdef Code* code = routine.code
+    cdef size_t index, arg, last = code.stages.size() - 1
+    cdef Stage* stage
+    cdef Chain chain
+    cdef char* args[MAX_LOOP_ARGS]
+    cdef intptr_t length = count
+    cdef int uncredited = 0
+    for index in range(last + 1):
+        stage = &code.stages[index]
+        if stage.loop:
+            for arg in range(stage.operands.size()):
+                args[arg] = worker.slots[stage.operands[arg].slot]
+            uncredited |= take_float_flags()  # Some of NumPy's loops would clear them.
+            stage.loop(args, &length, stage.strides, stage.data)
+            worker.flags[stage.event] |= take_float_flags()
+            continue
+        chain.steps = stage.noting_steps.data() if worker.noting else stage.steps.data()
+        chain.step_count = stage.noting_steps.size() if worker.noting else stage.steps.size()
+        chain.width = stage.width
+        chain.lookahead = &worker.lookahead if worker.lookahead.last_run else <Lookahead*>NULL
+        if count * stage.width < kRegisters * worker.kernels.vector_bytes:
+            worker.kernels.run_short_chain(
+                chain, worker.slots, code.slot_count, count, worker.scratch + code.spare
+            )
+        else:
+            worker.kernels.run_chain(chain, worker.slots, count, routine.streams and index == last)
+    return uncredited
+
+
+cdef int run_rows(Routine* routine, Worker* worker) noexcept nogil:
+    cdef Code* code = routine.code
+    cdef Ints* extents = &routine.row_extents
+    cdef int k, axis, flags = 0, ports = code.scales.size(), out = code.streamed_port
+    cdef size_t count, left
+    cdef char* starts[MAX_OPERANDS]
+    cdef int64_t index[MAX_AXES]
+    for axis in range(extents.size()):
+        index[axis] = 0
+    for k in range(ports):
+        starts[k] = worker.bases[k]
+    while True:
+        for k in range(ports):
+            worker.slots[k] = starts[k]
+        if routine.streams and extents.size() and index[0] + 2 < extents[0][0]:
+            prefetch_ends_for_write(
+                starts[out] + 2 * routine.accesses[out].row_strides[0],
+                routine.row_length * code.scales[out],
+            )
+        left = routine.row_length
+        while True:
+            count = min(code.chunk, left)
+            flags |= run_stages(routine, worker, count)
+            left -= count
+            if not left:
+                break
+            for k in range(ports):
+                worker.slots[k] += count * code.scales[k]
+
+        axis = 0
+        while axis < extents.size() and index[axis] + 1 == extents[0][axis]:
+            for k in range(ports):
+                starts[k] -= index[axis] * routine.accesses[k].row_strides[axis]
+            index[axis], axis = 0, axis + 1
+        if axis == extents.size():
+            return flags | take_float_flags()
+        index[axis] += 1
+        for k in range(ports):
+            starts[k] += routine.accesses[k].row_strides[axis]
+
+
+cdef void fold(
+    Port* port, Access* access, const char* terms, Worker* worker, int64_t done, bint is_last
+) noexcept nogil:
+    """Tile totals are merged like the carries of a binary counter, which keeps a sum pairwise."""
+    cdef char* bottom = worker.scratch + access.totals
+    cdef char* top = bottom + count_ones(done) * access.total_size
+    cdef int64_t carries = 0 if is_last else done + 1
+    port.reducer.fold(
+        terms, access.outer, access.count, access.inner, top, worker.scratch + access.work
+    )
+    while carries % 2 == 0 and top != bottom:
+        port.reducer.merge(top - access.total_size, top, access.outer * access.inner)
+        top, carries = top - access.total_size, carries // 2
+    worker.flags[port.event] |= take_float_flags()
+
+
+cdef void run_phase(
+    Routine* routine, Worker* worker, int64_t segment, int64_t done, bint is_last
+) noexcept nogil:
+    """`done` tiles of the segment have gone before this one."""
+    cdef Phase* phase = routine.phase
+    cdef Port* port
+    cdef Access* access
+    cdef const char* values
+    cdef char* corner
+    cdef size_t number
+    gather(routine, worker)
+    if worker.phases > 1:
+        fill_slots(routine, worker)
+    # Register steps share one flag word, so a flagged tile is run again to see whose flag it is.
+    if routine.code and as_numpy_flags(run_rows(routine, worker)) & phase.watched:
+        worker.noting = True
+        run_rows(routine, worker)
+    for number in range(phase.input_count, phase.ports.size()):
+        port, access = &phase.ports[number], &routine.accesses[number]
+        values, corner = worker.bases[number if routine.code else 0], worker.corners[port.operand]
+        if port.reducer.fold:
+            fold(port, access, values, worker, done, is_last)
+            if is_last:
+                corner += segment * worker.places[port.operand].segment_stride if segment else 0
+                access.first.run(worker.scratch + access.totals, corner, NULL)
+        elif access.first:
+            transfer(access, values, corner, worker)
+
+
+cdef void run_task(Schedule schedule, Worker* worker, int64_t task) noexcept nogil:
+    cdef int64_t unit, tile, first = task * schedule.units_per_task
+    cdef int64_t end = min(first + schedule.units_per_task, schedule.units), start, stop, segment
+    cdef int phase
+    worker.noting = False
+    worker.last_tile = first_tile(schedule, end) - 1
+    stop = first_tile(schedule, first)
+    locate_next(schedule, worker, stop)
+    for unit in range(first, end):
+        start, stop = stop, first_tile(schedule, unit + 1)
+        segment = unit % schedule.segments if schedule.segments > 1 else 0
+        for tile in range(start, stop):
+            advance(worker)
+            if tile < worker.last_tile:
+                locate_next(schedule, worker, tile + 1)
+            if schedule.counts.size():
+                look_ahead(worker)
+            for phase in range(worker.phases):
+                run_phase(&worker.routines[phase], worker, segment, tile - start, tile + 1 == stop)

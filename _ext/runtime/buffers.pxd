@@ -1,0 +1,5 @@
+cimport numpy as cnp
+
+from ..graph.layout cimport Ints
+
+cdef cnp.ndarray new_array(Ints& shape, cnp.dtype dtype)

@@ -1,0 +1,107 @@
+"""NumPy's two protocols: a shortcut if there is one, else a recording function, else NumPy."""
+
+cimport numpy as cnp
+
+from ..graph.handle cimport Handle
+from .fallback cimport run_in_numpy
+from .traits cimport traits_of
+from .ufuncs cimport Recipes, apply_into, apply_ufunc, recipes_of
+
+import numpy as np
+
+from lazytensor._record.operands import Unfused
+
+from . import arrays, reductions
+
+cnp.import_array()
+
+cdef object ndarray_function = np.ndarray.__array_function__
+cdef dict handlers = {}
+SHORTCUTS = {
+    np.sum: reductions.total,
+    np.prod: reductions.product,
+    np.max: reductions.greatest,
+    np.amax: reductions.greatest,
+    np.min: reductions.least,
+    np.amin: reductions.least,
+    np.any: reductions.any_true,
+    np.all: reductions.all_true,
+    np.mean: reductions.mean,
+    np.clip: arrays.clip,
+    np.where: arrays.where,
+    np.concatenate: arrays.concatenate,
+    np.stack: arrays.stack,
+    np.pad: arrays.pad,
+}
+cdef dict shortcuts = SHORTCUTS
+
+
+def handle(dict functions):
+    """Has calls of NumPy's functions go to others, which raise Unfused for what they leave."""
+    handlers.update(functions)
+
+
+cpdef call_function(function, tuple args, dict kwargs=None):
+    """A call of a NumPy function, lazily if it can be. No argument need be a tensor."""
+    handler = shortcuts.get(function) if args else None
+    if handler is not None:
+        result = handler(*args, **kwargs) if kwargs else handler(*args)
+        if result is not NotImplemented:
+            return result
+    handler = handlers.get(function)
+    if handler is not None:
+        kwargs = dict(kwargs or ())
+        parameters = traits_of(function).parameters
+        if not args and parameters and parameters[0] in kwargs:
+            args = (kwargs.pop(parameters[0]),)
+        try:
+            return handler(*args, **kwargs)
+        except Unfused:
+            pass
+    return run_in_numpy(function, args, kwargs)
+
+
+def array_function(tensor, function, types, args, kwargs):
+    for kind in types:
+        if kind is not type(tensor) and not issubclass(kind, Handle):
+            if getattr(kind, "__array_function__", ndarray_function) is not ndarray_function:
+                return NotImplemented
+    return call_function(function, tuple(args), dict(kwargs) if kwargs else None)
+
+
+def try_ufunc(ufunc, tuple operands):
+    """The result of a plain call, or None."""
+    return apply_ufunc(ufunc, operands)
+
+
+def array_ufunc(tensor, ufunc, method, /, *inputs, out=None, **others):
+    cdef Recipes recipes = recipes_of(ufunc)
+    cdef int count = len(inputs)
+    if others or method != "__call__" or recipes is None or count != recipes.arity:
+        return NotImplemented
+    if out is None:
+        result = apply_ufunc(ufunc, inputs)
+        return NotImplemented if result is None else result
+    if type(out) is tuple and len(out) == 1:
+        if apply_into(out[0], recipes, inputs[0], inputs[min(1, count - 1)], inputs[count - 1]):
+            return out[0]
+    return NotImplemented
+
+
+cdef class NumpyMethod:
+    """The shortcut for a method that is left to ndarray's own, while it has no `out`."""
+
+    cdef object method
+    cdef str name
+    cdef Py_ssize_t most_args
+
+    def __cinit__(self, function):
+        self.method, self.name = getattr(np.ndarray, function.__name__), traits_of(function).name
+        self.most_args = traits_of(function).harmless
+
+    def __call__(self, *args, **kwargs):
+        if not args or len(args) > self.most_args or kwargs and (len(kwargs) > 1 or "axis" not in kwargs):
+            return NotImplemented
+        if not isinstance(args[0], Handle) or (<Handle>args[0])._is_scalar:
+            return NotImplemented
+        return run_in_numpy(self.method, args, kwargs, (), self.name)

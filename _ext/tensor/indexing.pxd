@@ -1,0 +1,4 @@
+from ..graph.handle cimport Handle
+
+cdef object get_items(Handle tensor, key)
+cdef bint set_items(Handle tensor, key, value) except -1

@@ -1,0 +1,136 @@
+"""Sorts out the usual operands: tensors, ndarrays and scalars of the plain numeric dtypes."""
+
+cimport numpy as cnp
+from cpython.float cimport PyFloat_AS_DOUBLE
+from cpython.long cimport PyLong_AsLongLongAndOverflow
+from libc.float cimport FLT_MAX, FLT_MIN
+from libc.math cimport fabs, isfinite
+from libc.stdint cimport int64_t, intptr_t
+from libc.string cimport memcpy
+
+from ..graph.capture cimport frozen_copy, frozen_number
+from ..graph.elements cimport dtype_numbered, element_of, is_integer, kind_of
+from ..graph.handle cimport Handle, view_in
+from ..graph.nodes cimport SMALL_VIEW, address_of, adopt, constant
+from ..kernels.api cimport Type, kF4, kF8
+from ..runtime._lazytensor_engine cimport cast_loop_for
+
+cnp.import_array()
+
+
+cdef extern from "numpy/arrayobject.h":
+    bint PyArray_CheckAnyScalarExact(object)
+
+
+cdef Element BOOL = element_of(dtype_numbered(cnp.NPY_BOOL))
+
+
+cdef int classify(obj, Operand* operand) except -2:
+    """Fills in `operand`, and returns its kind."""
+    cdef int overflow
+    operand.object, operand.is_known = <PyObject*>obj, True
+    if type(obj) is float:
+        operand.kind, operand.value.f8 = WEAK_FLOAT, PyFloat_AS_DOUBLE(obj)
+        return WEAK_FLOAT
+    if type(obj) is int:
+        operand.value.words[0] = PyLong_AsLongLongAndOverflow(obj, &overflow)
+        operand.kind = UNUSUAL if overflow else WEAK_INT
+        return operand.kind
+    if isinstance(obj, Handle):
+        classify_tensor(<Handle>obj, operand)
+    elif cnp.PyArray_CheckExact(obj):
+        operand.element, operand.is_known = element_of((<cnp.ndarray>obj).descr), False
+    elif type(obj) is bool:
+        operand.element = BOOL
+        (<char*>&operand.value)[0] = obj is True
+    elif PyArray_CheckAnyScalarExact(obj):
+        operand.element = element_of(cnp.PyArray_DescrFromScalar(obj))
+        if operand.element.number >= 0:
+            cnp.PyArray_ScalarAsCtype(obj, &operand.value)
+    else:
+        operand.element.number = UNUSUAL
+    operand.kind = operand.element.number
+    return operand.kind
+
+
+cdef inline void classify_tensor(Handle tensor, Operand* operand) noexcept:
+    if tensor.held is None:
+        operand.element, operand.value = tensor.element, tensor.number
+        return
+    operand.element = tensor.held.element
+    operand.is_known = (
+        tensor._is_scalar and operand.element.number >= 0
+        and not tensor.held.storage.is_pending and tensor.held.storage.lender is None
+    )
+    if operand.is_known:
+        memcpy(&operand.value, address_of(tensor.held), operand.element.size)
+
+
+cdef object described(int kind):
+    """A kind as NumPy's `resolve_dtypes` takes it."""
+    return int if kind == WEAK_INT else float if kind == WEAK_FLOAT else dtype_numbered(kind)
+
+
+cdef inline bint to_float(double value, Element to, Number* result) noexcept:
+    if to.type == kF8:
+        result.f8 = value
+        return True
+    if to.type != kF4 or isfinite(value) and value and not FLT_MIN <= fabs(value) <= FLT_MAX:
+        return False
+    result.f4 = <float>value
+    return True
+
+
+cdef bint convert(Operand* operand, Element to, Number* result) noexcept:
+    """A known scalar in a native type. False where NumPy would warn, raise or has other rules."""
+    cdef int64_t integer = <int64_t>operand.value.words[0]
+    cdef int bits = 8 * to.size - (kind_of(to) == c"i")
+    cdef char* args[2]
+    cdef intptr_t count = 1
+    cdef intptr_t strides[2]
+    if operand.kind == WEAK_FLOAT:
+        return to_float(operand.value.f8, to, result)
+    if operand.kind == WEAK_INT:
+        if not is_integer(to):
+            return to_float(<double>integer, to, result)
+        result.words[0] = integer  # Every CPU that the kernels run on has the low bytes first.
+        if integer < 0 and kind_of(to) == c"u":
+            return False
+        return bits >= 63 or -(<int64_t>1 << bits) <= integer < <int64_t>1 << bits
+    if operand.element.type == to.type:
+        result[0] = operand.value
+        return True
+    if operand.element.type == kF8:
+        return to_float(operand.value.f8, to, result)
+    if not (
+        kind_of(operand.element) == c"b"
+        or to.type == kF8 and kind_of(operand.element) != c"c"
+        or to.size > operand.element.size and is_integer(operand.element) and kind_of(to) != c"u"
+    ):
+        return False
+    args[0], args[1] = <char*>&operand.value, <char*>result
+    strides[0], strides[1] = operand.element.size, to.size
+    cast_loop_for(<Type>operand.element.type, <Type>to.type)(args, &count, strides, NULL)
+    return True
+
+
+cpdef View array_view(array):
+    """What an operation reads of an ndarray that was not wrapped: a copy, if it is small."""
+    cdef View view = adopt(<cnp.ndarray?>array)
+    if 0 < view.storage.size <= SMALL_VIEW and view.element.number >= 0:
+        view.storage.require_open()
+        return frozen_copy(view)
+    return view
+
+
+cdef View view_of(Operand* operand, Element to, bint is_urgent):
+    """What an operation that computes in `to` reads; None if it is left to the general path."""
+    cdef Number value
+    obj = <object>operand.object
+    if operand.is_known:
+        if convert(operand, to, &value):
+            return frozen_number(to, &value)
+        return None if operand.kind >= NUMBERS else frozen_number(operand.element, &operand.value)
+    if isinstance(obj, Handle):
+        return view_in(<Handle>obj)
+    return constant(<cnp.ndarray>obj) if is_urgent else array_view(obj)

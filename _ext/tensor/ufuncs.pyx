@@ -1,0 +1,207 @@
+"""Ufuncs on the usual operands, without a Python frame.
+
+`_record/loops.py` decides which loop NumPy would take, and its answers are kept here. Whatever
+is unusual gives None or False, and goes to `_record/ufuncs.py`.
+"""
+
+cimport cython
+cimport numpy as cnp
+from libc.math cimport isfinite, isnan
+from libc.stdint cimport intptr_t
+
+from ..graph.capture cimport broadcast_shapes, capture
+from ..graph.elements cimport Number, kind_of
+from ..graph.errstate cimport MUST_RUN_NOW, warning_flags
+from ..graph.handle cimport result_of, scalar_of, view_in
+from ..graph.layout cimport Ints
+from ..graph.nodes cimport wrap
+from ..graph.operations cimport cast
+from ..kernels.api cimport (
+    Op, as_numpy_flags, kAdd, kDivide, kF4, kF8, kMultiply, kSubtract, kUnderflowFlag,
+    take_float_flags,
+)
+from ..run.rebinding cimport may_defer, rebind
+from ..run.record cimport record
+from ..run.writes cimport write_cheaply
+from .operands cimport KINDS, UNUSUAL, WEAK_FLOAT, WEAK_INT, classify, convert, described, view_of
+
+from lazytensor._record.loops import NUMPY_UFUNCS, find_loop
+
+cnp.import_array()
+
+ctypedef fused real:
+    float
+    double
+
+
+@cython.final
+cdef class Recipe:
+    pass
+
+
+@cython.final
+cdef class Recipes:
+    """The operation of one ufunc, for each combination of kinds that it has met."""
+
+    def __cinit__(self, ufunc):
+        self.ufunc, self.arity, self.known, self.last = ufunc, ufunc.nin, {}, Recipe()
+        self.last.key = -1
+
+    cdef Operation operation_for(self, Operand* operands, int warn):
+        cdef int key = warn
+        cdef bint has_plain_bounds = True
+        for k in range(self.arity):
+            key = key * KINDS + operands[k].kind
+        cdef Recipe recipe = self.last
+        if recipe.key != key:
+            recipe = self.known.get(key)
+            if recipe is None:
+                kinds = tuple([described(operands[k].kind) for k in range(self.arity)])
+                recipe = self.known[key] = make_recipe(self.ufunc, kinds, warn, key)
+            self.last = recipe
+        if recipe.bounded is None:
+            return recipe.operation
+        for k in range(1, self.arity):
+            has_plain_bounds &= is_plain_bound(&operands[k])
+        return recipe.bounded if has_plain_bounds else recipe.operation
+
+
+cdef Recipe make_recipe(ufunc, tuple kinds, int warn, int key):
+    cdef Recipe recipe = Recipe()
+    recipe.key = key
+    try:
+        loop = find_loop(ufunc, kinds, warn)
+    except TypeError:
+        return recipe
+    if loop is not None and loop.is_routine:
+        recipe.operation, recipe.bounded = loop.outputs[0], loop.with_plain_bounds
+    return recipe
+
+
+cdef inline bint is_plain_bound(Operand* bound) noexcept:
+    if not bound.is_known or bound.kind == WEAK_INT:
+        return bound.is_known
+    if bound.kind == WEAK_FLOAT or bound.element.type == kF8:
+        return not isnan(bound.value.f8)
+    if bound.element.type == kF4:
+        return not isnan(bound.value.f4)
+    return kind_of(bound.element) not in b"fc"
+
+
+cdef dict RECIPES = {
+    ufunc: Recipes(ufunc) for ufunc in NUMPY_UFUNCS if ufunc.nout == 1 and not ufunc.signature
+}
+
+
+cdef Recipes recipes_of(ufunc):
+    """None for a ufunc that has no short way."""
+    return RECIPES.get(ufunc)
+
+
+cdef Operation resolve(Recipes recipes, first, second, third, Operand* operands):
+    if classify(first, &operands[0]) == UNUSUAL:
+        return None
+    if recipes.arity > 1 and classify(second, &operands[1]) == UNUSUAL:
+        return None
+    if recipes.arity > 2 and classify(third, &operands[2]) == UNUSUAL:
+        return None
+    cdef int warn = warning_flags()
+    return None if warn == MUST_RUN_NOW else recipes.operation_for(operands, warn)
+
+
+cdef tuple views_for(Operation operation, Operand* operands, bint is_urgent):
+    cdef View first = view_of(&operands[0], operation.elements[0], is_urgent), second, third
+    if operation.input_count == 1 or first is None:
+        return None if first is None else (first,)
+    second = view_of(&operands[1], operation.elements[1], is_urgent)
+    if operation.input_count == 2 or second is None:
+        return None if second is None else (first, second)
+    third = view_of(&operands[2], operation.elements[2], is_urgent)
+    return None if third is None else (first, second, third)
+
+
+cdef Handle apply(Recipes recipes, first, second=None, third=None):
+    cdef Operand operands[3]
+    cdef Number result
+    cdef Operation operation = resolve(recipes, first, second, third, operands)
+    if operation is None:
+        return None
+    if on_scalars(operation, operands, &result):
+        return scalar_of(operation.result, &result)
+    cdef tuple views = views_for(operation, operands, False)
+    return None if views is None else result_of(record(operation, views))
+
+
+cdef Handle apply_ufunc(ufunc, tuple operands):
+    cdef Recipes recipes = recipes_of(ufunc)
+    cdef int count = len(operands)
+    if recipes is None or count != recipes.arity:
+        return None
+    return apply(recipes, operands[0], operands[min(1, count - 1)], operands[count - 1])
+
+
+cdef inline bint arithmetic(Op op, real a, real b, real* result) noexcept:
+    """True if the result is finite, and so has raised no flag but perhaps underflow."""
+    result[0] = a + b if op == kAdd else a - b if op == kSubtract else a * b if op == kMultiply else a / b
+    return isfinite(result[0])
+
+
+cdef bint on_scalars(Operation operation, Operand* operands, Number* result) noexcept:
+    """Computes at once if all values are at hand, and there is no warning to give later."""
+    cdef Number values[3]
+    cdef char* args[4]
+    cdef intptr_t strides[4]
+    cdef intptr_t count = 1
+    cdef int inputs = operation.input_count
+    for k in range(inputs):
+        if not operands[k].is_known:
+            return False
+    for k in range(inputs):
+        if not convert(&operands[k], operation.elements[k], &values[k]):
+            return False
+        args[k], strides[k] = <char*>&values[k], operation.elements[k].size
+    if operation.op in (kAdd, kSubtract, kMultiply, kDivide) and not operation.warn & kUnderflowFlag:
+        if operation.result.type == kF8:
+            return arithmetic(operation.op, values[0].f8, values[1].f8, &result.f8)
+        if operation.result.type == kF4:
+            return arithmetic(operation.op, values[0].f4, values[1].f4, &result.f4)
+    args[inputs], strides[inputs] = <char*>result, operation.result.size
+    take_float_flags()
+    operation.loop(args, &count, strides, operation.loop_data)
+    return not as_numpy_flags(take_float_flags()) & operation.warn
+
+
+cdef bint apply_into(out, Recipes recipes, first, second=None, third=None) except -1:
+    cdef Operand operands[3]
+    cdef Ints shape
+    cdef View target, value
+    if isinstance(out, Handle) and not (<Handle>out)._is_scalar:
+        target = view_in(<Handle>out)
+    elif cnp.PyArray_CheckExact(out):
+        target = wrap(<cnp.ndarray>out)
+    else:
+        return False
+    cdef Operation operation = resolve(recipes, first, second, third, operands)
+    if operation is None or target.element.number < 0 or not target.writeable:
+        return False
+    cdef bint is_cast = operation.result.type != target.element.type
+    if is_cast and not kind_of(operation.result) == kind_of(target.element) == c"f":
+        return False
+    cdef bint waits = target.storage.is_pending and may_defer(target)
+    cdef tuple views = views_for(operation, operands, not waits)
+    if views is None:
+        return False
+    try:
+        broadcast_shapes(views, shape)
+    except ValueError:
+        return False
+    if shape != target.layout.shape:
+        return False
+    if waits:
+        value = record(operation, views)
+        value = record(cast(target.dtype, operation.warn), (value,)) if is_cast else value
+        return rebind(target, value) or write_cheaply(value, target)
+    value = capture(operation, views, shape, True)
+    if is_cast:
+        value = capture(cast(target.dtype, operation.warn), (value,), shape, True)
+    return write_cheaply(value, target)

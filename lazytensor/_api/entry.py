@@ -1,0 +1,166 @@
+"""The functions that take arrays in, lay them out anew, and show the plan."""
+
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from lazytensor._evaluate import explain as explaining
+from lazytensor._evaluate.writes import assign
+from lazytensor._native.graph import SMALL_VIEW_BYTES, Handle, adopt, tensor_of, wrap
+from lazytensor._native.run.evaluate import evaluate
+from lazytensor._native.tensor import arrays
+from lazytensor._native.tensor.shortcut import shortcut
+from lazytensor._record import views
+from lazytensor._record.operands import as_ndarray, for_write
+from lazytensor._tensor.assignment import destination
+from lazytensor._tensor.conversions import Out
+from lazytensor._tensor.tensor import LazyTensor, require_cpu
+
+
+@shortcut(alone=arrays.asarray)
+def asarray(
+    obj: Any,
+    /,
+    *,
+    dtype: npt.DTypeLike | None = None,
+    device: str | None = None,
+    copy: bool | None = None,
+) -> LazyTensor:
+    """Wrap an array as a tensor, without copying it.
+
+    Parameters
+    ----------
+    obj : array_like
+        An ndarray, memmap, buffer or CPU DLPack object, in any layout; or a tensor, a scalar or
+        nested sequences.
+    dtype : dtype, optional
+        The dtype of the result. The cast of an array is pending, like any other.
+    device : {None, "cpu"}
+        Taken for the Array API's sake.
+    copy : bool, optional
+        True takes a snapshot now, so that `obj` can be reused at once. False refuses to copy.
+
+    Returns
+    -------
+    LazyTensor
+        A tensor that aliases `obj`, unless a copy or a cast was needed.
+
+    Raises
+    ------
+    TypeError
+        For a masked array, or another subclass of ndarray that adds meaning to its elements.
+    ValueError
+        If `copy` is False and a copy is needed.
+
+    Examples
+    --------
+    >>> x = lt.asarray(np.arange(6, dtype=np.uint8).reshape(2, 3))
+    >>> x.T * 2
+    LazyTensor(shape=(3, 2), dtype=uint8, pending)
+    >>> (x.T * 2).materialize().tolist()
+    [[0, 6], [2, 8], [4, 10]]
+    """
+    require_cpu("asarray", device)
+    if isinstance(obj, LazyTensor):
+        # As in NumPy, a scalar becomes a 0-d array of its own.
+        tensor = tensor_of(views.aliased(obj)) if obj._is_scalar else obj
+    elif isinstance(obj, np.ndarray):
+        tensor = tensor_of(wrap(as_ndarray(obj)))
+    else:
+        array = as_ndarray(obj, dtype, None if copy is None else bool(copy))
+        if copy or isinstance(obj, list | tuple):
+            return tensor_of(adopt(array if array.flags.c_contiguous else array.copy()))
+        return tensor_of(wrap(array))
+
+    if dtype is not None and np.dtype(dtype) != tensor.dtype:
+        if copy is not None and not copy:
+            raise ValueError(
+                f"asarray: {tensor.dtype} cannot become {np.dtype(dtype)} without a copy; "
+                "pass copy=None"
+            )
+        tensor = tensor.astype(dtype)
+    return tensor_of(adopt(evaluate(tensor._view))) if copy else tensor
+
+
+def opt_in(obj: Any) -> Any:
+    """An argument of lazytensor's own functions, which wrap the ndarrays that they are handed."""
+    if type(obj) is list or type(obj) is tuple:
+        return type(obj)(map(_wrapped_if_large, obj))
+    return _wrapped_if_large(obj)
+
+
+def _wrapped_if_large(obj: Any) -> Any:
+    return asarray(obj) if isinstance(obj, np.ndarray) and obj.nbytes > SMALL_VIEW_BYTES else obj
+
+
+def relayout(src: Any, /, *, out: Out) -> Out:
+    """Copy the elements of `src`, taken in C order, into `out`.
+
+    Parameters
+    ----------
+    src : LazyTensor or array_like
+        The elements, in any layout. A pending value is computed straight into `out`.
+    out : ndarray
+        An array of the same dtype and size, of any shape and strides. It may overlap `src`.
+
+    Returns
+    -------
+    ndarray
+        `out`.
+
+    Raises
+    ------
+    TypeError
+        If the dtypes differ.
+    ValueError
+        If the sizes differ, or `out` is read-only or has elements that overlap one another.
+
+    Examples
+    --------
+    >>> lt.relayout(np.arange(6).reshape(2, 3).T, out=np.empty(6, int))
+    array([0, 3, 1, 4, 2, 5])
+    """
+    source, target = for_write(views.aliased(src)), destination("relayout", out)
+    if source.dtype != target.dtype:
+        raise TypeError(
+            f"relayout: src is {source.dtype} and out is {target.dtype}; cast src with astype"
+        )
+    if source.size != target.size:
+        raise ValueError(
+            f"relayout: src of shape {source.shape} has {source.size} elements, and out of shape "
+            f"{target.shape} has {target.size}"
+        )
+    if source.shape != target.shape:
+        try:
+            target = views.reshape(target, source.shape, copy=False)
+        except ValueError:
+            source = views.reshape(source, target.shape)
+    assign(source, target)
+    return out
+
+
+def explain(t: Any, out: npt.NDArray[Any] | Handle | None = None) -> explaining.Plan:
+    """Plan how a tensor would be materialized, without running anything.
+
+    Parameters
+    ----------
+    t : LazyTensor or array_like
+        The value to plan for.
+    out : ndarray, optional
+        The destination that `materialize` would be given.
+
+    Returns
+    -------
+    Plan
+        Print it for the layouts, fused steps, tile, threads and any step left to NumPy. Its
+        `passes`, `isa` and `transpose` attributes are for programs.
+
+    Examples
+    --------
+    >>> plan = lt.explain(lt.asarray(np.ones((4, 3))).T + 1)
+    >>> plan.passes, plan.transpose
+    (1, Transpose(batch=1, m=4, n=3, c=1, stride_m=0))
+    """
+    view = t._view if isinstance(t, Handle) else views.aliased(t)
+    return explaining.explain(view, None if out is None else destination("explain", out))

@@ -1,0 +1,1 @@
+"""The larger jobs of evaluation: writes past large readers, large files, and `explain`."""

@@ -1,0 +1,6 @@
+from lazytensor._hints import Ints
+from lazytensor._native.graph.nodes import Read, Storage, View
+from lazytensor._native.graph.operations import Operation
+
+def pending(operation: Operation, inputs: tuple[View, ...], shape: Ints) -> View: ...
+def splice(joined: Storage, read: Read, original: View, pieces: tuple[View, ...]) -> bool: ...

@@ -1,0 +1,40 @@
+import enum
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from fractions import Fraction
+from typing import Final, final
+
+import numpy as np
+
+from lazytensor._hints import DType
+
+ROUNDINGS: dict[str, int]
+
+class Exponent(enum.IntEnum):
+    ANY = 0
+    SCALAR = 1
+    FULL = 2
+
+@final
+class Operation:
+    name: Final[str]
+    inputs: Final[tuple[DType, ...]]
+    dtype: Final[DType]
+    warn: Final[int]
+    detail: Final[object]
+
+def cast(dtype: DType, warn: int = 0) -> Operation: ...
+def where(dtype: DType) -> Operation: ...
+def join(dtype: DType, axis: int, name: str = "concatenate") -> Operation: ...
+def has_loop(ufunc: np.ufunc, dtypes: tuple[DType, ...]) -> bool: ...
+def call(
+    ufunc: np.ufunc,
+    dtypes: tuple[DType, ...],
+    warn: int,
+    output: int,
+    has_plain_bounds: bool,
+    exponent: Exponent,
+    is_thread_safe: bool,
+    context: Callable[[], AbstractContextManager[object]] | None,
+) -> Operation: ...
+def pixel_product(dtype: DType, scale: Fraction, rounding: str, saturate: bool) -> Operation: ...

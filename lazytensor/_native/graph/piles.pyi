@@ -1,0 +1,3 @@
+from lazytensor._native.graph.nodes import Read, Storage
+
+def cheaper_results(reads: list[Read], size: int) -> list[Storage]: ...

@@ -1,0 +1,1 @@
+"""The kernels in use, the thread count and the result buffers."""

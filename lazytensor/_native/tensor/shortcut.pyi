@@ -1,0 +1,6 @@
+from collections.abc import Callable
+from typing import TypeVar
+
+_Function = TypeVar("_Function", bound=Callable[..., object])
+
+def shortcut(quick: Callable[..., object]) -> Callable[[_Function], _Function]: ...

@@ -1,1 +1,0 @@
-"""The planner: pure functions from a graph's shapes, strides and dtypes to passes over memory."""
