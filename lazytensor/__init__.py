@@ -6,6 +6,7 @@ This module is also an Array API namespace.
 from lazytensor import _aliases, _api, _interop, fft, lib, linalg
 from lazytensor._api import *
 from lazytensor._api.entry import asarray, explain, relayout
+from lazytensor._api.functions import fuse, materialize
 from lazytensor._api.images import pixelwise_multiply
 from lazytensor._api.layouts import (
     convert_layout,
@@ -32,6 +33,7 @@ __all__ = [
     "empty_cache",
     "explain",
     "fft",
+    "fuse",
     "get_num_threads",
     "interleave_blocked",
     "lib",
@@ -39,6 +41,7 @@ __all__ = [
     "map_axis",
     "map_mask",
     "map_permutation",
+    "materialize",
     "pixelwise_multiply",
     "relayout",
     "set_num_threads",

@@ -12,7 +12,7 @@ import lazytensor as lt
 
 OWN = """
     LazyTensor Plan StaleSourceError __version__ convert_layout deinterleave_blocked empty_cache
-    explain get_num_threads interleave_blocked map_axis map_mask map_permutation
+    explain fuse get_num_threads interleave_blocked map_axis map_mask map_permutation materialize
     pixelwise_multiply relayout set_num_threads show_config
 """
 STANDARD = """

@@ -32,7 +32,9 @@ cdef View frozen_copy(View view):
     cdef Span span = span_of(view.layout.shape, view.layout.strides, 0, view.element.size)
     cdef int64_t size = distinct_bytes(view)
     # Memory from elsewhere can have holes, but none smaller than a page.
-    if span.high - span.low <= SMALL_VIEW or cnp.PyArray_Check(<object>view.storage.ownership.owner):
+    if span.high - span.low <= SMALL_VIEW or view.storage.is_frozen or cnp.PyArray_Check(
+        <object>view.storage.ownership.owner
+    ):
         size = min(size, span.high - span.low)
     cdef View copy = new_frozen(view.dtype, view.element, size)
     cdef Ints distinct

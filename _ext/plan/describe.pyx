@@ -64,12 +64,13 @@ cdef operand_view(Place* place, Ints& arranged):
     dtype = np.dtype(f"{chr(kTypes[place.element.type].kind)}{place.element.size}")
     dtype = dtype.newbyteorder() if place.element.is_swapped else dtype
     storage = <Storage>place.storage
+    is_opaque = dtype.kind == "V" and storage.element.size == dtype.itemsize
     return SimpleNamespace(
         storage=storage,
         strides=tuple_of(place.at.strides),
         offset=place.at.offset,
         arranged_strides=tuple_of(arranged),
-        dtype=storage.dtype if dtype.kind == "V" and storage.element.size == dtype.itemsize else dtype,
+        dtype=storage.dtype if is_opaque else dtype,
     )
 
 

@@ -44,7 +44,8 @@ cdef class Direct:
         self.program = program_for(self.formula, self.key, self.evicted)
         if self.program.context is not None or not self.program.phases[0].computes:
             return False
-        if self.program.effort * size_of(self.shape) > min(<int64_t>DIRECT_BYTES, tuning.parallel_bytes):
+        cdef double effort = self.program.effort * size_of(self.shape)
+        if effort > DIRECT_BYTES or effort > tuning.parallel_bytes:
             return False
         cdef DirectOperand* output = &self.operands[self.formula.source_count]
         output.data, output.size = out, root.element.size
@@ -64,7 +65,7 @@ cdef class Direct:
             read = <Read>node.reads[number]
             view = read.view
             if not view.storage.is_pending:
-                if view.storage.lender is not None or read.fingerprint.is_taken and read.has_changed():
+                if view.storage.lender is not None or read.has_changed():
                     return DECLINED
                 value.args[number] = self.leaf_value(view)
             elif (

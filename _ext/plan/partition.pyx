@@ -20,7 +20,9 @@ from .fuse cimport (
 )
 from .resources cimport schedule_pass
 from .storing cimport is_reused, store
-from .structure cimport Box, Part, Pass, Place, Range, next_serial, operands_in, places_of, sources_in
+from .structure cimport (
+    Box, Part, Pass, Place, Range, next_serial, operands_in, places_of, shape_of, sources_in,
+)
 from .tuning cimport MAX_SINKS, counts, tuning
 
 
@@ -362,7 +364,7 @@ cdef class Partitioner:
         cdef Part* b = &self.plan.parts[theirs.parts.first]
         cdef Place* first = places_of(self.plan, a)
         cdef Place* second = places_of(self.plan, b)
-        if size_of(self.plan.boxes[a.first_box].shape) != size_of(self.plan.boxes[b.first_box].shape):
+        if size_of(shape_of(self.plan, a)[0]) != size_of(shape_of(self.plan, b)[0]):
             return False
         for i in range(operands_in(a)):
             for k in range(sources_in(b)):

@@ -180,7 +180,8 @@ cdef class Splitter:
         for index in range(count):
             value, timing = &self.formula.values[index], &self.timings[index]
             timing.instruction = -1
-            if timing.needed >> number & 1 and (value.kind == SOURCE or 0 <= timing.made_in < number):
+            is_input = value.kind == SOURCE or 0 <= timing.made_in < number
+            if is_input and timing.needed >> number & 1:
                 timing.instruction = self.lowering.emit(kNoOp, value.element)
                 self.add_port(
                     value.index if value.kind == SOURCE else timing.home, timing.instruction,

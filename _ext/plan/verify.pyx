@@ -35,7 +35,8 @@ cdef inline Span written_by(MovePlan* move) noexcept:
 
 
 cdef int verify_operand(
-    Phase* phase, Code* code, StepOperand operand, size_t size, size_t block, bint writes, size_t* needs
+    Phase* phase, Code* code, StepOperand operand, size_t size, size_t block, bint writes,
+    size_t* needs,
 ) except -1:
     """A step or a loop touches elements of `size` bytes: a chunk of them, a block, or one."""
     require(operand.slot < code.slot_count, "a step names a slot that does not exist")
@@ -50,10 +51,8 @@ cdef int verify_operand(
     else:
         require(operand.is_splat and not operand.scale and not writes, "a step runs along a splat")
         require(operand.slot != code.flags_slot, "a step reads the flags")
-        require(
-            size <= (8 if operand.slot >= code.scales.size() else phase.ports[operand.slot].element.size),
-            "a step reads more than a splat",
-        )
+        held = 8 if operand.slot >= code.scales.size() else phase.ports[operand.slot].element.size
+        require(size <= held, "a step reads more than a splat")
     return 0
 
 
@@ -77,13 +76,14 @@ cdef int verify_code(Program program, Phase* phase, Code* code) except -1:
                 stage.loop != NULL and k + 1 == stage.operands.size(), needs,
             )
         if not stage.loop:
-            require(stage.steps.size() and stage.steps.back().writes, "a chain does not end in a store")
+            require(stage.steps.size() and stage.steps.back().writes, "a chain ends in no store")
         for step in stage.noting_steps:
             require(step.kernel != NULL, "a step has no kernel")
             if step.writes:
                 verify_operand(phase, code, step.first, step.first.scale, 0, True, needs)
     for number in range(code.temporaries.size()):
-        taken.push_back(shifted(Span(0, needs[code.flags_slot + 1 + number]), code.temporaries[number]))
+        need = needs[code.flags_slot + 1 + number]
+        taken.push_back(shifted(Span(0, need), code.temporaries[number]))
     taken.push_back(shifted(Span(0, code.slot_count * (kMaxBlock + sizeof(char*))), code.spare))
     return verify_scratch(taken, code.scratch_bytes)
 
@@ -133,9 +133,8 @@ cdef Span verify_fold(
         "more totals are written out than were folded",
     )
     taken.push_back(shifted(Span(0, levels * access.total_size), access.totals))
-    work[0] = joined(
-        work[0], shifted(Span(0, access.count * access.inner * work_size // port.parts), access.work)
-    )
+    work_size = access.count * access.inner * work_size // port.parts
+    work[0] = joined(work[0], shifted(Span(0, work_size), access.work))
     return Span(0, access.outer * access.count * access.inner * port.term_size // port.parts)
 
 

@@ -49,14 +49,29 @@ cpdef Plan plan_for(View view, View target, str reason=ASKED):
     return plan
 
 
-def plan_together(list wanted):
-    """For several pairs of a view and its target."""
+cpdef Plan plan_together(list wanted):
+    """For several pairs of a view and its target. None if there is nothing to do."""
     cdef Plan plan = new_plan()
-    plan.reason = ASKED
+    cdef View view, target
     for view, target in wanted:
-        want(plan, <View?>view, target)
+        if target is not None or view.storage.is_pending:
+            want(plan, view, target)
+    if plan.roots.empty():
+        return None
     partition(plan)
     return plan
+
+
+cdef int run_together(list wanted, str reason) except -1:
+    cdef Plan plan
+    while (plan := plan_together(wanted)) is not None:
+        plan.reason = reason
+        try:
+            if run_passes(plan):
+                break
+        finally:
+            recycle(plan)
+    return 0
 
 
 cpdef bint run_passes(Plan plan, int spared=0) except -1:
@@ -87,12 +102,16 @@ cdef int run_once(View view, View target, str reason) except -1:
         recycle(plan)
 
 
+cdef inline bint run_into(Storage value, cnp.ndarray out) except -1:
+    return run_directly(value, cnp.PyArray_BYTES(out), value.layout.strides)
+
+
 cpdef int compute(Storage storage, str reason=ASKED) except -1:
     """Computes a pending value whole, and keeps it."""
     cdef cnp.ndarray out
     if storage.is_pending and (not storage.size or is_small(storage)):
         out = new_array(storage.layout.shape, storage.dtype)
-        if not storage.size or run_directly(storage, cnp.PyArray_BYTES(out), storage.layout.strides):
+        if not storage.size or run_into(storage, out):
             storage.publish(out)
     while storage.is_pending:
         run_once(storage.whole(), None, reason)
@@ -146,9 +165,7 @@ cpdef cnp.ndarray evaluate(View view, str order="C", str reason=ASKED):
             view.layout.shape, cnp.PyArray_BYTES(out), strides, address_of(view),
             view.layout.strides, view.element.size,
         )
-    elif count_of(view) and not (
-        is_direct(view) and run_directly(view.storage, cnp.PyArray_BYTES(out), view.storage.layout.strides)
-    ):
+    elif count_of(view) and not (is_direct(view) and run_into(view.storage, out)):
         target = constant(out)
         while not run_once(view, target, reason):
             continue

@@ -84,8 +84,8 @@ cpdef bint needs_temporary(Plan plan) except -1:
     for index in range(last.parts.first, last.parts.end if last.is_in_place else 0):
         part = &plan.parts[index]
         for k in range(sources_in(part)):
-            source = &places_of(plan, part)[k]
-            if source.was_pending or is_a_sink(source, source - k + sources_in(part), part.box_count):
+            source, sinks = places_of(plan, part) + k, places_of(plan, part) + sources_in(part)
+            if source.was_pending or is_a_sink(source, sinks, part.box_count):
                 continue
             span = span_of(shape_of(plan, part)[0], source.at.strides, 0, source.element.size)
             if overlap(shifted(span, <size_t>first_element(source)), addresses_of(target)):

@@ -8,9 +8,9 @@ from cpython.ref cimport PyObject
 
 from ..graph.address_index cimport leave
 from ..graph.capture cimport capture
-from ..graph.layout cimport Ints, magnitude, make_dense, order_by_stride, overlap
+from ..graph.layout cimport Ints, magnitude, order_by_stride, overlap
 from ..graph.nodes cimport Read, blank_like, count_of, new_pending, reads_of
-from ..graph.operations cimport FOLD, cast
+from ..graph.operations cimport cast
 from ..graph.piles cimport is_only_read
 
 from contextvars import ContextVar
@@ -74,7 +74,8 @@ cpdef int rebind(View target, View value) except -1:
     take_definition(old.storage, storage)
     for read in readers:
         moved = old.storage.whole()
-        moved.dtype, moved.element, moved.layout = read.view.dtype, read.view.element, read.view.layout
+        moved.dtype, moved.element = read.view.dtype, read.view.element
+        moved.layout = read.view.layout
         read.redirect(read.view, moved)
     take_definition(storage, new.storage)
     return True

@@ -104,7 +104,7 @@ def folded(ufunc, View view not None, tuple axes, cnp.dtype dtype not None, int 
 
 
 cpdef View joined(tuple pieces, int axis, cnp.dtype dtype):
-    """Non-empty pieces of this movable dtype, whose shapes differ only along a non-negative axis."""
+    """Non-empty pieces of this movable dtype, whose shapes differ only along an axis, from 0."""
     cdef Ints shape = (<View?>pieces[0]).layout.shape
     shape[axis] = 0
     for piece in pieces:

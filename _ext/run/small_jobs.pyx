@@ -57,9 +57,8 @@ cdef bint run(Program program) except -1:
         if operand.buffer >= 0:
             make_dense(direct.shape, operand.size, dense)
             if k < out:
-                copy_box(
-                    direct.shape, worker.bases[k], dense, operand.data, operand.strides, operand.size
-                )
+                buffer = worker.bases[k]
+                copy_box(direct.shape, buffer, dense, operand.data, operand.strides, operand.size)
     take_float_flags()
     if as_numpy_flags(run_rows(&direct.routine, &worker)) & direct.routine.phase.watched:
         return False
@@ -69,6 +68,7 @@ cdef bint run(Program program) except -1:
         if as_numpy_flags(worker.flags[event]) & (<Operation>program.events[event]).warn:
             return False
     if operand.buffer >= 0:
-        copy_box(direct.shape, operand.data, operand.strides, worker.bases[out], dense, operand.size)
+        buffer = worker.bases[out]
+        copy_box(direct.shape, operand.data, operand.strides, buffer, dense, operand.size)
     counts.passes += 1
     return True

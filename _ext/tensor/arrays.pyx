@@ -2,10 +2,9 @@
 """Shortcuts for the usual views, casts, choices and joins. Each may give NotImplemented."""
 
 cimport numpy as cnp
-from libc.stdint cimport int64_t
 
 from ..graph.capture cimport frozen_number
-from ..graph.elements cimport NUMBERS, Element, Number, element_of, is_integer, kind_of
+from ..graph.elements cimport NUMBERS, Number, element_of, kind_of
 from ..graph.errstate cimport MUST_RUN_NOW, warning_flags
 from ..graph.handle cimport Handle, derived_from, tensor_of, view_in
 from ..graph.layout cimport MAX_AXES, Ints
@@ -15,9 +14,7 @@ from ..graph.operations cimport where as where_operation
 from ..run.evaluate cimport evaluate
 from ..run.record cimport extended, joined, record
 from ..run.writes cimport is_own_memory, share_cheaply, write_cheaply
-from .operands cimport (
-    KINDS, UNUSUAL, WEAK_INT, Operand, array_view, classify, convert, described, view_of,
-)
+from .operands cimport KINDS, UNUSUAL, Operand, array_view, classify, convert, described, view_of
 from .ufuncs cimport Recipes, apply, recipes_of
 
 import numpy as np

@@ -100,7 +100,7 @@ cdef class NumpyMethod:
         self.most_args = traits_of(function).harmless
 
     def __call__(self, *args, **kwargs):
-        if not args or len(args) > self.most_args or kwargs and (len(kwargs) > 1 or "axis" not in kwargs):
+        if not 0 < len(args) <= self.most_args or len(kwargs) > ("axis" in kwargs):
             return NotImplemented
         if not isinstance(args[0], Handle) or (<Handle>args[0])._is_scalar:
             return NotImplemented

@@ -48,11 +48,12 @@ cpdef run_in_numpy(function, tuple args, dict kwargs=None, writes=None, str name
         key: call.lend(value, has_writes and key in writes) for key, value in kwargs.items()
     }
     cdef double started = clock() if recorders else 0
-    result = traits.implementation(*arrays, **options) if options else traits.implementation(*arrays)
+    function = traits.implementation
+    result = function(*arrays, **options) if options else function(*arrays)
     if started:
         size = sum([getattr(array, "nbytes", 0) for array in (*arrays, result)])
         note("NumPy", call.name, "lazytensor leaves this call to NumPy", started, size)
-    return call.adopt(result)
+    return call.take_back(result)
 
 
 @cython.final
@@ -108,10 +109,10 @@ cdef class Call:
         self.targets.append((array, original))
         return 0
 
-    cdef adopt(self, result):
+    cdef take_back(self, result):
         cdef Operand operand
         if isinstance(result, cnp.ndarray):
-            return self.adopt_array(result)
+            return self.take_back_array(result)
         if isinstance(result, generic):
             if classify(result, &operand) == UNUSUAL:
                 return tensor_of(adopt(np.array(result), self.name), True)
@@ -119,10 +120,10 @@ cdef class Call:
             scalar.origin = self.name
             return scalar
         if isinstance(result, (list, tuple)):
-            return rebuilt(result, [self.adopt(item) for item in result])
+            return rebuilt(result, [self.take_back(item) for item in result])
         return result
 
-    cdef adopt_array(self, cnp.ndarray result):
+    cdef take_back_array(self, cnp.ndarray result):
         for array, original in self.targets or ():
             if result is array:
                 return original

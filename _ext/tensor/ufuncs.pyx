@@ -142,7 +142,10 @@ cdef Handle apply_ufunc(ufunc, tuple operands):
 
 cdef inline bint arithmetic(Op op, real a, real b, real* result) noexcept:
     """True if the result is finite, and so has raised no flag but perhaps underflow."""
-    result[0] = a + b if op == kAdd else a - b if op == kSubtract else a * b if op == kMultiply else a / b
+    if op == kAdd or op == kSubtract:
+        result[0] = a + b if op == kAdd else a - b
+    else:
+        result[0] = a * b if op == kMultiply else a / b
     return isfinite(result[0])
 
 
@@ -160,7 +163,8 @@ cdef bint on_scalars(Operation operation, Operand* operands, Number* result) noe
         if not convert(&operands[k], operation.elements[k], &values[k]):
             return False
         args[k], strides[k] = <char*>&values[k], operation.elements[k].size
-    if operation.op in (kAdd, kSubtract, kMultiply, kDivide) and not operation.warn & kUnderflowFlag:
+    is_arithmetic = operation.op in (kAdd, kSubtract, kMultiply, kDivide)
+    if is_arithmetic and not operation.warn & kUnderflowFlag:
         if operation.result.type == kF8:
             return arithmetic(operation.op, values[0].f8, values[1].f8, &result.f8)
         if operation.result.type == kF4:

@@ -1,20 +1,33 @@
-"""Writes. They run at once, through the engine where it takes them and through NumPy otherwise."""
+"""Writes, through the engine where it takes them and through NumPy otherwise.
+
+They run at once, except that in a fused function a write to all of a pending value waits.
+"""
 
 import operator
 from collections.abc import Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from lazytensor._evaluate.writes import assign
-from lazytensor._hints import Array
-from lazytensor._native.graph import Handle, View, adopt, is_movable, tensor_of
+from lazytensor._hints import Array, DType, Ints
+from lazytensor._native.graph import (
+    Handle,
+    View,
+    adopt,
+    constant,
+    is_movable,
+    is_numeric,
+    tensor_of,
+)
 from lazytensor._native.run.evaluate import evaluate
+from lazytensor._native.run.rebinding import may_defer, rebind
 from lazytensor._native.tensor.fallback import run_in_numpy
-from lazytensor._record import views
+from lazytensor._record import elementwise, views
 from lazytensor._record.casts import astype
 from lazytensor._record.indexing import basic_key, picks_element
-from lazytensor._record.operands import Unfused, as_ndarray, for_write
+from lazytensor._record.operands import Unfused, as_ndarray, as_view, for_write
 from lazytensor._record.ufuncs import apply
 
 
@@ -39,7 +52,8 @@ def apply_into(
     name = ufunc.__name__
     target = destination(name, out)
     _require_writeable(name, target)
-    operands = [for_write(operand) for operand in operands]
+    if not _may_wait(target):
+        operands = [for_write(operand) for operand in operands]
     result = apply(ufunc, *operands, dtype=dtype, casting=casting, out_dtype=target.dtype)
     if result.shape != target.shape:
         if np.broadcast_shapes(result.shape, target.shape) != target.shape:
@@ -48,7 +62,16 @@ def apply_into(
                 f"{target.shape}"
             )
         result = views.broadcast_to(result, target.shape)
-    assign(astype(result, target.dtype), target, consume=True)
+    _write(astype(result, target.dtype), target, consume=True)
+
+
+def _may_wait(target: View | Array) -> TypeGuard[View]:
+    return isinstance(target, View) and may_defer(target)
+
+
+def _write(value: View, target: View | Array, *, consume: bool) -> None:
+    if not (_may_wait(target) and rebind(target, value)):
+        assign(value, target, consume=consume)
 
 
 def set_items(tensor: Handle, key: Any, value: Any) -> None:
@@ -59,6 +82,10 @@ def set_items(tensor: Handle, key: Any, value: Any) -> None:
     target = tensor._view
     _require_writeable("assignment", target)
     basic = basic_key(key)
+    if basic is None and may_defer(target):
+        with suppress(Unfused):
+            if rebind(target, _with_masked(target, key, value)):
+                return
     if basic is not None:
         # Narrowed first, so that only the readers of that part need protecting.
         key = () if picks_element(basic, target) else Ellipsis
@@ -70,6 +97,40 @@ def set_items(tensor: Handle, key: Any, value: Any) -> None:
             except Unfused:
                 pass
     run_in_numpy(operator.setitem, (tensor_of(target), key, value), writes=(0,))
+
+
+def _with_masked(target: View, key: Any, value: Any) -> View:
+    """What `target[mask] = scalar` would leave in the target."""
+    if not isinstance(key, np.ndarray | Handle) or not is_numeric(target.dtype):
+        raise Unfused
+    mask = as_view(key)
+    if mask.dtype != bool or not mask.ndim or mask.shape != target.shape[: mask.ndim]:
+        raise Unfused
+    if isinstance(value, Handle) and not value._view.ndim:
+        # Other casts of a scalar can raise on its value.
+        if (
+            value._view.dtype != target.dtype
+            and not target.dtype.kind == "f" == value._view.dtype.kind
+        ):
+            raise Unfused
+        fill = astype(value, target.dtype)
+    else:
+        fill = _as_assigned(value, target.dtype, target.shape[mask.ndim :])
+    mask = views.index(mask, (..., *[None] * (target.ndim - mask.ndim)))
+    return astype(elementwise.where(mask, fill, target), target.dtype)
+
+
+def _as_assigned(value: Any, dtype: DType, shape: Ints) -> View:
+    """A value that is the same for every place that a mask picks, converted as NumPy would."""
+    if not (np.isscalar(value) or isinstance(value, tuple | list | np.ndarray)):
+        raise Unfused
+    if not np.isscalar(value) and (np.ndim(value) > min(len(shape), 1) or np.size(value) > 64):
+        raise Unfused
+    if np.shape(value) not in ((), (1,), shape[-1:]):
+        raise Unfused
+    cells = np.empty((1, *np.shape(value)), dtype)
+    cells[np.ones(1, bool)] = value
+    return constant(cells[0, ...])
 
 
 def copyto(dst: Any, src: Any, casting: str = "same_kind", where: Any = True) -> None:
@@ -89,11 +150,11 @@ def _fill(call: str, target: View | Array, value: Any, casting: str) -> None:
         raise Unfused
     if isinstance(target, View) and _same_elements(source, target):
         return  # The last step of `t[i] += v`.
-    source = for_write(source)
+    source = source if _may_wait(target) else for_write(source)
     if source.shape != target.shape:
         source = _broadcast_for_assignment(call, source, target.shape)
     converted = astype(source, target.dtype, casting)
-    assign(converted, target, consume=converted is not source)
+    _write(converted, target, consume=converted is not source)
 
 
 def _broadcast_for_assignment(call: str, source: View, shape: tuple[int, ...]) -> View:

@@ -1,1 +1,3 @@
-# Only other compiled modules use this one.
+from lazytensor._native.plan.structure import Plan
+
+def verify_with_mistake(plan: Plan, mistake: str) -> None: ...

@@ -1,0 +1,12 @@
+cdef class Walk:
+    cdef dict seen  # What each container has become, by its id.
+
+    cdef visit(self, value)
+    cdef array(self, value)
+    cdef container(self, value, list before, list after)
+
+
+cdef list items_of(container)
+cdef bint are_same(list before, list after) noexcept
+cdef rebuilt(container, list items)
+cdef int refill(container, list items) except -1

@@ -1,0 +1,140 @@
+"""Calls a fused function: lends it tensors for the caller's arrays, and takes arrays back."""
+
+cimport cython
+cimport numpy as cnp
+from cpython.contextvars cimport PyContextVar_Reset, PyContextVar_Set
+from cpython.ref cimport PyObject
+from libc.stdint cimport uintptr_t
+
+from ..graph.elements cimport is_movable
+from ..graph.handle cimport Handle, tensor_of
+from ..graph.nodes cimport View, addresses_of, wrap
+from ..run.writes cimport detach_cheaply
+from .containers cimport Walk, are_same, items_of, rebuilt, refill
+from .results cimport Results
+
+from collections import OrderedDict, defaultdict
+
+import numpy as np
+
+from lazytensor._evaluate.writes import protect
+
+from ..run.rebinding import is_fusing as variable
+
+cnp.import_array()
+
+cdef object is_fusing = variable, memmap = np.memmap
+# A copy of any other subclass might not behave as the original does.
+cdef tuple COPIED = (tuple, list, dict, OrderedDict, defaultdict)
+
+
+@cython.final
+cdef class Loan(Walk):
+    """Replaces ndarrays with tensors, and containers that hold any with copies."""
+
+    cdef dict tensors  # For each array, by its id.
+    cdef dict originals  # For each tensor and copy, by its id.
+    cdef list mutables  # For each list and dict: the caller's, the one lent, and what that held.
+    cdef bint has_tensors
+
+    cdef array(self, value):
+        if isinstance(value, Handle):
+            self.has_tensors = True
+            return value
+        if not (cnp.PyArray_CheckExact(value) or type(value) is memmap):
+            return value
+        if not is_movable((<cnp.ndarray>value).descr):
+            return value
+        key = <uintptr_t><PyObject*>value
+        tensor = self.tensors.get(key)
+        if tensor is None:
+            array = value if cnp.PyArray_CheckExact(value) else np.asarray(value)
+            tensor = self.tensors[key] = tensor_of(wrap(<cnp.ndarray>array))
+            self.originals[<uintptr_t><PyObject*>tensor] = value
+        return tensor
+
+    cdef container(self, value, list before, list after):
+        lent = value
+        if not are_same(before, after) and (
+            type(value) in COPIED or isinstance(value, tuple) and hasattr(value, "_make")
+        ):
+            lent = rebuilt(value, after)
+            self.originals[<uintptr_t><PyObject*>lent] = value
+        if not isinstance(value, tuple):
+            self.mutables = self.mutables or []
+            self.mutables.append((value, lent, after))
+        return lent
+
+    cdef int end(self) except -1:
+        """From here on the arrays count as not wrapped, so the caller may reuse them."""
+        cdef View view
+        for tensor in self.tensors.values():
+            view = (<Handle>tensor).held
+            view.storage.is_opted_in = False
+            if not view.storage.is_closed() and not detach_cheaply(addresses_of(view)):
+                protect(view.storage.array)
+        return 0
+
+
+@cython.final
+cdef class Return(Results):
+    """Gives back the caller's own object for each one that was lent."""
+
+    cdef Loan loan
+    cdef bint is_result
+
+    cdef visit(self, value):
+        original = self.loan.originals.get(<uintptr_t><PyObject*>value)
+        if original is None:
+            return Results.visit(self, value)
+        if not self.is_result or not isinstance(value, Handle) and not self.loan.has_tensors:
+            return original
+        if cnp.PyArray_CheckExact(original) and cnp.PyArray_IS_C_CONTIGUOUS(original):
+            return original
+        return Results.visit(self, value)
+
+    cdef array(self, value):
+        return value if self.loan.has_tensors else Results.array(self, value)
+
+    cdef int update_containers(self) except -1:
+        self.is_result = False
+        self.seen = self.seen or {}
+        for original, lent, _ in self.loan.mutables:
+            self.seen[<uintptr_t><PyObject*>lent] = lent, original
+        for original, lent, held in self.loan.mutables:
+            before = items_of(lent)
+            after = [self.visit(item) for item in before]
+            if not are_same(before, after if lent is original else held):
+                refill(original, after)
+        return 0
+
+
+cdef give_back(Loan loan, result):
+    cdef Return back = Return.__new__(Return)
+    back.loan, back.reason, back.is_result = loan, "a fused function returns it", True
+    if loan.mutables is None and isinstance(result, Handle):
+        return result if loan.has_tensors else back.visit(result)
+    if not loan.has_tensors:
+        back.compute_within([result, *[items_of(lent) for _, lent, _ in loan.mutables or ()]])
+    if loan.mutables is not None:
+        back.update_containers()
+    back.is_result = True
+    return result if loan.has_tensors else back.visit(result)
+
+
+def call_fused(function, tuple args not None, dict kwargs not None):
+    cdef Loan loan = Loan.__new__(Loan)
+    loan.tensors, loan.originals = {}, {}
+    args = tuple([loan.visit(value) for value in args])
+    kwargs = kwargs and {name: loan.visit(value) for name, value in kwargs.items()}
+    result = None
+    token = PyContextVar_Set(is_fusing, True)
+    try:
+        try:
+            result = function(*args, **kwargs)
+        finally:
+            PyContextVar_Reset(is_fusing, token)
+            result = give_back(loan, result)
+    finally:
+        loan.end()
+    return result

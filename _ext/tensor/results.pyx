@@ -1,0 +1,74 @@
+"""Evaluates all the tensors within a value together."""
+
+cimport numpy as cnp
+from cpython.ref cimport PyObject
+from libc.stdint cimport uintptr_t
+
+from ..graph.elements cimport is_movable
+from ..graph.handle cimport view_in
+from ..graph.nodes cimport View, constant, count_of
+from ..run.evaluate cimport compute, evaluate, run_together
+from ..run.writes cimport is_own_memory, share_cheaply
+from ..runtime.buffers cimport new_array
+
+from lazytensor._evaluate.writes import share
+
+cnp.import_array()
+
+
+cdef class Results(Walk):
+    """Replaces tensors with ndarrays, and scalars with NumPy's."""
+
+    def __cinit__(self):
+        self.arrays = {}
+
+    cdef int compute_within(self, value) except -1:
+        """Shares the passes among the tensors that later visits will ask for."""
+        cdef View view
+        cdef list wanted = [], tensors = []
+        self.tensors = tensors
+        self.visit(value)
+        self.tensors = self.seen = None
+        tensors = [tensor for tensor in tensors if is_planned(view_in(<Handle>tensor))]
+        for tensor in tensors if len(tensors) > 1 else ():
+            view, key = view_in(<Handle>tensor), <uintptr_t><PyObject*>tensor
+            if is_own_memory(view, "C"):
+                wanted.append((view, None))
+            elif key not in self.arrays:
+                array = new_array(view.layout.shape, view.dtype)
+                wanted.append((view, constant(array)))
+                self.arrays[key] = tensor, array
+        return run_together(wanted, self.reason)
+
+    cdef array(self, value):
+        if not isinstance(value, Handle):
+            return value
+        if self.tensors is not None:
+            self.tensors.append(value)
+            return value
+        key = <uintptr_t><PyObject*>value
+        if key not in self.arrays:
+            self.arrays[key] = value, self.values_of(<Handle>value)
+        array = self.arrays[key][1]
+        return array[()] if (<Handle>value)._is_scalar else array
+
+    cdef values_of(self, Handle tensor):
+        cdef View view = view_in(tensor)
+        is_own = is_own_memory(view, "C")
+        if is_own:
+            compute(view.storage, self.reason)
+        if not is_own or tensor._is_scalar:
+            return evaluate(view, "C", self.reason)
+        array = share_cheaply(view)
+        return share(view) if array is None else array
+
+
+cdef inline bint is_planned(View view) noexcept:
+    return view.storage.is_pending and count_of(view) and is_movable(view.dtype)
+
+
+def materialize(value):
+    cdef Results results = Results()
+    results.reason = "its values were asked for"
+    results.compute_within(value)
+    return results.visit(value)

@@ -1,0 +1,3 @@
+from typing import Any
+
+def materialize(value: object) -> Any: ...
