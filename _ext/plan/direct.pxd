@@ -26,7 +26,7 @@ cdef class Direct:
     cdef Program program
     cdef Routine routine
     cdef Ints shape
-    cdef DirectOperand operands[MOST_DIRECT_SOURCES + 1]  # The sources, then the output.
+    cdef vector[DirectOperand] operands  # The sources, then the output.
     cdef uint64_t immediates[MOST_DIRECT_VALUES]
     cdef size_t scratch_bytes
     cdef vector[PyObject*] nodes

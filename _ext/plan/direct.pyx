@@ -30,6 +30,9 @@ cdef enum:
 @cython.final
 @cython.no_gc
 cdef class Direct:
+    def __cinit__(self):
+        self.operands.resize(MOST_DIRECT_SOURCES + 1)
+
     cdef bint prepare(self, Storage root, char* out, Ints& strides) except -1:
         """False if the job needs a whole plan. `out` has the shape of `root`."""
         self.shape = root.layout.shape
