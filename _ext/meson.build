@@ -38,8 +38,8 @@ modules = {
   ],
   'runtime': ['_lazytensor_engine', 'buffers'],
   'tensor': [
-    'arrays', 'base', 'containers', 'dispatch', 'fallback', 'fusing', 'indexing', 'operands',
-    'reductions', 'results', 'shortcut', 'temporaries', 'traits', 'ufuncs',
+    'arrays', 'base', 'containers', 'dispatch', 'fallback', 'fusing', 'gathers', 'indexing',
+    'operands', 'reductions', 'results', 'scalars', 'shortcut', 'temporaries', 'traits', 'ufuncs',
   ],
 }
 # Each holds state, so it is linked where that is used.

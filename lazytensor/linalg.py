@@ -1,6 +1,6 @@
 """The Array API's linear algebra extension. Matrices are the last two axes.
 
-Apart from the views, NumPy computes these at once.
+Apart from the views, thin products and vector norms, NumPy computes these at once.
 """
 
 from typing import Literal, NamedTuple
@@ -181,4 +181,4 @@ def vector_norm(
     x: ArrayLike, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2
 ) -> LazyTensor:
     """The norm of order `ord` along `axis`; by default, of all the elements."""
-    return delegate("linalg.vector_norm", asarray(x), axis=axis, keepdims=keepdims, ord=ord)
+    return dispatch(np.linalg.vector_norm, asarray(x), axis=axis, keepdims=keepdims, ord=ord)

@@ -2,24 +2,18 @@
 
 cimport cython
 from cpython.object cimport PyObject, PyTypeObject
+from cpython.ref cimport Py_DECREF
 from cpython.type cimport PyType_Modified
 from libc.string cimport memcpy
 
 from .capture cimport frozen_number
 
 
-cdef extern from *:
-    """
-    // A tensor is in no cycle, and Python would call inherited operators by name.
-    static void streamline(PyObject* subclass) {
-      PyTypeObject *type = (PyTypeObject*)subclass, *base = type;
-      while (base->tp_flags & Py_TPFLAGS_HEAPTYPE) base = base->tp_base;
-      *type->tp_as_number = *base->tp_as_number;
-      type->tp_flags &= ~Py_TPFLAGS_HAVE_GC;
-      type->tp_free = PyObject_Free;
-    }
-    """
-    void streamline(object)
+cdef extern from "graph/recycling.h" namespace "lt":
+    void streamline(object, void (*)(PyObject*) noexcept)
+    PyObject* take_recycled()
+    void recycle(PyObject*, object)
+    void forget_weak_references(PyObject*)
 
 
 cdef type public_type = Handle
@@ -39,10 +33,19 @@ cdef class Handle:
         self.held = view
 
 
+cdef void release(PyObject* tensor) noexcept:
+    forget_weak_references(tensor)
+    if (<Handle>tensor).held is not None:
+        (<Handle>tensor).held = None
+    if (<Handle>tensor).origin is not None:
+        (<Handle>tensor).origin = None
+    recycle(tensor, public_type)
+
+
 def note_subclass(cls, *, is_public=False):
     global public_type
     if is_public:
-        streamline(cls)
+        streamline(cls, release)
         public_type = cls
 
 
@@ -59,7 +62,12 @@ cdef View view_in(Handle tensor):
 
 
 cdef inline Handle new_tensor():
-    return <Handle>(<PyTypeObject*>public_type).tp_new(public_type, <PyObject*>(), NULL)
+    cdef PyObject* recycled = take_recycled()
+    if not recycled:
+        return <Handle>(<PyTypeObject*>public_type).tp_new(public_type, <PyObject*>(), NULL)
+    cdef Handle tensor = <Handle>recycled
+    Py_DECREF(tensor)
+    return tensor
 
 
 cpdef Handle tensor_of(View view, bint is_scalar=False):

@@ -29,6 +29,7 @@ cdef class Operation:
     cdef readonly cnp.dtype dtype
     cdef readonly int warn  # The flags that were set to "warn" when it was recorded.
     cdef readonly object detail  # The rest of what tells it from other operations.
+    cdef str wording  # Of its warnings, with a place for what was met.
     cdef Op op  # Its row in the table, if it has one.
     cdef int cost
     cdef Element result
@@ -43,6 +44,7 @@ cdef class Operation:
     cdef int output
     cdef Exponent exponent
     cdef bint has_plain_bounds, is_thread_safe
+    cdef readonly bint reads_table  # Whether its first input is given to the loop whole.
     cdef object context  # Gives the context manager that a foreign loop must run in.
 
 

@@ -7,7 +7,8 @@ cimport cython
 cimport numpy as cnp
 
 from ..kernels.api cimport (
-    Rounding, kHalfEven, kHalfUp, kLoopCost, kNoOp, kOpCount, kOperations, kTowardZero,
+    Rounding, kHalfEven, kHalfUp, kInvalidFlag, kLoopCost, kNoOp, kOpCount, kOperations,
+    kTowardZero,
 )
 from .elements cimport element_of, is_numeric
 
@@ -26,6 +27,11 @@ cdef extern from "numpy/ufuncobject.h":
         const char* types
 
 
+cdef extern from "graph/look_up.h" namespace "lt":
+    void* find_look_up(size_t, size_t)
+
+
+INVALID_FLAG = kInvalidFlag
 ROUNDINGS = {"toward_zero": kTowardZero, "half_up": kHalfUp, "half_even": kHalfEven}
 
 cdef dict OPS = {kOperations[op].name.decode(): op for op in range(kOpCount)}
@@ -38,6 +44,7 @@ cdef class Operation:
     def __cinit__(self, Kind kind, str name, tuple inputs, cnp.dtype dtype, int warn, detail):
         self.kind, self.name, self.inputs, self.dtype = kind, name, inputs, dtype
         self.warn, self.detail = warn, detail
+        self.wording = "{} encountered in " + ("reduce" if kind == FOLD else name)
         self.cost = 0 if kind == JOIN else 1
         self.result = element_of(dtype)
         self.input_count = len(inputs)
@@ -127,12 +134,12 @@ def has_loop(ufunc, tuple dtypes):
 
 def call(
     ufunc, tuple dtypes, int warn, int output, bint has_plain_bounds, Exponent exponent,
-    bint is_thread_safe, context,
+    bint is_thread_safe, context, str wording,
 ):
     """One output of a ufunc. Only another library's has a `context`.
 
     `has_plain_bounds` promises that every input of a clip, maximum or minimum but the first is a
-    scalar other than NaN, which allows a cheaper step.
+    scalar other than NaN, which allows a cheaper step. A `wording` replaces that of its warnings.
     """
     cdef PyUFuncObject* table = <PyUFuncObject*>ufunc
     cdef int index = find_ufunc_loop(ufunc, dtypes)
@@ -149,6 +156,21 @@ def call(
     made.loop_data = table.data[index] if table.data else NULL
     made.output, made.exponent, made.has_plain_bounds = output, exponent, has_plain_bounds
     made.is_thread_safe, made.context = is_thread_safe, context
+    made.wording = wording or made.wording
+    return made
+
+
+@keep
+def look_up(str dtype_code, str index_code):
+    """Gathers numbers by integers. Its first input is the table: dense, on one axis, under 2 GiB."""
+    dtype, index = np.dtype(dtype_code), np.dtype(index_code)
+    inputs = (np.dtype(np.uint8), index, np.dtype(np.int64))
+    cdef Operation made = Operation(UFUNC, "gather", inputs, dtype, 0, None)
+    made.loop = <Loop>find_look_up(index.itemsize, dtype.itemsize)
+    if not made.loop or index.kind not in "iu":
+        raise TypeError(f"there is no gather of {dtype} by {index}")
+    made.elements.push_back(made.result)
+    made.cost, made.reads_table = kLoopCost // 2, True
     return made
 
 

@@ -48,7 +48,7 @@ cdef class Direct:
         if self.program.context is not None or not self.program.phases[0].computes:
             return False
         cdef double effort = self.program.effort * size_of(self.shape)
-        if effort > DIRECT_BYTES or effort > tuning.parallel_bytes:
+        if effort > DIRECT_BYTES or effort >= 2 * tuning.parallel_bytes:
             return False
         cdef DirectOperand* output = &self.operands[self.formula.source_count]
         output.data, output.size = out, root.element.size
@@ -58,7 +58,9 @@ cdef class Direct:
     cdef int node_value(self, Storage node) noexcept:
         if node.marks.walked_in == self.walk:
             return node.marks.last_visit
-        if node.operation.kind in (JOIN, FOLD) or node.element.type == kOpaque:
+        if node.operation.kind in (JOIN, FOLD) or node.operation.reads_table:
+            return DECLINED
+        if node.element.type == kOpaque:
             return DECLINED
         cdef Value value
         cdef int cost_before = self.cost
@@ -73,7 +75,7 @@ cdef class Direct:
                 value.args[number] = self.leaf_value(view)
             elif (
                 view.layout.shape == self.shape and view.storage.layout.shape == self.shape
-                and view.element.size == view.storage.element.size
+                and is_same(view.element, view.storage.element)
                 and is_dense(view.layout, view.element.size, False)
             ):
                 value.args[number] = self.node_value(view.storage)

@@ -82,13 +82,16 @@ cdef class Fuser:
     cdef void discard(self) noexcept
     cdef int goal_value(self, Box* box) except -2
     cdef int read_value(self, Read read, Affine& at, bint is_operand) except -2
-    cdef int stored_value(self, Storage storage, Element element, Affine& at) except -2
+    cdef int stored_value(
+        self, Storage storage, Element element, Affine& at, bint is_table=*
+    ) except -2
     cdef int immediate_value(self, Element element, const char* bytes) except -2
     cdef int pending_value(
         self, Storage node, Element element, Affine& at, bint is_operand, bint may_store
     ) except -2
     cdef int new_value(self, Storage node, Affine& flat, bint is_operand, bint may_store) except -2
     cdef int step_value(self, Storage node, Affine& flat) except -2
+    cdef int add_table(self, Read read, Value* gather) except -2
     cdef int piece_value(self, Storage node, Affine& flat, bint is_operand) except -2
     cdef const int64_t* starts_of(self, Storage join) except NULL
     cdef int total_value(self, Storage node, Affine& flat) except -2

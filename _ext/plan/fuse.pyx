@@ -7,11 +7,11 @@ instead if the walk cannot go on, and STORED if the node is to be read from memo
 cimport cython
 from libc.string cimport memcmp, memcpy
 
-from ..graph.elements cimport is_same
-from ..graph.layout cimport distinct_in, product_of, size_of
+from ..graph.elements cimport is_same, native
+from ..graph.layout cimport distinct_in, is_dense, product_of, size_of
 from ..graph.nodes cimport View
 from ..graph.operations cimport FOLD, JOIN
-from ..kernels.api cimport kOpaque
+from ..kernels.api cimport kI8, kOpaque, kU1
 from .boxes cimport compose, find_piece, unflatten
 from .phases cimport is_copy, program_for, start_value
 from .storing cimport computed_of, is_stored, is_worth_storing, store
@@ -100,7 +100,7 @@ cdef class Fuser:
     cdef int add_place(self, PyObject* storage, Element element, Affine& at) except -1:
         self.plan.places.resize(self.plan.places.size() + 1)
         cdef Place* place = &self.plan.places.back()
-        place.storage, place.element = storage, element
+        place.storage, place.element, place.is_table = storage, element, False
         place.was_pending, place.serial = (<Storage>storage).is_pending, (<Storage>storage).serial
         place.at = at
         return 0
@@ -178,17 +178,20 @@ cdef class Fuser:
             self.plan.uses[use].place = self.first_place + self.formula.values[value].index
         return value
 
-    cdef int stored_value(self, Storage storage, Element element, Affine& at) except -2:
+    cdef int stored_value(
+        self, Storage storage, Element element, Affine& at, bint is_table=False
+    ) except -2:
         cdef Place* place
         cdef Value value
         cdef int count = self.source_values.size()
         for source in range(count):
             place = &self.plan.places[self.first_place + source]
             if place.storage == <PyObject*>storage and is_equal(place.at, at):
-                if is_same(place.element, element):
+                if is_same(place.element, element) and place.is_table == is_table:
                     return self.found(self.source_values[source])
         self.add_place(<PyObject*>storage, element, at)
-        start_value(&value, SOURCE, element, count)
+        self.plan.places.back().is_table = is_table
+        start_value(&value, SOURCE, native(kU1) if is_table else element, count)
         self.source_values.push_back(self.formula.values.size())
         return self.added(&value, distinct_in(self.shape[0], at.strides) == self.size)
 
@@ -232,7 +235,7 @@ cdef class Fuser:
             return self.stop(REFUSED, node)
         else:
             value = self.new_value(node, flat, is_operand, may_store)
-        if value < 0 or element.size == size:
+        if value < 0 or is_same(element, node.element):
             return value
         start_value(&field, FIELD, element, at.offset - flat.offset * size)
         field.arg_count, field.args[0] = 1, value
@@ -287,7 +290,7 @@ cdef class Fuser:
         cdef Read read
         start_value(&value, STEP, node.element, 0)
         value.operation, value.arg_count = <PyObject*>node.operation, len(node.reads)
-        for number in range(value.arg_count):
+        for number in range(node.operation.reads_table, value.arg_count):
             read = <Read>node.reads[number]
             if not compose(
                 self.shape[0], flat, node.layout.shape, read.view.layout, at, self.division
@@ -296,9 +299,37 @@ cdef class Fuser:
             value.args[number] = self.read_value(read, at, True)
             if value.args[number] == STOPPED:
                 return STOPPED
-        if is_copy(node.operation, self.formula.values[value.args[0]].element):
+        if node.operation.reads_table:
+            if self.add_table(<Read>node.reads[0], &value) == STOPPED:
+                return STOPPED
+        elif is_copy(node.operation, self.formula.values[value.args[0]].element):
             return value.args[0]
         return self.numbered(&value)
+
+    cdef int add_table(self, Read read, Value* gather) except -2:
+        """To the plan a table is one large element, and to its loop a byte and a last index."""
+        cdef View view = read.view
+        cdef Storage storage = view.storage
+        cdef int64_t last = size_of(view.layout.shape) - 1
+        cdef Affine at
+        if not is_dense(view.layout, view.element.size, False):
+            raise SystemError("lazytensor recorded a gather from a table that is not dense")
+        if storage.is_pending and storage.marks.member_in == self.walk:
+            return self.stop(REFUSED, storage)
+        if storage.is_pending and not is_stored(&self.policy, storage):
+            was_fused = storage.marks.walked_in == self.walk and storage.marks.visits
+            if self.store_instead(storage, was_fused) == STOPPED:
+                return STOPPED
+        at.strides.fill(self.shape.size(), 0)
+        at.offset = view.layout.offset
+        whole = Element((last + 1) * view.element.size, kOpaque, False, -1)
+        gather.args[0] = self.stored_value(storage, whole, at, True)
+        gather.args[2], gather.arg_count = self.immediate_value(native(kI8), <char*>&last), 3
+        place = self.first_place + self.formula.values[gather.args[0]].index
+        self.plan.uses.push_back(
+            Use(<PyObject*>read, <PyObject*>view, place, self.plan.parts.size())
+        )
+        return 0
 
     cdef int piece_value(self, Storage node, Affine& flat, bint is_operand) except -2:
         """The value of the one piece of a join that holds the box."""

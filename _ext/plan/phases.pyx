@@ -12,7 +12,7 @@ from libcpp.vector cimport vector
 
 from ..graph.elements cimport Element
 from ..graph.operations cimport MAX_LOOP_ARGS, Operation
-from ..kernels.api cimport kNoOp, kOperations
+from ..kernels.api cimport kNoOp, kOperations, kReinterpret
 from ..runtime._lazytensor_engine cimport current_kernels
 from .cache cimport programs
 from .lower cimport Lowering
@@ -215,7 +215,9 @@ cdef class Splitter:
             return 0
         for arg in range(value.arg_count):
             args[arg] = self.timings[value.args[arg]].instruction
-        if value.kind == FIELD:
+        if value.kind == FIELD and value.element.size == self.lowering.element_at(args[0]).size:
+            timing.instruction = self.lowering.emit(kReinterpret, value.element, args[0])
+        elif value.kind == FIELD:
             timing.instruction = self.lowering.field(args[0], value.element, value.index)
         else:
             timing.instruction = self.lowering.apply(<Operation>value.operation, args)

@@ -113,7 +113,9 @@ cdef int describe(Plan plan, Part* part, Budget budget) except -1:
         operand.size, operand.woven, operand.weave_stride = places[k].element.size, 1, 0
         operand.needs_copy = program.has_loops and is_misaligned(&places[k])
         operand.is_cached, operand.streams = True, False
-        if k < sources:
+        if places[k].is_table:
+            operand.size, operand.needs_copy = 1, False
+        elif k < sources:
             operand.needs_copy |= is_written(&places[k], &region.shape, budget.written)
             operand.is_cached = is_cached(places, sources, k)
         else:

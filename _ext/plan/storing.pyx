@@ -22,7 +22,7 @@ cdef int cost_of(Policy* policy, Storage node, int enough, int* visits_left) noe
     if not node.is_pending or is_stored(policy, node) or node.operation.kind == FOLD:
         return 0
     cdef int cost = node.operation.cost
-    for number in range(len(node.reads)):
+    for number in range(node.operation.reads_table, len(node.reads)):
         visits_left[0] -= 1
         if cost >= enough or visits_left[0] < 0:
             break

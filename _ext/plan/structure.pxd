@@ -203,6 +203,7 @@ cdef cppclass Place:
     Affine at
     Element element
     uint64_t serial  # The storage's, which changes if it is given a new definition.
+    bint is_table  # A gather may read any of it, so it is one element, and is never copied.
     bint was_pending  # When it was planned. If it is a sink, the pass allocates it.
     # Set when the pass runs:
     char* origin

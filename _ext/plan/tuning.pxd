@@ -21,7 +21,7 @@ cdef enum:
     # Threads.
     LOOP_BYTES = 32  # One element of a NumPy loop takes about as long as moving this much.
     BRIEF_BYTES = 64 << 10  # Less work than this is not worth the wait to get the GIL back.
-    DIRECT_BYTES = 128 << 10  # Less work than this is not worth tiles.
+    DIRECT_BYTES = 384 << 10  # Less work than this is not worth tiles.
     TASK_BYTES = 4 << 20
     FOLD_UNITS = 128  # Fixed, since the order of a sum must not depend on the thread count.
     # Tiles.
@@ -45,6 +45,7 @@ cdef struct Tuning:
     int64_t most_sources, most_steps
     int64_t most_cuts, most_seams, seams_per_piece
     int64_t few_elements  # So few are worth cutting out one by one.
+    int64_t least_fused  # In elements. NumPy is quicker at a smaller gather, argmax and the like.
     int64_t cache_bytes  # For programs, and as much again for schedules.
 
 

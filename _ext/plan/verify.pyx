@@ -244,6 +244,9 @@ cdef int verify_placement(Plan plan, Part* part) except -1:
     cdef Span reach
     for k in range(operands_in(part)):
         reach = (<Schedule>part.schedule).reaches[k]
+        if places[k].is_table:
+            require(not (<Schedule>part.schedule).space.operands[k].needs_copy, "a table is copied")
+            reach = Span(0, places[k].element.size)
         reach = shifted(reach, places[k].at.offset + (<Schedule>part.schedule).shifts[k])
         require(
             reach.low == reach.high or contains((<Storage>places[k].storage).span, reach),

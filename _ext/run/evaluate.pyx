@@ -294,8 +294,7 @@ cdef int warn(Plan plan, Pass* one) except -1:
             raised[operation] = raised.get(operation, 0) | flags
     level = callers_frame()[1] + 1
     for operation, flags in raised.items():
-        name = "reduce" if operation.kind == FOLD else operation.name
         for flag, message in MESSAGES.items():
             if flags & flag:
-                warnings.warn(f"{message} encountered in {name}", RuntimeWarning, stacklevel=level)
+                warnings.warn(operation.wording.format(message), RuntimeWarning, stacklevel=level)
     return 0

@@ -68,7 +68,7 @@ cdef inline char* first_element(Place* place) noexcept:
 
 
 cdef bint is_a_sink(Place* source, Place* sinks, int count) noexcept:
-    for k in range(count):
+    for k in range(0 if source.is_table else count):
         if first_element(source) == first_element(&sinks[k]):
             if source.at.strides == sinks[k].at.strides:
                 return source.element.size == sinks[k].element.size

@@ -8,6 +8,7 @@ from cpython.ref cimport PyObject
 
 from ..graph.address_index cimport leave
 from ..graph.capture cimport capture
+from ..graph.elements cimport is_same
 from ..graph.layout cimport Ints, magnitude, order_by_stride, overlap
 from ..graph.nodes cimport Read, blank_like, count_of, new_pending, reads_of
 from ..graph.operations cimport cast
@@ -25,7 +26,7 @@ cpdef bint may_defer(View target) except -1:
     cdef Py_ssize_t run = target.element.size
     if not (storage.is_pending and target.writeable and storage.size and get_value(is_fusing)):
         return False
-    if target.element.size != storage.element.size or count_of(target) * run != storage.size:
+    if not is_same(target.element, storage.element) or count_of(target) * run != storage.size:
         return False
     order_by_stride(target.layout.strides, axes)
     for axis in axes:

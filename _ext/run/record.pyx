@@ -9,6 +9,8 @@ from ..graph.piles cimport is_too_deep, piled_up
 from .evaluate cimport compute, compute_early
 from .snapshots cimport snapshot
 
+from ..graph.operations import look_up
+
 cnp.import_array()
 
 cdef str UNWRAPPED = "an ndarray that was not wrapped is read on its own line"
@@ -87,6 +89,14 @@ cdef Py_ssize_t next_twin(list views, Py_ssize_t number, Py_ssize_t start) noexc
     while not has_same_elements(<View>views[start], <View>views[number]):
         start += 1
     return start
+
+
+def looked_up(View table not None, View indices not None):
+    """Elements of a dense, non-empty table of one axis, by indices that lie within it."""
+    if table.layout.shape.size() != 1 or not 0 < distinct_bytes(table) < 1 << 31:
+        raise ValueError(f"there is no gather from a table of shape {table.shape}")
+    cdef Operation operation = look_up(table.dtype.char, indices.dtype.char)
+    return record_shaped(operation, (table, indices), indices.layout.shape)
 
 
 cdef View fold_over(Op op, View view, uint64_t axes, cnp.dtype dtype, int warn):

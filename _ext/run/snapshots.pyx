@@ -47,8 +47,10 @@ cdef tuple span_of_all(list views):
     return min([view.span[0] for view in views]), max([view.span[1] for view in views])
 
 
-cdef bint has_readable_gaps(Storage storage) except -1:
+def has_readable_gaps(Storage storage not None):
     """Whether the bytes between its elements may be read: foreign memory can have holes."""
+    if not storage.ownership.owner:
+        return True
     owner = <object>storage.ownership.owner
     if isinstance(owner, np.ndarray) and owner.flags.owndata:
         return True

@@ -11,11 +11,13 @@ from ..graph.elements cimport dtype_numbered, is_integer, kind_of
 from ..graph.handle cimport Handle, tensor_of, view_in
 from ..graph.layout cimport tuple_of
 from ..graph.nodes cimport View, copy_of_view, count_of, is_whole
-from ..kernels.api cimport kB1
+from ..graph.operations cimport op_named
+from ..kernels.api cimport Op, kB1
 from ..run.evaluate cimport compute, peek
 from .fallback cimport run_in_numpy
-from .indexing cimport get_items, set_items
-from .operands cimport Operand, classify
+from .indexing cimport get_items, set_element, set_items
+from .operands cimport Operand, classify, is_large
+from .scalars cimport scalar_step
 from .temporaries cimport consume, discard
 from .ufuncs cimport Recipes, apply, apply_into, recipes_of
 
@@ -47,9 +49,10 @@ cdef extern from "numpy/arrayobject.h":
 cdef class Operator:
     cdef readonly object ufunc, python, python_in_place
     cdef Recipes recipes
+    cdef Op row
 
     def __cinit__(self, ufunc, str name):
-        self.ufunc, self.recipes = ufunc, recipes_of(ufunc)
+        self.ufunc, self.recipes, self.row = ufunc, recipes_of(ufunc), op_named(ufunc.__name__)
         self.python = divmod if name == "divmod" else getattr(operator, f"__{name}__")
         self.python_in_place = getattr(operator, f"__i{name}__", None)
 
@@ -78,16 +81,21 @@ COMPARISONS[Py_GE] = Operator(np.greater_equal, "ge")
 
 
 cdef forward(Operator op, Tensor tensor, other):
-    result = None if op.recipes is None else apply(op.recipes, tensor, other)
+    result = scalar_step(op.row, tensor, other) if tensor.held is None else None
+    if result is None and op.recipes is not None:
+        result = apply(op.recipes, tensor, other)
     if result is not None:
         return result
     if op is MATMUL and (isinstance(other, Tensor) or cnp.PyArray_CheckExact(other)):
-        return run_in_numpy(op.python, (tensor, other), None, (), "np.matmul")
+        if not (is_large(tensor) or is_large(other)):
+            return run_in_numpy(op.python, (tensor, other), None, (), "np.matmul")
     return (<object>tensor)._forward(op, other)
 
 
 cdef reflected(Operator op, Tensor tensor, other):
-    result = None if op.recipes is None else apply(op.recipes, other, tensor)
+    result = scalar_step(op.row, other, tensor) if tensor.held is None else None
+    if result is None and op.recipes is not None:
+        result = apply(op.recipes, other, tensor)
     return (<object>tensor)._reflected(op, other) if result is None else result
 
 
@@ -105,7 +113,9 @@ cdef in_place(Operator op, Tensor tensor, other):
 
 
 cdef unary(Operator op, Tensor tensor):
-    result = apply(op.recipes, tensor)
+    result = scalar_step(op.row, tensor, tensor) if tensor.held is None else None
+    if result is None:
+        result = apply(op.recipes, tensor)
     return (<object>tensor)._unary(op) if result is None else result
 
 
@@ -179,6 +189,8 @@ cdef class Tensor(Handle):
         return (<object>self)._get_items(key) if found is None else found
 
     def __setitem__(self, key, value):
+        if set_element(self, key, value):
+            return
         cdef bint is_consumed = consume(value, self)
         try:
             if not set_items(self, key, value):

@@ -4,6 +4,7 @@ cimport numpy as cnp
 
 from ..graph.handle cimport Handle
 from .fallback cimport run_in_numpy
+from .operands cimport is_large
 from .traits cimport traits_of
 from .ufuncs cimport Recipes, apply_into, apply_ufunc, recipes_of
 
@@ -16,7 +17,7 @@ from . import arrays, reductions
 cnp.import_array()
 
 cdef object ndarray_function = np.ndarray.__array_function__
-cdef dict handlers = {}
+cdef dict handlers = {}, handlers_if_large = {}
 SHORTCUTS = {
     np.sum: reductions.total,
     np.prod: reductions.product,
@@ -36,9 +37,17 @@ SHORTCUTS = {
 cdef dict shortcuts = SHORTCUTS
 
 
-def handle(dict functions):
+def handle(dict functions, dict functions_if_large):
     """Has calls of NumPy's functions go to others, which raise Unfused for what they leave."""
     handlers.update(functions)
+    handlers_if_large.update(functions_if_large)
+
+
+cdef bint has_large(items) except -1:
+    for item in items:
+        if is_large(item) or type(item) is list and item and is_large((<list>item)[0]):
+            return True
+    return False
 
 
 cpdef call_function(function, tuple args, dict kwargs=None):
@@ -49,6 +58,8 @@ cpdef call_function(function, tuple args, dict kwargs=None):
         if result is not NotImplemented:
             return result
     handler = handlers.get(function)
+    if handler is None and (has_large(args) or kwargs and has_large(kwargs.values())):
+        handler = handlers_if_large.get(function)
     if handler is not None:
         kwargs = dict(kwargs or ())
         parameters = traits_of(function).parameters
@@ -91,17 +102,19 @@ def array_ufunc(tensor, ufunc, method, /, *inputs, out=None, **others):
 cdef class NumpyMethod:
     """The shortcut for a method that is left to ndarray's own, while it has no `out`."""
 
-    cdef object method
+    cdef object function, method
     cdef str name
     cdef Py_ssize_t most_args
 
     def __cinit__(self, function):
         self.method, self.name = getattr(np.ndarray, function.__name__), traits_of(function).name
-        self.most_args = traits_of(function).harmless
+        self.function, self.most_args = function, traits_of(function).harmless
 
     def __call__(self, *args, **kwargs):
         if not 0 < len(args) <= self.most_args or len(kwargs) > ("axis" in kwargs):
             return NotImplemented
         if not isinstance(args[0], Handle) or (<Handle>args[0])._is_scalar:
+            return NotImplemented
+        if self.function in handlers or self.function in handlers_if_large and has_large(args):
             return NotImplemented
         return run_in_numpy(self.method, args, kwargs, (), self.name)

@@ -8,7 +8,7 @@ from libc.stdint cimport int64_t, uintptr_t
 from libc.string cimport memcpy
 
 from ..graph.capture cimport capture, frozen_number
-from ..graph.elements cimport Number, is_integer, kind_of
+from ..graph.elements cimport Element, Number, is_integer, kind_of
 from ..graph.errstate cimport MUST_RUN_NOW, warning_flags
 from ..graph.handle cimport scalar_of, tensor_of
 from ..graph.layout cimport MAX_AXES, Layout, Span, broadcast_strides, size_of
@@ -18,6 +18,7 @@ from ..run.evaluate cimport compute, compute_early, evaluate
 from ..run.rebinding cimport may_defer
 from ..run.writes cimport detach_cheaply, write_cheaply
 from .fallback cimport run_in_numpy
+from .gathers cimport gather_few, is_large_gather
 from .operands cimport UNUSUAL, Operand, classify, convert
 
 import operator
@@ -108,6 +109,50 @@ cdef int pick(Layout& layout, key, Layout& picked) except -1:
     return VIEW
 
 
+cdef inline char* element_at(View view, key) noexcept:
+    """Where Python's integers point in computed memory of a plain dtype; else null."""
+    cdef PyObject* only = <PyObject*>key
+    cdef PyObject** items = PySequence_Fast_ITEMS(key) if type(key) is tuple else &only
+    cdef int count = len(<tuple>key) if type(key) is tuple else 1, overflow
+    cdef int64_t index, offset = view.layout.offset
+    if count != view.layout.shape.size() or view.element.number < 0:
+        return NULL
+    for axis in range(count):
+        if type(<object>items[axis]) is not int:
+            return NULL
+        index = PyLong_AsLongLongAndOverflow(<object>items[axis], &overflow)
+        index += view.layout.shape[axis] * (index < 0)
+        if overflow or not 0 <= index < view.layout.shape[axis]:
+            return NULL
+        offset += index * view.layout.strides[axis]
+    if view.storage.is_pending or view.storage.is_closed():
+        return NULL
+    return view.storage.data + offset
+
+
+cdef bint set_element(Handle tensor, key, value) except -1:
+    """The commonest assignment: a number of the right type, to memory that nothing reads."""
+    cdef Operand operand
+    cdef Number number
+    if tensor._is_scalar or tensor.held is None or not tensor.held.writeable:
+        return False
+    cdef char* address = element_at(tensor.held, key)
+    cdef Element element = tensor.held.element
+    if not address or classify(value, &operand) == UNUSUAL or not operand.is_known:
+        return False
+    return convert(&operand, element, &number) and put(tensor.held, address, &number)
+
+
+cdef bint put(View view, char* address, Number* number) except -1:
+    cdef int size = view.element.size
+    if not detach_cheaply(Span(<uintptr_t>address, <uintptr_t>address + size)):
+        return False
+    if view.storage.lender is not None:
+        view.storage.require_open()
+    memcpy(address, number, size)
+    return True
+
+
 cdef inline View with_layout(View view, Layout& layout):
     cdef View made = blank_like(view)
     made.layout = layout
@@ -115,14 +160,22 @@ cdef inline View with_layout(View view, Layout& layout):
 
 
 cdef object get_items(Handle tensor, key):
-    cdef Layout layout
     if tensor._is_scalar or tensor.held is None:
         return None
+    cdef char* address = element_at(tensor.held, key)
+    return scalar_of(tensor.held.element, address) if address else get_others(tensor, key)
+
+
+cdef object get_others(Handle tensor, key):
+    cdef Layout layout
     cdef View view = tensor.held
     cdef int picked = pick(view.layout, key, layout)
     if picked == VIEW:
         return tensor_of(with_layout(view, layout))
     if picked == ADVANCED:
+        found = gather_few(view, key)
+        if found is not None or is_large_gather(view, key):
+            return found
         return run_in_numpy(getitem, (tensor, key), None, NOTHING, "indexing")
     if picked == UNKNOWN or view.element.number < 0:
         return None
@@ -170,12 +223,7 @@ cdef bint set_items(Handle tensor, key, value) except -1:
     if picked == VIEW:
         return fill(with_layout(view, layout), frozen_number(view.element, &number))
     compute(view.storage)
-    cdef int64_t address = <uintptr_t>view.storage.data + layout.offset
-    if not detach_cheaply(Span(address, address + view.element.size)):
-        return False
-    view.storage.require_open()
-    memcpy(<char*>address, &number, view.element.size)
-    return True
+    return put(view, view.storage.data + layout.offset, &number)
 
 
 cdef bint fill(View target, View source) except -1:

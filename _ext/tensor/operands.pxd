@@ -25,3 +25,4 @@ cdef object described(int kind)
 cdef bint convert(Operand* operand, Element to, Number* result) noexcept
 cdef View view_of(Operand* operand, Element to, bint is_urgent)
 cpdef View array_view(array)
+cpdef bint is_large(obj) noexcept

@@ -11,8 +11,9 @@ from libc.string cimport memcpy
 from ..graph.capture cimport frozen_copy, frozen_number
 from ..graph.elements cimport dtype_numbered, element_of, is_integer, kind_of
 from ..graph.handle cimport Handle, view_in
-from ..graph.nodes cimport SMALL_VIEW, address_of, adopt, constant
+from ..graph.nodes cimport SMALL_VIEW, address_of, adopt, constant, count_of
 from ..kernels.api cimport Type, kF4, kF8
+from ..plan.tuning cimport tuning
 from ..runtime._lazytensor_engine cimport cast_loop_for
 
 cnp.import_array()
@@ -23,6 +24,7 @@ cdef extern from "numpy/arrayobject.h":
 
 
 cdef Element BOOL = element_of(dtype_numbered(cnp.NPY_BOOL))
+cdef list literals = [None] * 64
 
 
 cdef int classify(obj, Operand* operand) except -2:
@@ -123,13 +125,35 @@ cpdef View array_view(array):
     return view
 
 
+cdef View literal(Element element, Number* value):
+    """A loop has few of Python's numbers in it, so their views are kept."""
+    cdef size_t slot = (value.words[0] + element.number) * <size_t>0x9E3779B97F4A7C15 >> 58
+    cdef View view = <View>literals[slot]
+    if view is None or view.element.number != element.number or (
+        view.storage.inline_data.words[0] != value.words[0]
+    ):
+        view = frozen_number(element, value)
+        view.storage.inline_data.words[0] = value.words[0]
+        literals[slot] = view
+    return view
+
+
+cpdef bint is_large(obj) noexcept:
+    """Whether it is an array with enough elements to repay a call that is recorded in Python."""
+    if isinstance(obj, Handle):
+        view = (<Handle>obj).held
+        return view is not None and count_of(view) >= tuning.least_fused
+    return cnp.PyArray_Check(obj) and cnp.PyArray_SIZE(<cnp.ndarray>obj) >= tuning.least_fused
+
+
 cdef View view_of(Operand* operand, Element to, bint is_urgent):
     """What an operation that computes in `to` reads; None if it is left to the general path."""
     cdef Number value
     obj = <object>operand.object
     if operand.is_known:
+        value.words[0] = 0
         if convert(operand, to, &value):
-            return frozen_number(to, &value)
+            return literal(to, &value) if operand.kind >= NUMBERS else frozen_number(to, &value)
         return None if operand.kind >= NUMBERS else frozen_number(operand.element, &operand.value)
     if isinstance(obj, Handle):
         return view_in(<Handle>obj)

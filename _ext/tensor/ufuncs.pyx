@@ -6,7 +6,7 @@ is unusual gives None or False, and goes to `_record/ufuncs.py`.
 
 cimport cython
 cimport numpy as cnp
-from libc.math cimport isfinite, isnan
+from libc.math cimport isnan
 from libc.stdint cimport intptr_t
 
 from ..graph.capture cimport broadcast_shapes, capture
@@ -16,10 +16,7 @@ from ..graph.handle cimport result_of, scalar_of, view_in
 from ..graph.layout cimport Ints
 from ..graph.nodes cimport wrap
 from ..graph.operations cimport cast
-from ..kernels.api cimport (
-    Op, as_numpy_flags, kAdd, kDivide, kF4, kF8, kMultiply, kSubtract, kUnderflowFlag,
-    take_float_flags,
-)
+from ..kernels.api cimport as_numpy_flags, kF4, kF8, take_float_flags
 from ..run.rebinding cimport may_defer, rebind
 from ..run.record cimport record
 from ..run.writes cimport write_cheaply
@@ -28,10 +25,6 @@ from .operands cimport KINDS, UNUSUAL, WEAK_FLOAT, WEAK_INT, classify, convert, 
 from lazytensor._record.loops import NUMPY_UFUNCS, find_loop
 
 cnp.import_array()
-
-ctypedef fused real:
-    float
-    double
 
 
 @cython.final
@@ -140,15 +133,6 @@ cdef Handle apply_ufunc(ufunc, tuple operands):
     return apply(recipes, operands[0], operands[min(1, count - 1)], operands[count - 1])
 
 
-cdef inline bint arithmetic(Op op, real a, real b, real* result) noexcept:
-    """True if the result is finite, and so has raised no flag but perhaps underflow."""
-    if op == kAdd or op == kSubtract:
-        result[0] = a + b if op == kAdd else a - b
-    else:
-        result[0] = a * b if op == kMultiply else a / b
-    return isfinite(result[0])
-
-
 cdef bint on_scalars(Operation operation, Operand* operands, Number* result) noexcept:
     """Computes at once if all values are at hand, and there is no warning to give later."""
     cdef Number values[3]
@@ -163,12 +147,6 @@ cdef bint on_scalars(Operation operation, Operand* operands, Number* result) noe
         if not convert(&operands[k], operation.elements[k], &values[k]):
             return False
         args[k], strides[k] = <char*>&values[k], operation.elements[k].size
-    is_arithmetic = operation.op in (kAdd, kSubtract, kMultiply, kDivide)
-    if is_arithmetic and not operation.warn & kUnderflowFlag:
-        if operation.result.type == kF8:
-            return arithmetic(operation.op, values[0].f8, values[1].f8, &result.f8)
-        if operation.result.type == kF4:
-            return arithmetic(operation.op, values[0].f4, values[1].f4, &result.f4)
     args[inputs], strides[inputs] = <char*>result, operation.result.size
     take_float_flags()
     operation.loop(args, &count, strides, operation.loop_data)

@@ -73,12 +73,13 @@ def operation_of(
     output: int,
     has_plain_bounds: bool = False,
     exponent: Exponent = Exponent.ANY,
+    wording: str | None = None,
 ) -> Operation:
     """The same object for the same call, so that its plans are found again."""
     context = None if foreign.is_numpys(ufunc) else foreign.as_recorded
     is_thread_safe = foreign.is_thread_safe(ufunc)
     return operations.call(
-        ufunc, dtypes, warn, output, has_plain_bounds, exponent, is_thread_safe, context
+        ufunc, dtypes, warn, output, has_plain_bounds, exponent, is_thread_safe, context, wording
     )
 
 

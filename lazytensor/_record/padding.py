@@ -1,4 +1,4 @@
-"""Constant padding, as a concatenation with broadcast constants along each padded axis."""
+"""Padding, as a join along each padded axis: with broadcast constants, or slices of the array."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,9 +7,13 @@ import numpy as np
 
 from lazytensor._hints import DType
 from lazytensor._native.graph import View, constant, is_movable
-from lazytensor._native.run.record import extended
+from lazytensor._native.run.record import extended, joined
 from lazytensor._record.casts import copied
 from lazytensor._record.operands import Unfused, as_view
+from lazytensor._record.repeats import along
+from lazytensor._record.views import broadcast_to
+
+_BORDERS = ("edge", "reflect", "symmetric", "wrap")
 
 
 def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> View:
@@ -29,6 +33,33 @@ def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Vi
         sides = _element(before, view.dtype), _element(after, view.dtype)
         view = extended(view, axis, *widths[axis], *sides)
     return view if any(map(any, widths)) else copied(view)
+
+
+def pad_from_within(array: Any, pad_width: Any, mode: Any) -> View:
+    """`np.pad`, with a border that repeats the array's own elements, each at most once."""
+    view = padded = as_view(array)
+    if mode not in _BORDERS or not (view.ndim and view.size and is_movable(view.dtype)):
+        raise Unfused
+    for axis, (before, after) in reversed(list(enumerate(_widths(pad_width, view.ndim)))):
+        backwards = along(padded, axis, None, None, -1)
+        first = _border(padded, axis, before, mode)
+        last = along(_border(backwards, axis, after, mode), axis, None, None, -1)
+        if before or after:
+            padded = joined(tuple([p for p in (first, padded, last) if p.size]), axis, view.dtype)
+    return copied(view) if padded is view else padded
+
+
+def _border(view: View, axis: int, width: int, mode: str) -> View:
+    """What goes before the view."""
+    extent, skipped = view.shape[axis], int(mode == "reflect")
+    if mode == "edge":
+        shape = (*view.shape[:axis], width, *view.shape[axis + 1 :])
+        return broadcast_to(along(view, axis, 1), shape)
+    if width + skipped > extent:
+        raise Unfused
+    if mode == "wrap":
+        return along(view, axis, extent - width, None)
+    return along(along(view, axis, skipped, skipped + width), axis, None, None, -1)
 
 
 def pad_uniformly(view: View, widths: Sequence[Sequence[int]], value: View) -> View:

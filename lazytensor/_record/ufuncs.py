@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from lazytensor._native.graph import View, constant, warning_flags
+from lazytensor._native.graph import View, constant, operations, warning_flags
 from lazytensor._native.graph.operations import Exponent, Operation
 from lazytensor._native.run.record import record
 from lazytensor._record import foreign
@@ -63,6 +63,23 @@ def apply_all(
     if ufunc is np.power and loop.dtypes[1].char in "fd":
         return [record(_power_of(loop.outputs[0], *views), views)]
     return [record(operation, views) for operation in loop.outputs]
+
+
+def apply_within(name: str, ufunc: np.ufunc, *operands: View) -> View:
+    """A step of one of NumPy's larger functions, whose name its warnings bear."""
+    return _worded(f"{{}} encountered in {name}", warning_flags(), ufunc, operands)
+
+
+def apply_or_complain(message: str, ufunc: np.ufunc, *operands: View) -> View:
+    """A step that gives this warning for an invalid value, whatever `np.errstate` says."""
+    return _worded(message, operations.INVALID_FLAG, ufunc, operands)
+
+
+def _worded(wording: str, warn: int, ufunc: np.ufunc, operands: tuple[View, ...]) -> View:
+    loop = find_loop(ufunc, tuple([view.dtype for view in operands]), warn)
+    if loop is None:
+        raise Unfused
+    return record(operation_of(ufunc, loop.dtypes, warn, 0, wording=wording), operands)
 
 
 def _in_loop(x: Any, dtype: np.dtype[Any]) -> View:

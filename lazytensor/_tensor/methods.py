@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lazytensor._native.graph import Handle
+from lazytensor._native.graph import Handle, tensor_of
+from lazytensor._native.run.rebinding import is_fusing
 from lazytensor._native.tensor.base import Tensor
 from lazytensor._native.tensor.dispatch import SHORTCUTS, NumpyMethod, call_function
 from lazytensor._native.tensor.fallback import run_in_numpy
 from lazytensor._native.tensor.shortcut import shortcut
+from lazytensor._record.bits import seen_as
+from lazytensor._record.operands import Unfused
 from lazytensor._tensor.numpy_ufuncs import call_ufunc
 
 if TYPE_CHECKING:
@@ -77,7 +81,7 @@ class Methods(Tensor):
 
     def dot(self, other: Any, /, out: Any = None) -> Any:
         """`numpy.dot` of the tensor and `other`, computed at once."""
-        return run_in_numpy(np.dot, (self, other), {"out": out})
+        return call_function(np.dot, (self, other) if out is None else (self, other, out))
 
     def nonzero(self) -> Any:
         """The indices of the non-zero elements, one tensor for each axis, computed at once."""
@@ -86,6 +90,9 @@ class Methods(Tensor):
     def view(self, dtype: Any = None) -> Any:
         """The same memory, read as `dtype` if one is given. A pending value is computed first."""
         dtype = self._view.dtype if dtype is None else np.dtype(dtype)
+        if is_fusing.get() and self._view.is_pending and not self._is_scalar:
+            with suppress(Unfused):
+                return tensor_of(seen_as(self, dtype))
         return run_in_numpy(_view, (self, dtype), writes=(), name="view")
 
     def fill(self, value: Any) -> None:

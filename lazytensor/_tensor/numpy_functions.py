@@ -11,10 +11,18 @@ from lazytensor._native.graph import Handle, View, adopt, derived_from, result_o
 from lazytensor._native.run.evaluate import evaluate, peek
 from lazytensor._native.tensor import dispatch
 from lazytensor._native.tensor.fallback import run_in_numpy
-from lazytensor._record import casts, elementwise, joins, padding, reductions, views
+from lazytensor._record import (
+    casts,
+    elementwise,
+    joins,
+    padding,
+    partial_reductions,
+    reductions,
+    views,
+)
 from lazytensor._record.indexing import element
 from lazytensor._record.operands import Unfused, as_view, stand_in
-from lazytensor._tensor import assignment
+from lazytensor._tensor import assignment, prompt
 from lazytensor._tensor.numpy_ufuncs import call_ufunc
 
 Function: TypeAlias = Callable[..., Any]
@@ -23,7 +31,7 @@ _ABSENT: Any = object()
 
 
 def register() -> None:
-    dispatch.handle(_HANDLERS)
+    dispatch.handle(_HANDLERS, prompt.HANDLERS)
 
 
 def _view(recorder: Callable[..., View], x: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -94,6 +102,11 @@ def _copy(a: Any, order: str = "K", subok: bool = False) -> Any:
     return tensor_of(adopt(evaluate(views.aliased(a), casts.new_order(order))))
 
 
+def _reduction(name: str, name_with_options: str) -> Function:
+    usual = partial(_value, getattr(reductions, name))
+    return partial(prompt.or_promptly, usual, getattr(partial_reductions, name_with_options))
+
+
 def _named(names: str, module: Any = np) -> list[Function]:
     return [getattr(module, name) for name in names.split()]
 
@@ -103,7 +116,7 @@ _REARRANGING: list[Function] = [
     *_named("matrix_transpose diagonal", np.linalg),
     np.diagonal,
 ]
-_REDUCTIONS = "sum prod min max mean var std any all count_nonzero"
+_REDUCTIONS = "sum prod mean var std any all"
 _JOINS = "concatenate stack hstack vstack dstack"
 _SHAPE_ONLY = (
     "empty_like zeros_like ones_like full_like tril_indices_from triu_indices_from "
@@ -121,15 +134,16 @@ _HANDLERS: dict[Function, Function] = {
     sliding_window_view: partial(_array, views.rearrange, sliding_window_view),
     **{f: partial(_split, f) for f in _named("split array_split hsplit vsplit dsplit")},
     **{f: partial(_at_least, f) for f in _named("atleast_1d atleast_2d atleast_3d")},
-    **{f: partial(_value, getattr(reductions, f.__name__)) for f in _named(_REDUCTIONS)},
+    **{f: _reduction(f.__name__, f.__name__) for f in _named(_REDUCTIONS)},
     **{f: partial(_array, getattr(joins, f.__name__)) for f in _named(_JOINS)},
     **{f: partial(_from_metadata, f) for f in _named(_SHAPE_ONLY)},
     **{f: partial(_from_dtypes, f) for f in _named(_DTYPE_ONLY)},
-    np.amin: partial(_value, reductions.min),
-    np.amax: partial(_value, reductions.max),
+    **dict.fromkeys([np.min, np.amin], _reduction("min", "amin")),
+    **dict.fromkeys([np.max, np.amax], _reduction("max", "amax")),
+    np.count_nonzero: partial(_value, reductions.count_nonzero),
     np.round: partial(_value, elementwise.round),
     np.around: partial(_value, elementwise.round),
-    np.pad: partial(_array, padding.pad),
+    np.pad: partial(prompt.or_promptly, partial(_array, padding.pad), padding.pad_from_within),
     np.where: partial(_array, elementwise.where),
     np.clip: _clip,
     np.astype: _astype,

@@ -12,6 +12,7 @@ from lazytensor._record import reductions, views
 from lazytensor._record.operands import Unfused, as_view
 from lazytensor._record.ufuncs import apply, apply_all
 from lazytensor._tensor.assignment import apply_into
+from lazytensor._tensor.prompt import product
 
 _NDARRAY_UFUNC = np.ndarray.__array_ufunc__
 
@@ -48,6 +49,8 @@ def call_ufunc(
     if not kwargs and (result := try_ufunc(ufunc, operands)) is not None:
         return result
     try:
+        if ufunc.signature:
+            return product(ufunc, operands, kwargs or {})
         return _fused(ufunc, operands, **kwargs) if kwargs else _fused(ufunc, operands)
     except Unfused:
         pass

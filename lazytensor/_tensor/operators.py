@@ -67,7 +67,7 @@ def _evaluated_or_recorded(operator: Operator, left: Any, right: Any) -> Any:
     try:
         if ufunc is np.power:
             return _power(left, right)
-        if ufunc is np.divmod:
+        if ufunc is np.divmod or ufunc is np.matmul:
             return call_ufunc(ufunc, (left, right))
         return result_of(apply(ufunc, left, right))
     except Unfused:

@@ -6,6 +6,7 @@ import copy
 import operator
 import sys
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from types import ModuleType
 from typing import Any, Literal
 
@@ -17,8 +18,11 @@ from lazytensor._native.run.evaluate import evaluate, peek
 from lazytensor._native.tensor import arrays, dispatch
 from lazytensor._native.tensor.dispatch import call_function
 from lazytensor._native.tensor.fallback import run_in_numpy
+from lazytensor._native.tensor.gathers import is_large_gather
+from lazytensor._native.tensor.operands import is_large
 from lazytensor._native.tensor.shortcut import shortcut
-from lazytensor._record import casts, views
+from lazytensor._record import casts, gathers, views
+from lazytensor._record.bits import cast_bfloat16
 from lazytensor._record.indexing import basic_key, element, picks_element
 from lazytensor._record.operands import Unfused
 from lazytensor._tensor.assignment import set_items
@@ -26,6 +30,7 @@ from lazytensor._tensor.conversions import Conversions
 from lazytensor._tensor.methods import Methods
 from lazytensor._tensor.numpy_ufuncs import dispatch_ufunc
 from lazytensor._tensor.operators import Operators
+from lazytensor._tensor.prompt import promptly
 
 _API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
@@ -139,6 +144,10 @@ class LazyTensor(Conversions, Operators, Methods, is_public=True):
             view = casts.astype(source, dtype, casting)
         except Unfused:
             view = None
+        if view is None and is_large(self) and casting == "unsafe" and letter != "F":
+            with suppress(Unfused):
+                converted: LazyTensor = promptly(cast_bfloat16, self, np.dtype(dtype))
+                return converted
         if view is None:
             new_order: Any = casts.new_order(letter)
             values = peek(source).astype(dtype, new_order, casting)  # type: ignore[call-overload]
@@ -195,15 +204,18 @@ class LazyTensor(Conversions, Operators, Methods, is_public=True):
     def _get_items(self, key: Any) -> LazyTensor:
         basic = basic_key(key)
         if basic is None:
-            found: LazyTensor = run_in_numpy(
-                operator.getitem, (self, key), writes=(), name="indexing"
-            )
-            return found
+            return self._gathered(key)  # type: ignore[no-any-return]
         view = views.index(self, basic)
         # A record is the one kind of element that aliases its array in NumPy.
         if not view.ndim and picks_element(basic, self._view) and view.dtype.names is None:
             return tensor_of(element(view), is_scalar=True)
         return tensor_of(view)
+
+    def _gathered(self, key: Any) -> Any:
+        if is_large_gather(self._view, key):
+            with suppress(Unfused):
+                return promptly(gathers.index, self, key)
+        return run_in_numpy(operator.getitem, (self, key), writes=(), name="indexing")
 
     def _set_items(self, key: Any, value: Any) -> None:
         set_items(self, key, value)

@@ -8,7 +8,16 @@ import numpy as np
 
 from lazytensor._hints import DType
 
+INVALID_FLAG: int
 ROUNDINGS: dict[str, int]
+
+class Kind(enum.IntEnum):
+    CAST = 0
+    UFUNC = 1
+    WHERE = 2
+    PIXEL = 3
+    JOIN = 4
+    FOLD = 5
 
 class Exponent(enum.IntEnum):
     ANY = 0
@@ -17,7 +26,9 @@ class Exponent(enum.IntEnum):
 
 @final
 class Operation:
+    kind: Final[Kind]
     name: Final[str]
+    reads_table: Final[bool]
     inputs: Final[tuple[DType, ...]]
     dtype: Final[DType]
     warn: Final[int]
@@ -36,5 +47,7 @@ def call(
     exponent: Exponent,
     is_thread_safe: bool,
     context: Callable[[], AbstractContextManager[object]] | None,
+    wording: str | None,
 ) -> Operation: ...
+def look_up(dtype_code: str, index_code: str) -> Operation: ...
 def pixel_product(dtype: DType, scale: Fraction, rounding: str, saturate: bool) -> Operation: ...

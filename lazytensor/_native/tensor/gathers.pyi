@@ -1,0 +1,3 @@
+from lazytensor._native.graph.nodes import View
+
+def is_large_gather(view: View, key: object) -> bool: ...

@@ -1,0 +1,199 @@
+"""Reductions that leave elements out: by `where=`, or because they are NaN.
+
+What is left out is replaced by a value that has no effect, and a second fold counts the rest.
+"""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from lazytensor._hints import DType, Ints
+from lazytensor._native.graph import View, constant
+from lazytensor._native.run.evaluate import peek
+from lazytensor._record import elementwise, reductions, views
+from lazytensor._record.casts import astype
+from lazytensor._record.folds import drop_axes, fold, mean_dtype, reducible, result_dtype
+from lazytensor._record.operands import Unfused, as_view
+from lazytensor._record.ufuncs import apply, apply_or_complain
+
+_UNSET: Any = np._NoValue
+
+
+def _kept(view: View, where: Any, skips_nan: bool) -> View | None:
+    """Which elements count; None if all do."""
+    mask = None
+    if where is not True and where is not _UNSET:
+        mask = views.broadcast_to(as_view(where), view.shape)
+        if mask.dtype != bool:
+            raise Unfused
+    if view.dtype.kind == "c" or view.dtype.char == "e":
+        raise Unfused
+    if skips_nan and view.dtype.kind == "f":
+        is_number = apply(np.equal, view, view)
+        mask = is_number if mask is None else apply(np.logical_and, mask, is_number)
+    return mask
+
+
+def _or_else(mask: View | None, view: View, filler: Any) -> View:
+    return view if mask is None else elementwise.where(mask, view, np.array(filler, view.dtype))
+
+
+def _count(mask: View, axes: Ints) -> View:
+    most = math.prod([mask.shape[axis] for axis in axes])
+    return fold(np.add, mask, axes, np.dtype(np.int32 if most < 1 << 31 else np.intp))
+
+
+def _finished(view: View, axes: Ints, keepdims: Any) -> View:
+    if keepdims is not _UNSET and not isinstance(keepdims, int):
+        raise Unfused
+    return drop_axes(view, axes, keepdims is not _UNSET and keepdims)
+
+
+def _as_initial(ufunc: np.ufunc, initial: Any, dtype: DType) -> View:
+    if not np.isscalar(initial):
+        raise Unfused
+    return constant(np.array(ufunc.reduce(np.empty(0, dtype), dtype=dtype.type, initial=initial)))
+
+
+def _total(
+    ufunc: np.ufunc,
+    skips_nan: bool,
+    /,
+    a: Any,
+    axis: Any = None,
+    dtype: Any = None,
+    out: None = None,
+    keepdims: Any = False,
+    initial: Any = _UNSET,
+    where: Any = True,
+) -> View:
+    view, axes = reducible(a, axis)
+    dtype = result_dtype(ufunc, view.dtype, dtype)
+    terms = _or_else(_kept(view, where, skips_nan), view, ufunc.identity)
+    result = fold(ufunc, terms, axes, dtype)
+    if initial is not _UNSET:
+        result = apply(ufunc, _as_initial(ufunc, initial, dtype), result)
+    return _finished(result, axes, keepdims)
+
+
+def _extreme(
+    ufunc: np.ufunc,
+    skips_nan: bool,
+    /,
+    a: Any,
+    axis: Any = None,
+    out: None = None,
+    keepdims: Any = False,
+    initial: Any = _UNSET,
+    where: Any = True,
+) -> View:
+    view, axes = reducible(a, axis)
+    dtype, mask = result_dtype(ufunc, view.dtype, None), _kept(view, where, skips_nan)
+    if initial is not _UNSET:
+        start = _as_initial(ufunc, initial, dtype)
+        if skips_nan and np.isnan(peek(start)):
+            raise Unfused
+        result = apply(ufunc, start, fold(ufunc, _or_else(mask, view, peek(start)), axes, dtype))
+    elif where is not True and where is not _UNSET:
+        raise Unfused  # For NumPy's error.
+    else:
+        filler = np.inf if ufunc is np.minimum else -np.inf
+        result = fold(ufunc, _or_else(mask, view, filler), axes, dtype)
+        if mask is not None:
+            has_any = astype(fold(np.maximum, mask, axes, mask.dtype), dtype)
+            one_or_nan = apply_or_complain("All-NaN slice encountered", np.divide, has_any, has_any)
+            result = apply(np.multiply, result, one_or_nan)
+    return _finished(result, axes, keepdims)
+
+
+def _truth(
+    ufunc: np.ufunc,
+    /,
+    a: Any,
+    axis: Any = None,
+    out: None = None,
+    keepdims: Any = False,
+    *,
+    where: Any = True,
+) -> View:
+    return _total(ufunc, False, astype(a, bool), axis, bool, None, keepdims, _UNSET, where)
+
+
+def _require_enough(count: View, ddof: Any, skips_nan: bool) -> None:
+    # With `where=`, NumPy has further warnings to give if a slice has too few.
+    if not skips_nan and not peek(count).min() > ddof:
+        raise Unfused
+
+
+def _mean(
+    skips_nan: bool,
+    /,
+    a: Any,
+    axis: Any = None,
+    dtype: Any = None,
+    out: None = None,
+    keepdims: Any = False,
+    *,
+    where: Any = True,
+) -> View:
+    view, axes = reducible(a, axis)
+    mask, summed = _kept(view, where, skips_nan), mean_dtype(view.dtype, dtype)
+    if mask is None:
+        return reductions.mean(view, axes, dtype, None, keepdims)
+    if summed.char not in "fd":
+        raise Unfused
+    count = _count(mask, axes)
+    _require_enough(count, 0, skips_nan and view.dtype.kind == "f")
+    totals = fold(np.add, _or_else(mask, view, 0), axes, summed)
+    means = apply_or_complain("Mean of empty slice", np.divide, totals, count)
+    return _finished(astype(means, summed), axes, keepdims)
+
+
+def _spread(
+    takes_root: bool,
+    skips_nan: bool,
+    /,
+    a: Any,
+    axis: Any = None,
+    dtype: Any = None,
+    out: None = None,
+    ddof: Any = 0,
+    keepdims: Any = False,
+    *,
+    where: Any = True,
+    correction: Any = _UNSET,
+) -> View:
+    view, axes = reducible(a, axis)
+    mask, summed = _kept(view, where, skips_nan), mean_dtype(view.dtype, dtype)
+    if mask is None:
+        plain = reductions.std if takes_root else reductions.var
+        return plain(view, axes, dtype, None, ddof, keepdims, correction=correction)
+    if correction is not _UNSET and ddof == 0:
+        ddof, correction = correction, _UNSET
+    if summed.char not in "fd" or correction is not _UNSET or type(ddof) not in (int, float):
+        raise Unfused
+    count, skips_nan = _count(mask, axes), skips_nan and view.dtype.kind == "f"
+    _require_enough(count, max(ddof, 0), skips_nan)
+    totals = fold(np.add, _or_else(mask, view, 0), axes, summed)
+    means = astype(apply(np.divide, totals, apply(np.maximum, count, 1)), summed)
+    deviations = apply(np.subtract, view, means)
+    if skips_nan:  # NumPy subtracts in place.
+        deviations = astype(deviations, view.dtype.char)
+    squares = fold(np.add, apply(np.square, _or_else(mask, deviations, 0)), axes, summed)
+    freedom = apply(np.maximum, apply(np.subtract, count, float(ddof)), 0.0)
+    squares = _or_else(apply(np.greater, freedom, 0), squares, 0)
+    result = apply_or_complain("Degrees of freedom <= 0 for slice.", np.divide, squares, freedom)
+    result = astype(result, summed)
+    return _finished(apply(np.sqrt, result) if takes_root else result, axes, keepdims)
+
+
+sum, nansum = partial(_total, np.add, False), partial(_total, np.add, True)
+prod, nanprod = partial(_total, np.multiply, False), partial(_total, np.multiply, True)
+amin, nanmin = partial(_extreme, np.minimum, False), partial(_extreme, np.minimum, True)
+amax, nanmax = partial(_extreme, np.maximum, False), partial(_extreme, np.maximum, True)
+any, all = partial(_truth, np.add), partial(_truth, np.multiply)
+mean, nanmean = partial(_mean, False), partial(_mean, True)
+var, nanvar = partial(_spread, False, False), partial(_spread, False, True)
+std, nanstd = partial(_spread, True, False), partial(_spread, True, True)

@@ -1,0 +1,88 @@
+"""The calls that read their sources on their own line, unless a fused function is running.
+
+A program may refill a buffer straight after one of these, so outside `fuse` they cannot wait. Only
+large ones come here: NumPy has finished a small one before it could be recorded.
+"""
+
+import inspect
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from lazytensor._evaluate.writes import assign
+from lazytensor._native.graph import Handle, View, result_of
+from lazytensor._native.run.evaluate import compute
+from lazytensor._native.run.rebinding import is_fusing
+from lazytensor._native.tensor.operands import is_large
+from lazytensor._record import choices, gathers, partial_reductions, products, repeats, searches
+from lazytensor._record.operands import Unfused, for_write
+from lazytensor._tensor.assignment import destination
+
+Recorder = Callable[..., View]
+
+_signature = cache(inspect.signature)
+
+
+def promptly(recorder: Recorder, /, *args: Any, **kwargs: Any) -> Any:
+    """Raises Unfused for whatever the recorder does not take, so that errors are NumPy's own."""
+    waits = is_fusing.get()
+    try:
+        arguments = _signature(recorder).bind(*args, **kwargs).arguments
+        out = arguments.pop("out", None)
+        target = None if out is None else destination("out", out)
+        if not waits:
+            arguments = {name: for_write(value) for name, value in arguments.items()}
+        view = recorder(**arguments)
+    except (IndexError, OverflowError, TypeError, ValueError):
+        raise Unfused from None
+    if target is not None:
+        if (target.shape, target.dtype) != (view.shape, view.dtype):
+            raise Unfused
+        assign(view, target)
+        return out
+    if not waits:
+        compute(view.storage, "outside a fused function, this call reads its sources at once")
+    return result_of(view)
+
+
+def or_promptly(usual: Callable[..., Any], recorder: Recorder, /, *args: Any, **kwargs: Any) -> Any:
+    """For a function that waits, except with some of its options."""
+    try:
+        return usual(*args, **kwargs)
+    except Unfused:
+        if not (args and is_large(args[0])):
+            raise
+    return promptly(recorder, *args, **kwargs)
+
+
+def product(ufunc: np.ufunc, operands: tuple[Any, ...], kwargs: dict[str, Any]) -> Handle:
+    """A call of a ufunc that has core axes."""
+    recorder = _PRODUCTS.get(ufunc)
+    if recorder is None or not any(map(is_large, operands)):
+        raise Unfused
+    result: Handle = promptly(recorder, *operands, **kwargs)
+    return result
+
+
+_PRODUCTS: dict[np.ufunc, Recorder] = {np.matmul: products.matmul, np.vecdot: products.vecdot}
+_NAMES = {
+    choices: "nan_to_num select isclose",
+    gathers: "take take_along_axis",
+    partial_reductions: "nansum nanprod nanmin nanmax nanmean nanvar nanstd",
+    products: "dot ptp average",
+    repeats: "repeat tile roll diff",
+    searches: "argmax argmin",
+}
+HANDLERS: dict[Callable[..., Any], Callable[..., Any]] = {
+    **{
+        getattr(np, name): partial(promptly, getattr(module, name))
+        for module, names in _NAMES.items()
+        for name in names.split()
+    },
+    **{
+        getattr(np.linalg, name): partial(promptly, getattr(products, name))
+        for name in ("matmul", "norm", "vecdot", "vector_norm")
+    },
+}

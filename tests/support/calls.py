@@ -1,0 +1,59 @@
+"""Runs a call with NumPy, on tensors and through `fuse`, and compares all that comes of it."""
+
+import contextlib
+import warnings
+
+import ml_dtypes
+import numpy as np
+
+import lazytensor as lt
+from lazytensor._evaluate import machine
+from lazytensor._native.run import profiling
+from tests.support.compare import assert_same_values, outcome
+
+
+def function_of(code, names):
+    return eval(f"lambda {', '.join(names)}: {code}", {"np": np, "bf16": ml_dtypes.bfloat16})
+
+
+def any_size():
+    """Within this, small arrays take the engine's way too."""
+    return machine.override(least_fused=8)
+
+
+@contextlib.contextmanager
+def calls_left_to_numpy():
+    names = []
+    token = profiling.listen(lambda kind, what, *_: kind == "NumPy" and names.append(what))
+    try:
+        yield names
+    finally:
+        profiling.stop(token)
+
+
+def _observed(function, *args):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        result = outcome(lambda: lt.materialize(function(*args)))
+    return result, {str(warning.message) for warning in caught}
+
+
+def check_call(code, *, on_engine=True, tolerance=0, **arrays):
+    """`tolerance` is in epsilons of the result, relative to 1 and to its size."""
+    function = function_of(code, arrays)
+    expected, expected_warnings = _observed(function, *arrays.values())
+    for way in (lambda *args: function(*map(lt.asarray, args)), lt.fuse(function)):
+        with calls_left_to_numpy() as left:
+            actual, given = _observed(way, *arrays.values())
+        if isinstance(expected, type):
+            assert actual is expected
+            continue
+        assert not isinstance(actual, type), actual
+        assert (type(actual), given) == (type(expected), expected_warnings)
+        assert not (on_engine and left)
+        if tolerance and expected.dtype.kind == "f":
+            assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
+            bound = tolerance * np.finfo(expected.dtype).eps
+            np.testing.assert_allclose(actual, expected, rtol=bound, atol=bound)
+        else:
+            assert_same_values(actual, expected, signed_zeros=not tolerance)
