@@ -1,103 +1,122 @@
-"""The layout algebra, against positions worked out one by one."""
+"""The regions of a plan, against positions worked out one by one. No pass runs."""
 
+import itertools
 import math
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lazytensor._plan.layouts import Affine, Cut, Factor, bounds, collapse, dense_strides, unflatten
-from lazytensor._plan.regions import Region, factored, find_piece, pieces
+import lazytensor as lt
+from lazytensor._evaluate import machine
+from lazytensor._native.graph import tensor_of
+from tests.support.plans import passes_for
 
+SIZE = 8  # Of every element here.
 shapes = st.lists(st.integers(1, 6), max_size=4).map(tuple)
 
 
-def positions(shape, position):
+@pytest.fixture(autouse=True)
+def nothing_is_stored():
+    with machine.override(costly=1000, most_cuts=10_000, most_seams=10_000):
+        yield
+
+
+def positions(shape, strides, offset):
     grid = np.indices(shape).reshape(len(shape), math.prod(shape))
-    return position.offset + np.array(position.strides, int) @ grid
+    return offset + np.array(strides, int) @ grid
+
+
+def elements(region, operand):
+    return positions(region.shape, operand.strides, operand.offset) // SIZE
+
+
+def numbered(count):
+    """Each element holds its position. Nobody else has this memory, so it is never copied."""
+    return lt.asarray(np.arange(count)).copy()
+
+
+def strided(tensor, shape, strides, offset):
+    strides = tuple(stride * SIZE for stride in strides)
+    return tensor_of(tensor._view.strided(shape, strides, offset * SIZE, False))
+
+
+def assert_reads(tensor, expected):
+    """The plan writes each element exactly once, from the position that `expected` gives."""
+    [one] = passes_for(tensor)
+    written = []
+    for region in one.regions:
+        reads = [elements(region, source).tolist() for source in region.sources]
+        for sink in region.sinks:
+            places = elements(region, sink)
+            wanted = expected.ravel()[places].tolist()
+            assert wanted in reads or len(set(wanted)) == 1  # One element is an immediate.
+            written += places.tolist()
+    assert sorted(written) == list(range(expected.size))
+    return one.regions
 
 
 @st.composite
 def layouts(draw, shape):
-    """Strides that often continue one another, as those of real arrays do."""
+    """Strides that often continue one another, as those of real arrays do, and an offset."""
     strides, run = [], draw(st.integers(-3, 3))
     for extent in reversed(shape):
-        strides.append(draw(st.just(run) | st.integers(-20, 20)))
-        run = strides[-1] * extent
-    return tuple(reversed(strides))
+        strides.insert(0, draw(st.just(run) | st.integers(-20, 20)))
+        run = strides[0] * extent
+    return strides, draw(st.just(0) | st.integers(0, 9)) - int(positions(shape, strides, 0).min())
 
 
-@st.composite
-def boxes_in_arrays(draw):
-    """A region whose root is any strided box within a C-ordered array, and that array's shape."""
-    shape = tuple(extent for extent in draw(shapes) if extent > 1)
-    strides = draw(layouts(shape))
-    reached = positions(shape, Affine(strides, 0))
-    root = Affine(strides, draw(st.just(0) | st.integers(0, 9)) - int(reached.min()))
-    inner = draw(st.lists(st.integers(1, 7), min_size=1, max_size=3))
-    outer = int(positions(shape, root).max()) // math.prod(inner) + 1
-    return Region(shape, root, Affine(dense_strides(shape, 1), 0)), (outer, *inner)
+boxes = shapes.flatmap(lambda shape: layouts(shape).map(lambda layout: (shape, *layout)))
 
 
-def divided(region, attempt):
-    """Every part of the region with what `attempt` gives for it, once it asks for no division."""
-    todo = [region]
-    while todo:
-        region = todo.pop()
-        try:
-            yield region, attempt(region)
-        except Factor as factor:
-            assert 1 < factor.inner < region.shape[factor.axis]
-            todo.append(factored(region, factor))
-        except Cut as cut:
-            assert 0 < cut.points[0] <= cut.points[-1] < region.shape[cut.axis]
-            todo += pieces(region, cut)
+def gapped(dims):
+    """A pending value whose source has no two axes that merge, and the positions that it reads."""
+    whole, inside = [extent + 1 for extent in dims], tuple(map(slice, dims))
+    source = numbered(math.prod(whole)).reshape(whole)[inside]
+    return -source, np.arange(math.prod(whole)).reshape(whole)[inside]
 
 
 @settings(max_examples=150)
-@given(st.data(), shapes)
-def test_collapsing_keeps_every_position_and_leaves_nothing_to_merge(data, shape):
-    given_layouts = data.draw(st.lists(layouts(shape), min_size=1, max_size=3))
-    extents, merged = collapse(shape, *given_layouts)
-    for before, after in zip(given_layouts, merged, strict=True):
-        expected = positions(shape, Affine(before, 0))
-        assert positions(extents, Affine(after, 0)).tolist() == expected.tolist()
-    assert 1 not in extents
-    for axis in range(1, len(extents)):
-        assert any(s[axis - 1] != s[axis] * extents[axis] for s in merged)
+@given(boxes)
+def test_collapsing_keeps_every_position_and_leaves_nothing_to_merge(box):
+    expected = positions(*box)
+    [region] = assert_reads(strided(numbered(expected.max() + 1), *box), expected)
+    assert 1 not in region.shape
+    shape = region.arranged_shape
+    arranged = [operand.arranged_strides for operand in (*region.sources, *region.sinks)]
+    for axis in range(1, len(shape)):
+        assert any(s[axis] != s[axis - 1] * shape[axis - 1] for s in arranged)
 
 
-@given(boxes_in_arrays())
-def test_bounds_are_the_extreme_positions(case):
-    (shape, root, _), _ = case
-    assert bounds(shape, root) == (positions(shape, root).min(), positions(shape, root).max())
+@given(boxes)
+def test_a_span_is_the_extreme_positions(box):
+    reached = positions(*box)
+    span = strided(numbered(reached.max() + 1), *box)._view.span
+    assert span == (reached.min() * SIZE, (reached.max() + 1) * SIZE)
 
 
 @settings(max_examples=200)
-@given(boxes_in_arrays())
-def test_unflattening_gives_each_element_its_index_exactly_once(case):
-    whole, dims = case
-    expected = np.array(np.unravel_index(positions(whole.shape, whole.root), dims))
-    seen = []
-    for (shape, _, out), indices in divided(whole, lambda r: unflatten(r.shape, r.root, dims)):
-        places = positions(shape, out)
-        assert [positions(shape, i).tolist() for i in indices] == expected[:, places].tolist()
-        seen += places.tolist()
-    assert sorted(seen) == list(range(math.prod(whole.shape)))
+@given(boxes, st.lists(st.integers(1, 7), min_size=1, max_size=3))
+def test_unflattening_gives_each_element_its_index_exactly_once(box, inner):
+    flat = positions(*box)
+    value, source = gapped((flat.max() // math.prod(inner) + 1, *inner))
+    assert_reads(strided(value, *box), source.ravel()[flat])
 
 
 @given(shapes.map(lambda shape: (2, *[extent + 1 for extent in shape])))
 def test_a_whole_array_is_never_cut(dims):
-    whole = Region((math.prod(dims),), Affine((1,), 0), Affine((1,), 0))
-    [(region, _)] = divided(whole, lambda r: unflatten(r.shape, r.root, dims))
+    value, source = gapped(dims)
+    [region] = assert_reads(value.reshape(-1), source)
     assert region.shape == dims
 
 
-@given(boxes_in_arrays(), st.sets(st.integers(1, 80), max_size=6))
-def test_each_part_of_a_box_lies_in_the_piece_found_for_it(case, seams):
-    whole, _ = case
-    starts, size = [0, *sorted(seams), 10**6], 0
-    for (shape, root, _), piece in divided(whole, lambda r: find_piece(r.shape, r.root, starts)):
-        assert set(np.searchsorted(starts, positions(shape, root), "right")) == {piece + 1}
-        size += math.prod(shape)
-    assert size == math.prod(whole.shape)
+@settings(max_examples=150)
+@given(boxes, st.sets(st.integers(1, 80), min_size=1, max_size=6))
+def test_each_part_of_a_box_reads_the_piece_of_a_join_that_holds_it(box, seams):
+    flat = positions(*box)
+    edges = [0, *sorted(seams), max(flat.max(), 80) + 1]
+    pieces = [slice(a + 3 * k, b + 3 * k) for k, (a, b) in enumerate(itertools.pairwise(edges))]
+    source = numbered(pieces[-1].stop)
+    joined = np.concatenate([source[piece] for piece in pieces])
+    assert_reads(strided(joined, *box), np.r_[tuple(pieces)][flat])

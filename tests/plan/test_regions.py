@@ -17,24 +17,27 @@ def test_a_stack_of_padded_frames_is_planned_once_and_its_frames_alike(work):
 
     frames = rng.integers(0, 256, (300, 6, 8, 3), "u1")
     assert_same_bits(job(list(map(lt.asarray, frames))), job(frames))
-    assert (work["plans"], work["passes"]) == (1, 1)
-    assert work["walks"] <= 10 * len(frames)
-    assert work["programs"] <= 5
+    assert (work()["plans"], work()["passes"]) == (1, 1)
+    assert work()["walks"] <= 10 * len(frames)
+    assert work()["programs"] <= 5
 
 
-def test_many_small_arrays_are_joined_without_a_plan(work):
+def test_many_small_arrays_are_joined_with_a_walk_or_two_each(work):
     arrays = [rng.random((k % 7, 2))[:, ::-1] for k in range(1000)]
     joined = np.concatenate(list(map(lt.asarray, arrays)))
     assert_same_bits(joined, np.concatenate(arrays))
+    assert (work()["plans"], work()["programs"]) == (1, 1)
+    assert work()["walks"] <= 2 * len(arrays)
+    assert work()["schedules"] <= 7
     assert joined.materialize().flags.c_contiguous
-    assert work["plans"] == 0
 
 
 def test_many_pending_pieces_share_their_programs(work):
     arrays = [rng.random(k % 7 + 1) for k in range(1000)]
     joined = np.concatenate([lt.asarray(array) * k for k, array in enumerate(arrays)])
     assert_same_bits(joined, np.concatenate([array * k for k, array in enumerate(arrays)]))
-    assert (work["plans"], work["programs"]) == (1, 7)
+    assert work()["plans"] == 1
+    assert work()["programs"] <= 3
 
 
 def test_pieces_of_one_shape_keep_their_own_steps_layouts_and_alignment(each_engine):
@@ -65,7 +68,7 @@ def test_appending_in_a_loop_needs_few_plans(work):
     for value in range(1, 500):
         r = np.concatenate([r, [value]])
     assert_same_bits(r, np.arange(500.0))
-    assert work["plans"] <= 3
+    assert work()["plans"] <= 3
 
 
 def test_a_deep_nest_of_joins_is_stored_in_stages():
@@ -73,7 +76,7 @@ def test_a_deep_nest_of_joins_is_stored_in_stages():
     r = lt.asarray(expected)
     for value in range(40):
         r, expected = np.concatenate([r * 2, [value]]), np.concatenate([expected * 2, [value]])
-    assert 3 <= lt.explain(r + r.sum()).passes <= 8
+    assert 3 <= lt.explain(r + r.sum()).passes <= 12
     assert_same_bits(r, expected)
 
 

@@ -6,12 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lazytensor as lt
-from lazytensor._plan import fuse, storing
-from lazytensor._plan.fuse import MAX_OPERANDS, MAX_STEPS
+from lazytensor._evaluate import machine
+from lazytensor._native.plan import tuning
 from tests.support import assert_same_bits
 from tests.support.memory import peak_bytes
+from tests.support.plans import elements_through, passes_for, passes_run
 
 rng = np.random.default_rng(0)
+MAX_SOURCES, MAX_STEPS = tuning.current()["most_sources"], tuning.current()["most_steps"]
 
 
 def tree(terms, combine):
@@ -20,19 +22,19 @@ def tree(terms, combine):
     return terms[0]
 
 
-@pytest.mark.parametrize("count", [MAX_OPERANDS, MAX_OPERANDS + 1, 3 * MAX_OPERANDS])
-def test_programs_at_the_operand_cap(each_engine, count):
+@pytest.mark.parametrize("count", [MAX_SOURCES, MAX_SOURCES + 1, 3 * MAX_SOURCES])
+def test_programs_at_the_source_cap(each_engine, count):
     arrays = [x.T if k % 3 else x for k, x in enumerate(rng.random((count, 21, 21), "f4"))]
     result = tree(list(map(lt.asarray, arrays)), np.subtract)
-    assert (lt.explain(result).passes == 1) == (count <= MAX_OPERANDS)
+    assert (lt.explain(result).passes == 1) == (count <= MAX_SOURCES)
     assert_same_bits(result, tree(arrays, np.subtract))
 
 
 @pytest.mark.parametrize("steps", [MAX_STEPS - 1, MAX_STEPS + 1])
 @pytest.mark.parametrize(("dtype", "leaf"), [("f8", np.add), (">f2", np.add), ("f4", np.hypot)])
 def test_programs_at_the_step_cap(steps, dtype, leaf):
-    def job(x, y):  # Every leaf is alive before any is used.
-        return tree([leaf(x, y) for _ in range(steps // 2 + 1)], np.add)
+    def job(x, y):  # The leaves differ, or they would be merged.
+        return tree([leaf(x, k / 256) for k in range(steps // 2)] + [leaf(x, y)], np.add)
 
     x, y = rng.random((2, 1500)).astype(dtype)
     result = job(lt.asarray(x), lt.asarray(y))
@@ -52,18 +54,15 @@ STEPS = [
 
 
 @given(st.lists(st.sampled_from(STEPS), min_size=1, max_size=6), st.integers(0, 3))
-def test_evaluation_ends_however_tight_the_limits(work, monkeypatch, steps, limit):
-    for name in ("_COSTLY", "_TINY", "_MOST_CUTS", "_MOST_SEAMS", "_SEAMS_PER_PIECE"):
-        monkeypatch.setattr(storing, name, limit)
-    monkeypatch.setattr(fuse, "MAX_STEPS", limit)
-    monkeypatch.setattr(fuse, "MAX_OPERANDS", limit)
-    work.clear()
+def test_evaluation_ends_however_tight_the_limits(steps, limit):
+    limits = "costly few_elements most_cuts most_seams seams_per_piece most_steps most_sources"
     expected = np.arange(35).reshape(5, 7)
     result = lt.asarray(expected)
-    for step in steps:
-        result, expected = step(result), step(expected)
-    assert lt.explain(result).passes <= 3 * len(steps) + 1
-    assert_same_bits(result, expected)
+    with machine.override(**dict.fromkeys(limits.split(), limit)):
+        for step in steps:
+            result, expected = step(result), step(expected)
+        assert len(passes_for(result)) <= 3 * len(steps) + 1
+        assert_same_bits(result, expected)
 
 
 def test_storing_a_reused_value_stores_nothing_beneath_it():
@@ -74,13 +73,13 @@ def test_storing_a_reused_value_stores_nothing_beneath_it():
     assert x.nbytes < peak < 1.5 * x.nbytes
 
 
-def test_a_softmax_computes_its_exponentials_once(work):
-    x = rng.random((60, 70))
+@pytest.mark.parametrize("shape", [(60, 70), (2, 200_000)], ids=["short rows", "long rows"])
+def test_a_softmax_computes_its_exponentials_once(shape):
+    x = rng.random(shape)
     exponentials = np.exp(lt.asarray(x))
-    result = exponentials / exponentials.sum(1, keepdims=True)
-    assert str(lt.explain(result)).count("tile by tile: exp") == 1
-    assert np.allclose(result.materialize(), np.exp(x) / np.exp(x).sum(1, keepdims=True))
-    assert work["passes"] == 3
+    result, passes = passes_run((exponentials / exponentials.sum(1, keepdims=True)).materialize)
+    assert np.allclose(result, np.exp(x) / np.exp(x).sum(1, keepdims=True), atol=0)
+    assert elements_through(passes, "exp") == x.size
 
 
 def test_a_costly_value_under_two_reductions_of_a_small_result_is_not_stored_for_the_first():
@@ -95,10 +94,10 @@ def test_overlapping_slices_get_several_rounds_into_each_pass(work):
     for _ in range(60):
         y, expected = y[1:] + y[:-1], expected[1:] + expected[:-1]
     assert_same_bits(y, expected)
-    assert work["passes"] <= 20
+    assert work()["passes"] <= 20
 
 
-def test_a_solver_that_tests_every_round_settles_on_a_few_plans(work):
+def test_a_solver_that_tests_every_round_settles_on_a_few_programs(work):
     def solve(u):
         changes = []
         for _ in range(40):
@@ -109,5 +108,6 @@ def test_a_solver_that_tests_every_round_settles_on_a_few_plans(work):
 
     start = rng.random((40, 50))
     assert solve(lt.asarray(start)) == solve(start)
-    assert work["passes"] <= 3 * 40
-    assert work["plans"] <= 15
+    assert work()["passes"] <= 3 * 40
+    assert work()["programs"] <= 15
+    assert work()["schedules"] <= 30

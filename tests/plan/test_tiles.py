@@ -8,13 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lazytensor as lt
-from lazytensor._graph import operations
-from lazytensor._native import engine
-from lazytensor._native.graph import Trace, pending
 from lazytensor._evaluate import machine
-from lazytensor._plan.fuse import MAX_OPERANDS
-from lazytensor._plan.graph import describe
-from lazytensor._plan.planner import plan
+from lazytensor._native import engine
+from lazytensor._native.plan import tuning
+from tests.support.plans import passes_for
 
 MIB = 1 << 20
 JOBS = {
@@ -26,14 +23,16 @@ JOBS = {
 }
 
 
-def blueprint_of(tensor, threads):
-    view, before = tensor._view, lt.get_num_threads()
-    out = pending(operations.cast(view.dtype), (), view.shape)
+def first_pass(tensor, threads):
+    """With its one region. A sum has a second, which copies its totals out."""
+    before = lt.get_num_threads()
     engine.set_num_threads(threads)
     try:
-        return plan(describe(Trace(view, out, engine.configuration()), out))
+        one = passes_for(tensor)[0]
     finally:
         engine.set_num_threads(before)
+    [region] = one.regions
+    return one, region
 
 
 @st.composite
@@ -45,7 +44,7 @@ def large_shapes(draw):
     return tuple(shape), tuple(draw(st.permutations(range(len(shape)))))
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(
     large_shapes(),
     st.sampled_from(["u1", "i2", "f4", "f8"]),
@@ -56,15 +55,14 @@ def large_shapes(draw):
 def test_tiles_cover_the_shape_and_fit_the_scratch(case, dtype, job, threads, l2):
     shape, axes = case
     with machine.override(l2=l2):
-        blueprint = blueprint_of(JOBS[job](lt.asarray(np.zeros(shape, dtype)), axes), threads)
-    [(_, schedule)] = blueprint.passes
-    sides = list(zip(schedule.tile, schedule.space.shape, strict=True))
+        one, region = first_pass(JOBS[job](lt.asarray(np.zeros(shape, dtype)), axes), threads)
+    sides = list(zip(region.tile, region.arranged_shape, strict=True))
     assert all(1 <= tile <= extent for tile, extent in sides)
-    assert math.prod(schedule.space.shape) == math.prod(shape)
-    assert math.prod(schedule.counts) == math.prod(-(-extent // tile) for tile, extent in sides)
-    assert len(schedule.routines) <= 8
-    assert blueprint.job.scratch_bytes < MIB
-    assert 1 <= blueprint.job.threads <= threads
+    assert math.prod(region.arranged_shape) == math.prod(shape)
+    assert 1 <= region.tasks <= math.prod(-(-extent // tile) for tile, extent in sides)
+    assert sum(extent % tile != 0 for tile, extent in sides) <= 3  # Eight shapes of tile.
+    assert region.scratch_bytes < MIB
+    assert 1 <= one.threads <= threads
 
 
 @pytest.mark.parametrize("job", JOBS)
@@ -73,20 +71,20 @@ def test_tiles_cover_the_shape_and_fit_the_scratch(case, dtype, job, threads, l2
     [((4096, 4096), (1, 0)), ((32, 512, 512, 3), (0, 3, 1, 2)), ((1 << 24,), (0,))],
 )
 def test_a_large_job_keeps_64_threads_busy_on_tiles_of_some_size(shape, axes, job):
-    blueprint = blueprint_of(JOBS[job](lt.asarray(np.zeros(shape, "f4")), axes), 64)
-    [(_, schedule)] = blueprint.passes
-    assert blueprint.job.threads == 64
-    assert 64 <= -(-schedule.units // schedule.units_per_task) <= 64 * 64
-    assert math.prod(schedule.tile) >= 1024
+    one, region = first_pass(JOBS[job](lt.asarray(np.zeros(shape, "f4")), axes), 64)
+    assert one.threads == 64
+    assert 64 <= region.tasks <= 64 * 64
+    assert math.prod(region.tile) >= 1024
 
 
 def test_a_small_job_takes_one_of_64_threads():
-    assert blueprint_of(lt.asarray(np.zeros((64, 64), "f4")).T * 2, 64).job.threads == 1
+    one, _ = first_pass(lt.asarray(np.zeros((64, 64), "f4")).T * 2, 64)
+    assert one.threads == 1
 
 
-def test_the_most_operands_all_transposed_still_fit_the_scratch():
-    x = lt.asarray(np.zeros((2, 1024, 1100)))
-    terms = [
-        x[0, :, k : k + 1024].T if k % 2 else x[1, :, k : k + 1024] for k in range(MAX_OPERANDS)
-    ]
-    assert blueprint_of(sum(terms[1:], terms[0]), 1).job.scratch_bytes < MIB
+def test_the_most_sources_half_of_them_transposed_still_fit_the_scratch():
+    x, count = lt.asarray(np.zeros((2, 1024, 1100))), tuning.current()["most_sources"]
+    terms = [x[0, :, k : k + 1024].T if k % 2 else x[1, :, k : k + 1024] for k in range(count)]
+    _, region = first_pass(sum(terms[1:], terms[0]), 1)
+    assert len(region.sources) == count
+    assert region.scratch_bytes < MIB

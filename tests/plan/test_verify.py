@@ -1,39 +1,47 @@
-"""A mistake planted in any stage of the planner is an exception, and nothing runs."""
+"""A mistake planted in any part of a plan is an exception, and nothing runs."""
 
 import numpy as np
 import pytest
 
 import lazytensor as lt
-from lazytensor._plan import cache, code, planner, routes, scratch
-
-generate, take, schedule = code.generate, scratch.Scratch.take, planner.schedule
-placements, move = planner.placements, routes._move
+from lazytensor._native.graph import wrap
+from lazytensor._native.plan import cache
+from lazytensor._native.plan.verify import verify_with_mistake
+from lazytensor._native.run.evaluate import plan_for, run_passes
+from tests.support import assert_same_bits
 
 MISTAKES = {
-    "no chunks": (code, "generate", lambda *a: generate(*a)._replace(chunk=1 << 62)),
-    "wrong rows": (code, "generate", lambda *a: generate(*a)._replace(scales=[1, 0, 8])),
-    "short buffers": (scratch.Scratch, "take", lambda self, size: take(self, size // 4)),
-    "short scratch": (planner, "schedule", lambda t: schedule(t)._replace(scratch_bytes=64)),
-    "extra tile": (planner, "schedule", lambda t: (s := schedule(t))._replace(units=s.units + 1)),
-    "long steps": (
-        planner,
-        "schedule",
-        lambda t: (s := schedule(t))._replace(steps=[2 * step for step in s.steps]),
-    ),
-    "shifted": (planner, "placements", lambda a, o: placements(a, [x + 8 for x in o])),
-    "wide moves": (routes, "_move", lambda e, *a, **k: move([n + 1 for n in e], *a, **k)),
+    "long chunks": "scratch",
+    "wrong rows": "runs off the end of a row",
+    "long rows": "buffer",
+    "misplaced buffer": "overlap in the scratch",
+    "short scratch": "beyond the scratch",
+    "extra tile": "do not cover the tiles",
+    "long steps": "outside an array",
+    "shifted": "outside an array",
 }
+SOURCE = np.arange(600.0 * 500).reshape(600, 500)
 
 
-@pytest.mark.parametrize("mistake", MISTAKES.values(), ids=MISTAKES)
-def test_a_faulty_plan_does_not_run(monkeypatch, mistake):
-    a, out = np.arange(2000.0 * 1500).reshape(2000, 1500), np.zeros((1500, 2000))
-    source = lt.asarray(a).reshape(out.shape) if mistake[0] is code else lt.asarray(a).T
-    monkeypatch.setattr(*mistake)
+@pytest.fixture
+def job():
+    """A plan with a gather, a loop and an unused output; and its destination."""
     cache.clear()
-    try:
-        with pytest.raises(SystemError, match="faulty plan"):
-            divmod(source, 60)[0].materialize(out=out)
-    finally:
-        cache.clear()
+    out = np.zeros(SOURCE.T.shape)
+    yield plan_for(divmod(lt.asarray(SOURCE).T, 60)[0]._view, wrap(out)), out
+    cache.clear()
+
+
+@pytest.mark.parametrize(("mistake", "complaint"), MISTAKES.items(), ids=list(MISTAKES))
+def test_a_faulty_plan_is_refused(job, mistake, complaint):
+    plan, out = job
+    with pytest.raises(SystemError, match=f"faulty plan.*{complaint}"):
+        verify_with_mistake(plan, mistake)
     assert not out.any()
+
+
+def test_the_same_plan_without_a_mistake_runs(job):
+    plan, out = job
+    verify_with_mistake(plan, "none")
+    assert run_passes(plan)
+    assert_same_bits(out, SOURCE.T // 60)

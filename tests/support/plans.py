@@ -1,11 +1,14 @@
 """Looks at plans, and counts the planner's work, so that no test has to time it."""
 
+import math
+
 import numpy as np
 
 from lazytensor._native.graph import operations
 from lazytensor._native.graph.capture import pending
 from lazytensor._native.plan import cache, tuning
 from lazytensor._native.plan.describe import passes_of
+from lazytensor._native.run import profiling
 from lazytensor._native.run.evaluate import plan_for
 
 
@@ -24,3 +27,19 @@ def work_since():
     cache.clear()
     before = tuning.work_done()
     return lambda: {name: count - before[name] for name, count in tuning.work_done().items()}
+
+
+def passes_run(function):
+    """What `function` returns, and the passes that it ran. Even small jobs get a plan meanwhile."""
+    passes = []
+    token = profiling.listen(lambda kind, what, *_: kind == "pass" and passes.append(what))
+    try:
+        return function(), passes
+    finally:
+        profiling.stop(token)
+
+
+def elements_through(passes, operation):
+    """For how many elements in all these passes compute an operation."""
+    regions = [region for one in passes for region in one.regions]
+    return sum(region.operations.count(operation) * math.prod(region.shape) for region in regions)
