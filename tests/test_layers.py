@@ -1,63 +1,102 @@
-"""Imports point one way. Those made only for the type checker do not count."""
+"""Imports and cimports point one way. Those made only for the type checker do not count."""
 
 import ast
 import graphlib
+import importlib.util
+import re
 from pathlib import Path
+
+import pytest
 
 import lazytensor
 
 PACKAGE = Path(lazytensor.__file__).parent
+EXT = Path(__file__).parents[1] / "_ext"  # Its folders become the packages of `_native`.
 # A part of the package may import itself, and the parts on later lines.
 LAYERS = """
     __init__
-    fft lib linalg
-    _api _images _layouts _neighbours
+    _aliases fft lib linalg
+    _api _interop
     _tensor
+    _native.tensor
     _record
-    _run _settings
-    _plan
-    _graph
-    _native _version
+    _evaluate
+    _native.run
+    _native.plan
+    _native
+    _native.runtime
+    _native.graph
+    _native.kernels _hints _version
 """
 DEPTHS = {part: depth for depth, line in enumerate(LAYERS.splitlines()) for part in line.split()}
+CYTHON_IMPORT = re.compile(r"^ *((?:from \S+ )?)c?import (\([^)]*\)|.*)", re.MULTILINE)
+
+pytestmark = pytest.mark.skipif(not EXT.exists(), reason="needs the Cython sources")
 
 
-def name_of(path):
-    parts = path.relative_to(PACKAGE.parent).with_suffix("").parts
-    return ".".join(parts).removesuffix(".__init__")
+def sources():
+    """Each file, with the name of its module. A .pxd shares that of its .pyx."""
+    for root, prefix, pattern in [
+        (PACKAGE, "lazytensor", "*.py"),
+        (EXT, "lazytensor._native", "*.p[xy][dx]"),
+    ]:
+        for path in root.rglob(pattern):
+            name = ".".join([prefix, *path.relative_to(root).with_suffix("").parts])
+            yield path, name.removesuffix(".__init__")
 
 
-def names_imported(node):
+def parse(path):
+    text = path.read_text()
+    if path.suffix != ".py":
+        text = re.sub(r'(?s)""".*?"""', "", text)
+        text = "\n".join(f"{start}import {names}" for start, names in CYTHON_IMPORT.findall(text))
+    return ast.parse(text)
+
+
+def names_imported(node, package):
     if isinstance(node, ast.Import):
         yield from (alias.name for alias in node.names)
     elif isinstance(node, ast.ImportFrom):
-        assert node.level == 0, "a relative import would escape this check"
-        yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        module = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+        yield from (f"{module}.{alias.name}" for alias in node.names)
     elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
         for child in ast.iter_child_nodes(node):
-            yield from names_imported(child)
+            yield from names_imported(child, package)
 
 
-def import_graph():
-    paths = {name_of(path): path for path in PACKAGE.rglob("*.py")}
-    known = paths.keys() | {name_of(path) for path in PACKAGE.rglob("*.pyi")}
-    return {
-        module: {
-            name if name in known else name.rpartition(".")[0] or name
-            for name in names_imported(ast.parse(path.read_text()))
+@pytest.fixture(scope="module")
+def graph():
+    imports = {module: set() for _, module in sources()}
+    for path, module in sources():
+        package = module if path.stem == "__init__" else module.rpartition(".")[0]
+        imports[module] |= {
+            name if name in imports else name.rpartition(".")[0] or name
+            for name in names_imported(parse(path), package)
             if name.partition(".")[0] == "lazytensor"
-        }
-        for module, path in paths.items()
-    }
+        } - {module}
+    return imports
 
 
 def part_of(module):
-    return f"{module}.__init__".split(".")[1]
+    names = module.split(".")[1:] or ["__init__"]
+    return ".".join(names[: 2 if names[0] == "_native" else 1])
 
 
-def test_no_import_points_back():
-    graph = import_graph()
+def test_every_kind_of_import_is_seen(graph):
     assert set(map(part_of, graph)) == set(DEPTHS)
+    assert set().union(*graph.values()) <= set(graph)
+    for module, other in [
+        ("_native.plan.fuse", "_native.graph.nodes"),
+        ("_native.plan.partition", "_native.plan.fuse"),
+        ("_native.run.evaluate", "_native.plan.describe"),
+        ("_native.tensor.dispatch", "_native.tensor.arrays"),
+        ("_native.tensor.ufuncs", "_record.loops"),
+        ("_evaluate.writes", "_native.run.writes"),
+    ]:
+        assert f"lazytensor.{other}" in graph[f"lazytensor.{module}"]
+
+
+def test_no_import_points_back(graph):
     backward = [
         (module, other)
         for module, imported in graph.items()
@@ -67,6 +106,10 @@ def test_no_import_points_back():
     assert backward == []
 
 
-def test_no_modules_import_one_another_in_a_circle():
-    graph = import_graph()
-    assert set(graphlib.TopologicalSorter(graph).static_order()) >= set(graph)
+def test_no_modules_import_one_another_in_a_circle(graph):
+    assert set(graphlib.TopologicalSorter(graph).static_order()) == set(graph)
+
+
+def test_no_cython_file_shares_a_namespace_by_include():
+    including = [path for path, _ in sources() if re.search(r"(?m)^include ", path.read_text())]
+    assert including == []
