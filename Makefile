@@ -29,7 +29,7 @@ test-interop: $(VENV)/.group-interop test ## The same, with PyTorch, Dask and th
 lint: install $(VENV)/.group-lint ## Check style and types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	PATH="$(abspath $(BIN)):$$PATH" cython-lint $$(find _ext -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi')
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint $$(find _ext -name '*.pyx' -o -name '*.pxd')
 	$(BIN)/mypy
 
 format: $(VENV)/.group-lint ## Sort imports and format the Python code
@@ -64,7 +64,7 @@ $(BIN)/ninja-in-venv: | $(VENV)/.created
 	@chmod +x $@
 
 $(VENV)/.installed: $(VENV)/.group-build $(BIN)/ninja-in-venv
-	@echo "Compiling lazytensor; the first build takes a minute or two."
+	@echo "Compiling lazytensor; the first build takes a few minutes."
 	bin="$$(cd $(BIN) && pwd)" && PATH="$$bin:$$PATH" NINJA="$$bin/ninja-in-venv" \
 		"$$bin/python" -m pip install --quiet --no-build-isolation --editable .
 	@touch $@

@@ -20,9 +20,10 @@ sanitize-quick: sanitize-kernels sanitize-pool $(VENV)/.group-test ## The part o
 # Runs in a copy of the sources that holds the sanitized modules, with the editable install turned
 # off. Python's own allocator would hide its objects from ASan, and never frees everything.
 define sanitized_pytest
-rm -rf $(SANITIZED)/tree && mkdir $(SANITIZED)/tree
-cp -R README.md benchmarks docs examples lazytensor pyproject.toml tests $(SANITIZED)/tree
-cp $(SANITIZED)/_ext/*.so $(SANITIZED)/tree/lazytensor/_native
+rm -rf $(SANITIZED)/tree $(SANITIZED)/staged && mkdir $(SANITIZED)/tree
+cp -R README.md _ext benchmarks docs examples pyproject.toml tests $(SANITIZED)/tree
+$(WITH_VENV) meson install -C $(SANITIZED) --quiet --no-rebuild --destdir staged
+mv "$$(find $(SANITIZED)/staged -path '*-packages/lazytensor' -prune)" $(SANITIZED)/tree
 cd $(SANITIZED)/tree && export PYTHONPATH="$$PWD" PYTHONMALLOC=malloc \
 	MESONPY_EDITABLE_SKIP="$$MESONPY_EDITABLE_SKIP:$$(printf '%s:' "$(CURDIR)"/build/cp*)" \
 	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
