@@ -159,6 +159,19 @@ def test_an_array_with_any_scalar(dtype, op, scalar, is_reflected):
         check(op, *(edge_values(dtype), scalar)[:: -1 if is_reflected else 1])
 
 
+@pytest.mark.parametrize("dtype", NUMERIC_DTYPES, ids=str)
+def test_powers_casts_and_unary_operators(dtype):
+    a = edge_values(dtype)
+    for exponent in (2, 2.0, 0.5, np.float32(0.5), True):
+        check(operator.pow, a, exponent)
+    for function in (operator.neg, operator.pos, abs, operator.invert):
+        check(function, a)
+    for value, convert in itertools.product(a[:23], (bool, int, float, complex, operator.index)):
+        check(convert, value)
+    for other in REALS:  # Small whole numbers, since a cast out of range may give anything.
+        check(lambda x, to: x.astype(to), np.arange(3).astype(dtype), other)
+
+
 @st.composite
 def broadcastable(draw, shape, dtypes=REALS):
     kept = shape[draw(st.integers(0, len(shape))) if draw(st.booleans()) else 0 :]
@@ -234,6 +247,24 @@ def test_a_write_that_overlaps_what_it_reads(code):
         assert_alike(observe(run, lt.asarray(a).copy()), expected)
         assert_alike(observe(run, lt.asarray(a) * 1), expected)
         assert_alike(observe(lt.fuse(lambda x: run(x * 1)), a), expected)
+
+
+@pytest.mark.parametrize("size", [10, 3000, 60_000])
+def test_a_write_through_the_bare_array_or_from_it(size):
+    def run(a, u):
+        before = u * 2
+        u[1:] = a[:-1]
+        u += a[::-1]
+        np.subtract(u[::-1], a, out=a)
+        u[::2] = a[1::2] + u[::2]
+        return np.stack([before, u])
+
+    a, b = np.random.default_rng(0).random(size)[None].repeat(2, 0)
+    assert_same_bits(run(a, lt.asarray(a)), run(b, b))
+    shifted = lt.asarray(a)[:-1] + 1
+    shifted.materialize(out=a[1:])
+    assert_same_bits(a[1:], b[:-1] + 1)
+    assert_same_bits(shifted, b[:-1] + 1)
 
 
 @pytest.mark.parametrize("size", [10, 60_000])
