@@ -6,9 +6,11 @@
 A program is Python text, run a statement at a time on two sides. NumPy's side goes first, and
 raises `Exempt` for what NumPy leaves to the CPU; that statement is then skipped on both. Each
 program is replayed with other data, alignment, strides and scalars, to confuse the plan cache.
+Half of the programs run as the body of a fused function.
 
     cases         draws a program and an engine from a name, and checks the one on the other
     statements    the kinds of statement, and how often each is written
+    updates       more of them: writes that may wait, overlapping slices, normalisations
     expressions   their operands: views, overlapping twins and scalars
     draft         a program being written, run on ndarrays as it grows
     vocabulary    what programs can call, once for each side

@@ -12,6 +12,7 @@ from tests.fuzz.cases import draw_case
 from tests.fuzz.draft import SIZES
 
 _HANG_SECONDS = 100
+_CASE_OPTIONS = ("size", "threads", "longest", "without", "fused")
 
 
 def counts(text):
@@ -26,6 +27,7 @@ def parse_arguments():
     add("--size", default="mixed", choices=[*SIZES, "mixed"])
     add("--threads", type=counts, default="1,2,7", help="the thread counts to draw from")
     add("--longest", type=int, default=30, help="the most statements to draw")
+    add("--fused", type=float, default=0.5, help="the share of programs to run through lt.fuse")
     add("--without", metavar="REGEX", help="drop the statements that match")
     add("--failures", type=int, default=12, help="stop after this many")
     add("--only", metavar="SEED:NUMBER", help="print and run one case")
@@ -35,7 +37,7 @@ def parse_arguments():
 
 def main():
     args = parse_arguments()
-    options = {name: getattr(args, name) for name in ("size", "threads", "longest", "without")}
+    options = {name: getattr(args, name) for name in _CASE_OPTIONS}
     faulthandler.enable()
     if args.only:
         names = [args.only]

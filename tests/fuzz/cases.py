@@ -11,7 +11,7 @@ import numpy as np
 
 from tests.fuzz.draft import SIZES
 from tests.fuzz.engines import Engine, draw_engine
-from tests.fuzz.running import Run, shrink
+from tests.fuzz.running import FusedRun, Run, shrink
 from tests.fuzz.statements import write_program
 
 
@@ -27,16 +27,19 @@ class Case:
     engine: Engine
     errors: str  # For np.errstate.
     variants: tuple[int, ...]
+    run: type[Run]
     lines: list[str]
 
     def __str__(self):
-        return f"{self.name} ({self.size}, errors={self.errors!r}, {self.engine})"
+        return (
+            f"{self.name} ({self.run.__name__}, {self.size}, errors={self.errors!r}, {self.engine})"
+        )
 
     def check(self):
         slowness = None
         with self.engine.in_force(), _handling(self.errors):
             for variant in self.variants:
-                run = Run(self.lines, variant)
+                run = self.run(self.lines, variant)
                 problem = run.problem()
                 ours, numpys = run.lazy.seconds, run.oracle.seconds
                 if variant == 0 and ours > 1 + 20 * numpys:
@@ -46,7 +49,7 @@ class Case:
         return Verdict(None, slowness)
 
     def _describe(self, variant, problem):
-        lines, (kind, detail) = shrink(self.lines, variant, problem)
+        lines, (kind, detail) = shrink(self.lines, variant, problem, self.run)
         program = [line[:400] for line in lines]
         return "\n".join([f"# {self}, variant {variant}", *program, f"# {kind}: {detail[:600]}\n"])
 
@@ -58,15 +61,16 @@ def _handling(errors):
         yield
 
 
-def draw_case(name, *, size="mixed", threads=(1, 2, 7), longest=30, without=None):
-    """`without` is a regular expression; the statements that match it are dropped."""
+def draw_case(name, *, size="mixed", threads=(1, 2, 7), longest=30, without=None, fused=0.5):
+    """`fused` is the chance of going through `lt.fuse`. Statements that match `without` go."""
     rng = random.Random(name)
     (drawn,) = rng.choices(list(SIZES), [85, 14, 1])
     size = drawn if size == "mixed" else size
     engine = draw_engine(rng, threads, may_shrink_caches=size != "large")
     errors = rng.choice(["ignore", "warn"])
     variants = rng.choice([(0,), (0, 1), (0, 1), (0, 2, 1)])
+    is_fused = rng.random() < fused
     with _handling(errors):
-        lines = write_program(rng, size, longest)
+        lines = write_program(rng, size, longest, is_fused)
     lines = [line for line in lines if not (without and re.search(without, line))]
-    return Case(name, size, engine, errors, variants, lines)
+    return Case(name, size, engine, errors, variants, FusedRun if is_fused else Run, lines)

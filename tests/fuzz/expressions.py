@@ -84,6 +84,16 @@ def viewed(draft, text, *, writable=False):
     return f"np.flip({text}, {axis})"
 
 
+def rearranged(draft, text):
+    """All of its elements: transposed, reversed, reshaped or as they are."""
+    rng, x = draft.rng, draft.value(text)
+    if not x.ndim or not x.size:
+        return text
+    steps = ", ".join(rng.choice([":", "::-1"]) for _ in x.shape)
+    options = [text, f"{text}[{steps}]", f"{text}.transpose({rng.sample(range(x.ndim), x.ndim)})"]
+    return rng.choice([*options, _reshaped(rng, text, x.shape)])
+
+
 def operand(draft):
     name = draft.pick()
     return viewed(draft, name) if draft.rng.random() < 0.3 else name

@@ -1,7 +1,8 @@
 """Runs a program on both sides, and shrinks one that fails.
 
-Compared are each statement's error, each value assigned to `seen`, and at the end the values named
-v0, v1 and so on, the floating-point warnings, the sources and the gaps between their elements.
+Compared are each statement's error, each value assigned to `seen`, and at the end the results, the
+values named v0, v1 and so on, the floating-point warnings, the sources and the gaps between their
+elements.
 """
 
 import functools
@@ -10,6 +11,9 @@ import time
 import warnings
 from typing import NamedTuple
 
+import numpy as np
+
+import lazytensor as lt
 from tests.fuzz.compare import difference
 from tests.fuzz.references import Exempt
 from tests.fuzz.vocabulary import OnArrays, OnTensors, namespace_of
@@ -20,6 +24,9 @@ _SHRINKING_SECONDS = 10
 class Problem(NamedTuple):
     kind: str  # "error", "value" or "warning"
     detail: str
+
+
+_ABANDONED = Problem("none", "a loop stopped half way, and the sides cannot be brought level")
 
 
 @functools.lru_cache(256)
@@ -36,13 +43,16 @@ class Side:
 
     def execute(self, line):
         """Returns what the statement raises, or None."""
-        start, raised = time.process_time(), None
+        return self.attempt(lambda: exec(_compiled(line), self.names))
+
+    def attempt(self, action):
+        start, raised = time.process_time() - self.seconds, None  # Attempts may nest.
         with warnings.catch_warnings(record=True, action="always") as caught:
             try:
-                exec(_compiled(line), self.names)
+                action()
             except Exception as error:
                 raised = error
-        self.seconds += time.process_time() - start
+        self.seconds = time.process_time() - start
         messages = [str(warning.message).partition(" encountered in ") for warning in caught]
         self.warned |= {condition for condition, is_floating, _ in messages if is_floating}
         return raised
@@ -57,16 +67,24 @@ class Run:
 
     def problem(self):
         """The first disagreement, or None."""
-        for line in self.lines:
+        problem = self._in_program() or self._in_values() or self._in_warnings()
+        return None if problem is _ABANDONED else problem or self._in_sources()
+
+    def _in_program(self):
+        results = self.lazy.names["results"]
+        return self._in_statements(self.lines) or self._in_results(lambda: lt.materialize(results))
+
+    def _in_statements(self, lines):
+        for line in lines:
             del self.oracle.sources[len(self.lazy.sources) :]  # Those of a skipped statement.
             expected = self.oracle.execute(line)
             if expected is not None and "\n" in line:
-                return None  # A loop stopped half way, and the sides cannot be brought level.
+                return _ABANDONED
             if isinstance(expected, Exempt | NameError):
                 continue
             if problem := self._in_statement(line, expected):
                 return problem
-        return self._in_values() or self._in_warnings() or self._in_sources()
+        return None
 
     def _in_statement(self, line, expected):
         actual = self.lazy.execute(line)
@@ -79,8 +97,24 @@ class Run:
             return Problem("value", f"`{line}`: {wrong}")
         return None
 
+    def _in_results(self, evaluate):
+        results = []
+        if error := self.lazy.attempt(lambda: results.extend(evaluate())):
+            return Problem("error", f"evaluating the results gave {error!r}")
+        for at, (got, wanted) in enumerate(zip(results, self.oracle.names["results"], strict=True)):
+            if isinstance(got, np.ndarray) != isinstance(wanted, np.ndarray) or not isinstance(
+                got, np.ndarray | np.generic
+            ):
+                return Problem("type", f"result {at}: {type(got)}, not {type(wanted)}")
+            if wrong := difference(got, wanted):
+                return Problem("value", f"result {at}: {wrong}")
+        return None
+
+    def _value_names(self):
+        return [name for name in self.oracle.names if re.fullmatch(r"v\d+", name)]
+
     def _in_values(self):
-        names = [name for name in self.oracle.names if re.fullmatch(r"v\d+", name)]
+        names = self._value_names()
         # Read last to first, a value's inputs are still pending; first to last, they are stored.
         for name in names if self.variant == 1 else reversed(names):
             if error := self.lazy.execute(f"seen = np.array({name})"):
@@ -105,12 +139,46 @@ class Run:
         return None
 
 
-def find_problem(lines, variant=0):
+class FusedRun(Run):
+    """The program is the body of a fused function, and the arrays that it wraps are arguments.
+
+    In variant 1 its variables outlive the call, and are read after the arguments are refilled.
+    """
+
+    def _in_program(self):
+        wrapped = set(re.findall(r"wrap\((a\d+)", "\n".join(self.lines)))
+        first = [line for line in self.lines if line.partition(" = ")[0] in wrapped]
+        rest, problems = [line for line in self.lines if line not in first], []
+        if problem := self._in_statements(first):
+            return problem
+        names = self.lazy.names
+        arguments = {name: names[name] for name in sorted(wrapped) if name in names}
+
+        @lt.fuse
+        def body(**tensors):
+            names.update(tensors)
+            if problem := self._in_statements(rest):
+                problems.append(problem)
+                raise RuntimeError(problem)
+            for name in self._value_names() if self.variant != 1 else ():
+                del names[name], self.oracle.names[name]
+            return names["results"]
+
+        problem = self._in_results(lambda: body(**arguments))
+        if problems or problem:
+            return problems[0] if problems else problem
+        if self.variant == 1:
+            names.update(arguments)
+            return self._in_statements([f"overwrite({name}, 5)" for name in arguments])
+        return None
+
+
+def find_problem(lines, variant=0, run=Run):
     with warnings.catch_warnings(action="ignore"):
-        return Run(lines, variant).problem()
+        return run(lines, variant).problem()
 
 
-def shrink(lines, variant, problem):
+def shrink(lines, variant, problem, run=Run):
     """Drops statements for as long as a problem of the same kind remains."""
     deadline, changed = time.monotonic() + _SHRINKING_SECONDS, True
     while changed:
@@ -119,7 +187,7 @@ def shrink(lines, variant, problem):
             if time.monotonic() > deadline:
                 return lines, problem
             fewer = lines[:at] + lines[at + 1 :]
-            found = find_problem(fewer, variant)
+            found = find_problem(fewer, variant, run)
             if found and found.kind == problem.kind:
                 lines, problem, changed = fewer, found, True
     return lines, problem

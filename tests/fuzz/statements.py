@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from tests.fuzz import updates
 from tests.fuzz.draft import NUMERIC, SWAPPED, Draft, dtype_text
 from tests.fuzz.expressions import bare_array, key, operand, partner, position, twin, viewed
 
@@ -298,16 +299,35 @@ WEIGHTS = {
     write: 6,
     write_to_ndarray: 1.5,
     look: 4,
+    updates.update_pending: 1,
+    updates.update_any: 1,
+    updates.shift: 2,
+    updates.normalise: 3,
+    updates.give: 2,
+}
+# Little is looked at in a fused function, so that values are still pending when they are written.
+FUSED_WEIGHTS = WEIGHTS | {
+    look: 0.5,
+    two_outputs_of_a_long_row: 0,
+    updates.update_pending: 14,
+    updates.update_any: 5,
+    updates.shift: 6,
+    updates.normalise: 8,
+    updates.give: 6,
 }
 
 
-def write_program(rng, size, longest):
+def write_program(rng, size, longest, is_fused):
     draft = Draft(rng, size)
     source(draft)
     if draft.tensors:
         # Each program has a mix of its own, so that some are all joins and some all writes.
-        weights = [weight * rng.choice([0, 1, 1, 3]) + 0.05 for weight in WEIGHTS.values()]
+        usual = FUSED_WEIGHTS if is_fused else WEIGHTS
+        weights = [weight * rng.choice([0, 1, 1, 3]) + 0.05 for weight in usual.values()]
         length = rng.randint(3, min(longest, 12) if size == "large" else longest)
-        for statement in rng.choices(list(WEIGHTS), weights, k=length):
+        for statement in rng.choices(list(usual), weights, k=length):
             statement(draft)
+        for name in draft.tensors:
+            if rng.random() < (0.5 if is_fused else 0.1):
+                draft.say(f"give({name})")
     return draft.lines

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.fuzz.cases import draw_case
-from tests.fuzz.running import find_problem, shrink
+from tests.fuzz.running import FusedRun, Run, find_problem, shrink
 
 START = ["a0 = source(1, 'i4', (5, 7))", "v1 = wrap(a0)"]
 IS_LAZY = "(type(v1) is not np.ndarray)"  # Plants a fault on the tensors' side alone.
@@ -46,6 +46,32 @@ def test_a_planted_fault_is_reported(line, kind, detail):
         problem = find_problem([*START, line.format(IS_LAZY)])
     assert problem.kind == kind
     assert detail in problem.detail
+
+
+@pytest.mark.parametrize("run", [Run, FusedRun])
+@pytest.mark.parametrize(
+    ("line", "kind", "detail"),
+    [
+        ("give(v1 + {})", "value", "result 1: 35 of 35"),
+        ("give(v1.max()[None].reshape(()) if {} else v1.max())", "type", "result 1"),
+        ("in_place('add', v1.T, {})", "value", "35 of 35"),
+        ("v1[9 * {}]", "error", "IndexError"),
+        ("give(v1 / (1 - {}) > np.inf)", "warning", "divide by zero"),
+    ],
+)
+def test_a_fault_among_the_results_is_reported(run, line, kind, detail):
+    start = [*START, "give(v1 * 2)"]
+    with np.errstate(all="warn"):
+        assert find_problem([*start, line.format(False)], run=run) is None
+        problem = find_problem([*start, line.format(IS_LAZY)], run=run)
+    assert problem.kind == kind
+    assert detail in problem.detail
+
+
+def test_a_fused_program_gets_its_sources_as_arguments():
+    lines = [*START, "give(v1 + (type(a0) is not np.ndarray))"]
+    assert find_problem(lines) is None
+    assert find_problem(lines, run=FusedRun).kind == "value"
 
 
 def test_shrinking_keeps_only_the_statements_that_matter():

@@ -1,5 +1,6 @@
 """What programs can call. Each public method is a function of the same name in a program."""
 
+import operator
 from fractions import Fraction
 
 import numpy as np
@@ -25,7 +26,7 @@ def namespace_of(vocabulary):
 class _Vocabulary:
     def __init__(self, variant):
         self._variant = variant
-        self.sources = []
+        self.sources, self.results = [], []
 
     def source(self, seed, dtype, shape, **options):
         self.sources.append(make_source(seed, dtype, shape, self._variant, **options))
@@ -34,6 +35,13 @@ class _Vocabulary:
     def overwrite(self, array, seed):
         """A write straight to an ndarray, which lazytensor cannot see."""
         array[...] = values(seed, array.dtype, array.size).reshape(array.shape)
+
+    def give(self, x):
+        """Adds to the results, which are evaluated together when the program ends."""
+        self.results.append(x)
+
+    def in_place(self, name, target, value):
+        getattr(operator, f"i{name}")(target, self.new(value))
 
     def scalar(self, *choices):
         return choices[self._variant % len(choices)]
@@ -117,6 +125,11 @@ class OnArrays(_Vocabulary):
             raise Exempt
         # Copies overlap nothing, and take the same loop whatever the strides were.
         return super().ufunc(name, *map(self.new, operands), **options)
+
+    def in_place(self, name, target, value):
+        if name not in ("add", "sub") and any(map(np.iscomplexobj, (target, value))):
+            raise Exempt
+        super().in_place(name, target, value)
 
     def cast(self, x, *dtypes):
         for dtype in dtypes:
