@@ -9,4 +9,4 @@ cdef class Walk:
 cdef list items_of(container)
 cdef bint are_same(list before, list after) noexcept
 cdef rebuilt(container, list items)
-cdef int refill(container, list items) except -1
+cdef int update(container, list before, list after) except -1

@@ -12,7 +12,7 @@ cnp.import_array()
 
 
 cdef extern from "Python.h":
-    int Py_EnterRecursiveCall(const char*) except -1
+    int Py_EnterRecursiveCall(const char*) except *  # It fails with any value but 0.
     void Py_LeaveRecursiveCall()
 
 
@@ -73,17 +73,37 @@ cdef rebuilt(container, list items):
     if isinstance(container, tuple):
         return getattr(kind, "_make", kind)(items)
     made = copy.copy(container)
-    refill(made, items)
+    update(made, items_of(container), items)
     return made
 
 
-cdef int refill(container, list items) except -1:
-    if isinstance(container, list):
-        container[:] = items
+cdef int update(container, list before, list after) except -1:
+    """Makes only the changes between the two lists of items, so that other threads' stay."""
+    cdef Py_ssize_t count = len(before)
+    if isinstance(container, dict):
+        return update_dict(container, as_dict(before), as_dict(after))
+    if len(after) < count or len(container) < count:
+        container[:count] = after
         return 0
-    keys = items[::2]
-    if not are_same(list(container), keys):
-        container.clear()
-    for key, value in zip(keys, items[1::2]):
-        container[key] = value
+    for k in range(count):
+        if before[k] is not after[k]:
+            container[k] = after[k]
+    if len(after) > count:
+        container.extend(after[count:])
+    return 0
+
+
+cdef dict as_dict(list items):
+    return dict(zip(items[::2], items[1::2]))
+
+
+cdef int update_dict(container, dict before, dict after) except -1:
+    kept = [key for key in before if key in after]
+    is_reordered = kept != list(after)[:len(kept)]
+    for key in before:
+        if is_reordered or key not in after:
+            container.pop(key, None)
+    for key, value in after.items():
+        if is_reordered or key not in before or before[key] is not value:
+            container[key] = value
     return 0

@@ -2,7 +2,7 @@
 
 cimport cython
 cimport numpy as cnp
-from cpython.contextvars cimport PyContextVar_Reset, PyContextVar_Set
+from cpython.contextvars cimport PyContextVar_Reset, PyContextVar_Set, get_value
 from cpython.ref cimport PyObject
 from libc.stdint cimport uintptr_t
 
@@ -10,7 +10,7 @@ from ..graph.elements cimport is_movable
 from ..graph.handle cimport Handle, tensor_of
 from ..graph.nodes cimport View, addresses_of, wrap
 from ..run.writes cimport detach_cheaply
-from .containers cimport Walk, are_same, items_of, rebuilt, refill
+from .containers cimport Walk, are_same, items_of, rebuilt, update
 from .results cimport Results
 
 from collections import OrderedDict, defaultdict
@@ -26,6 +26,8 @@ cnp.import_array()
 cdef object is_fusing = variable, memmap = np.memmap
 # A copy of any other subclass might not behave as the original does.
 cdef tuple COPIED = (tuple, list, dict, OrderedDict, defaultdict)
+# How many running calls hold each list or dict itself, and so may put tensors in it. By its id.
+cdef dict holders = {}
 
 
 @cython.final
@@ -34,8 +36,17 @@ cdef class Loan(Walk):
 
     cdef dict tensors  # For each array, by its id.
     cdef dict originals  # For each tensor and copy, by its id.
-    cdef list mutables  # For each list and dict: the caller's, the one lent, and what that held.
+    cdef list mutables  # For each list and dict: the caller's, the one lent, and its items then.
+    cdef list handed_out  # The writeable views whose own memory is among the results.
     cdef bint has_tensors
+
+    cdef visit(self, value):
+        cdef bint had_tensors = self.has_tensors
+        if not holders or <uintptr_t><PyObject*>value not in holders or get_value(is_fusing):
+            return Walk.visit(self, value)
+        lent = Walk.visit(self, value)
+        self.has_tensors = had_tensors  # Those are another thread's, not the caller's.
+        return lent
 
     cdef array(self, value):
         if isinstance(value, Handle):
@@ -62,18 +73,36 @@ cdef class Loan(Walk):
             self.originals[<uintptr_t><PyObject*>lent] = value
         if not isinstance(value, tuple):
             self.mutables = self.mutables or []
-            self.mutables.append((value, lent, after))
+            self.mutables.append((value, lent, before))
         return lent
+
+    cdef int count_holders(self, int change) except -1:
+        for original, lent, _ in self.mutables or ():
+            if lent is original:
+                key = <uintptr_t><PyObject*>lent
+                holders[key] = holders.get(key, 0) + change
+                if not holders[key]:
+                    del holders[key]
+        return 0
 
     cdef int end(self) except -1:
         """From here on the arrays count as not wrapped, so the caller may reuse them."""
         cdef View view
+        self.count_holders(-1)
+        self.mutables = self.originals = self.seen = None  # Or their tensors would get copies.
         for tensor in self.tensors.values():
             view = (<Handle>tensor).held
             view.storage.is_opted_in = False
-            if not view.storage.is_closed() and not detach_cheaply(addresses_of(view)):
-                protect(view.storage.array)
+            detach(view)
+        for view in self.handed_out:
+            detach(view)
         return 0
+
+
+cdef int detach(View view) except -1:
+    if not view.storage.is_closed() and not detach_cheaply(addresses_of(view)):
+        protect(view.as_array())
+    return 0
 
 
 @cython.final
@@ -96,6 +125,13 @@ cdef class Return(Results):
     cdef array(self, value):
         return value if self.loan.has_tensors else Results.array(self, value)
 
+    cdef hand_out(self, View view):
+        # Its readers are mostly other results, which are gone by the end and so need no copy.
+        if view.writeable:
+            self.loan.handed_out.append(view)
+        view.storage.is_exposed = True
+        return view.as_array()
+
     cdef int update_containers(self) except -1:
         self.is_result = False
         self.seen = self.seen or {}
@@ -104,8 +140,9 @@ cdef class Return(Results):
         for original, lent, held in self.loan.mutables:
             before = items_of(lent)
             after = [self.visit(item) for item in before]
-            if not are_same(before, after if lent is original else held):
-                refill(original, after)
+            before = before if lent is original else held
+            if not are_same(before, after):
+                update(original, before, after)
         return 0
 
 
@@ -124,10 +161,11 @@ cdef give_back(Loan loan, result):
 
 def call_fused(function, tuple args not None, dict kwargs not None):
     cdef Loan loan = Loan.__new__(Loan)
-    loan.tensors, loan.originals = {}, {}
+    loan.tensors, loan.originals, loan.handed_out = {}, {}, []
     args = tuple([loan.visit(value) for value in args])
     kwargs = kwargs and {name: loan.visit(value) for name, value in kwargs.items()}
     result = None
+    loan.count_holders(1)
     token = PyContextVar_Set(is_fusing, True)
     try:
         try:
@@ -136,5 +174,6 @@ def call_fused(function, tuple args not None, dict kwargs not None):
             PyContextVar_Reset(is_fusing, token)
             result = give_back(loan, result)
     finally:
+        args = kwargs = None
         loan.end()
     return result

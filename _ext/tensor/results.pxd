@@ -1,4 +1,5 @@
 from ..graph.handle cimport Handle
+from ..graph.nodes cimport View
 from .containers cimport Walk
 
 
@@ -7,5 +8,7 @@ cdef class Results(Walk):
     cdef list tensors  # While they are being looked for.
     cdef str reason
 
+    cdef list find(self, value)
     cdef int compute_within(self, value) except -1
     cdef values_of(self, Handle tensor)
+    cdef hand_out(self, View view)

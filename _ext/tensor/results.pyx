@@ -7,7 +7,7 @@ from libc.stdint cimport uintptr_t
 from ..graph.elements cimport is_movable
 from ..graph.handle cimport view_in
 from ..graph.nodes cimport View, constant, count_of
-from ..run.evaluate cimport compute, evaluate, run_together
+from ..run.evaluate cimport compute, evaluate, peek, run_together
 from ..run.writes cimport is_own_memory, share_cheaply
 from ..runtime.buffers cimport new_array
 
@@ -22,14 +22,18 @@ cdef class Results(Walk):
     def __cinit__(self):
         self.arrays = {}
 
-    cdef int compute_within(self, value) except -1:
-        """Shares the passes among the tensors that later visits will ask for."""
-        cdef View view
-        cdef list wanted = [], tensors = []
+    cdef list find(self, value):
+        cdef list tensors = []
         self.tensors = tensors
         self.visit(value)
         self.tensors = self.seen = None
-        tensors = [tensor for tensor in tensors if is_planned(view_in(<Handle>tensor))]
+        return tensors
+
+    cdef int compute_within(self, value) except -1:
+        """Shares the passes among the tensors that later visits will ask for."""
+        cdef View view
+        cdef list wanted = []
+        tensors = [tensor for tensor in self.find(value) if is_planned(view_in(<Handle>tensor))]
         for tensor in tensors if len(tensors) > 1 else ():
             view, key = view_in(<Handle>tensor), <uintptr_t><PyObject*>tensor
             if is_own_memory(view, "C"):
@@ -57,14 +61,25 @@ cdef class Results(Walk):
         is_own = is_own_memory(view, "C")
         if is_own:
             compute(view.storage, self.reason)
-        if not is_own or tensor._is_scalar:
+        if tensor._is_scalar:
+            return (<object>peek(view)).copy()
+        if not is_own:
             return evaluate(view, "C", self.reason)
+        return self.hand_out(view)
+
+    cdef hand_out(self, View view):
         array = share_cheaply(view)
         return share(view) if array is None else array
 
 
 cdef inline bint is_planned(View view) noexcept:
     return view.storage.is_pending and count_of(view) and is_movable(view.dtype)
+
+
+def tensors_in(value):
+    """Each of them once."""
+    cdef list found = Results().find(value)
+    return list({id(tensor): tensor for tensor in found}.values())
 
 
 def materialize(value):

@@ -45,13 +45,16 @@ def fuse(function: Callable[Params, Result]) -> Callable[Params, Result]:
     (array([-2., -1.,  3.]), np.float64(6.0))
     """
     if isinstance(function, staticmethod | classmethod):
-        return type(function)(fuse(function.__func__))  # type: ignore[return-value]
+        return type(function)(fuse(function.__func__))
     if not callable(function):
         raise TypeError(f"fuse: function must be callable, got {type(function).__name__}")
     if not isinstance(function, FunctionType) or _is_found_by_name(function):
         return _Fused(function)
-
     # A decorated function takes over the name, by which it is then pickled like any other.
+    return _as_function(function)
+
+
+def _as_function(function: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(function)
     def fused(*args: Any, **kwargs: Any) -> Any:
         return call_fused(function, args, kwargs)
@@ -66,6 +69,9 @@ class _Fused:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         functools.update_wrapper(self, function, updated=())
+        # After `f = fuse(f)` in a script, pickle needs a name, and cloudpickle a function to copy.
+        self._function = _as_function(function)
+        self._function.__qualname__ += "._function"
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return call_fused(self.__wrapped__, args, kwargs)
@@ -75,9 +81,9 @@ class _Fused:
         return MethodType(self, instance) if binds else self
 
     def __reduce__(self) -> Any:
-        return (
-            vars(self)["__qualname__"] if _is_found_by_name(self) else (fuse, (self.__wrapped__,))
-        )
+        if _is_found_by_name(self):
+            return operator.getitem, ((self._function,), 0)
+        return fuse, (self.__wrapped__,)
 
     def __repr__(self) -> str:
         return f"lazytensor.fuse({self.__wrapped__!r})"

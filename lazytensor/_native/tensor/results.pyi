@@ -1,3 +1,6 @@
 from typing import Any
 
+from lazytensor._native.graph.handle import Handle
+
+def tensors_in(value: object) -> list[Handle]: ...
 def materialize(value: object) -> Any: ...
