@@ -5,7 +5,7 @@ This module is also an Array API namespace.
 
 from lazytensor import _aliases, _api, _interop, fft, lib, linalg
 from lazytensor._api import *
-from lazytensor._api.entry import asarray, explain, relayout
+from lazytensor._api.entry import asarray, explain, profile, relayout
 from lazytensor._api.functions import fuse, materialize
 from lazytensor._api.images import pixelwise_multiply
 from lazytensor._api.layouts import (
@@ -18,6 +18,7 @@ from lazytensor._api.layouts import (
 )
 from lazytensor._api.settings import empty_cache, get_num_threads, set_num_threads, show_config
 from lazytensor._evaluate.explain import Plan
+from lazytensor._evaluate.profile import Report
 from lazytensor._native.graph import StaleSourceError
 from lazytensor._tensor import LazyTensor
 from lazytensor._version import __version__
@@ -25,6 +26,7 @@ from lazytensor._version import __version__
 __all__ = [
     "LazyTensor",
     "Plan",
+    "Report",
     "StaleSourceError",
     "__version__",
     "asarray",
@@ -43,6 +45,7 @@ __all__ = [
     "map_permutation",
     "materialize",
     "pixelwise_multiply",
+    "profile",
     "relayout",
     "set_num_threads",
     "show_config",

@@ -13,7 +13,7 @@ import lazytensor as lt
 OWN = """
     LazyTensor Plan StaleSourceError __version__ convert_layout deinterleave_blocked empty_cache
     explain fuse get_num_threads interleave_blocked map_axis map_mask map_permutation materialize
-    pixelwise_multiply relayout set_num_threads show_config
+    pixelwise_multiply profile relayout Report set_num_threads show_config
 """
 STANDARD = """
     __array_api_version__ __array_namespace_info__ abs acos acosh add all any arange argmax
@@ -85,6 +85,13 @@ def test_a_plan_has_exactly_these_attributes():
     plan = lt.explain(lt.asarray([[1, 2], [3, 4]]).T)
     assert public(dir(plan)) == {"isa", "passes", "transpose"}
     assert plan.transpose._fields == ("batch", "m", "n", "c", "stride_m")
+
+
+def test_a_report_has_exactly_these_attributes():
+    with lt.profile() as report:
+        lt.materialize(lt.asarray([1, 2]) + 1)
+    assert public(dir(report)) == {"events"}
+    assert " ".join(report.events[0]._fields) == "kind what reason file line seconds bytes"
 
 
 @pytest.mark.parametrize("module", MODULES, ids=lambda module: module.__name__)

@@ -108,6 +108,9 @@ cdef class Storage:
     def expose(self):
         self.is_exposed = True
 
+    def note_origin(self, str call):
+        self.origin = call
+
 
 @cython.final
 @cython.no_gc

@@ -12,7 +12,6 @@ cdef extern from "runtime/support.h" namespace "lt" nogil:
 
 
 cdef str PACKAGE = os.path.dirname(sys.modules["lazytensor"].__file__) + os.sep
-cdef str NUMPY = os.path.dirname(sys.modules["numpy"].__file__) + os.sep
 cdef object listeners = ContextVar("listeners", default=())
 
 recorders = 0
@@ -33,11 +32,10 @@ def stop(token):
     listeners.reset(token)
 
 
-def callers_frame(bint skips_numpy=False):
+def callers_frame():
     """The first frame outside lazytensor, and how many lie within."""
     depth, frame = 0, sys._getframe()
-    skipped = (PACKAGE, NUMPY) if skips_numpy else PACKAGE
-    while frame.f_back and frame.f_code.co_filename.startswith(skipped):
+    while frame.f_back and frame.f_code.co_filename.startswith(PACKAGE):
         depth, frame = depth + 1, frame.f_back
     return frame, depth
 
@@ -52,6 +50,5 @@ cpdef int note(str kind, what, str reason, double started, size) except -1:
         return 0
     seconds = seconds_now() - started
     for listener in listeners.get():
-        frame, _ = callers_frame(True)
-        listener(kind, what, reason, frame.f_code.co_filename, frame.f_lineno, seconds, size)
+        listener(kind, what, reason, started, seconds, size)
     return 0

@@ -1,4 +1,4 @@
-"""The functions that take arrays in, lay them out anew, and show the plan."""
+"""The functions that take arrays in, lay them out anew, and show what will run or has run."""
 
 from typing import Any
 
@@ -6,10 +6,12 @@ import numpy as np
 import numpy.typing as npt
 
 from lazytensor._evaluate import explain as explaining
+from lazytensor._evaluate.profile import Report
 from lazytensor._evaluate.writes import assign
 from lazytensor._native.graph import SMALL_VIEW_BYTES, Handle, adopt, tensor_of, wrap
 from lazytensor._native.run.evaluate import evaluate
 from lazytensor._native.tensor import arrays
+from lazytensor._native.tensor.results import tensors_in
 from lazytensor._native.tensor.shortcut import shortcut
 from lazytensor._record import views
 from lazytensor._record.operands import as_ndarray, for_write
@@ -145,10 +147,11 @@ def explain(t: Any, out: npt.NDArray[Any] | Handle | None = None) -> explaining.
 
     Parameters
     ----------
-    t : LazyTensor or array_like
-        The value to plan for.
+    t : LazyTensor, tuple of LazyTensor, or array_like
+        The value to plan for. Tensors in a tuple, list or dict are planned together, as
+        `materialize` would run them.
     out : ndarray, optional
-        The destination that `materialize` would be given.
+        The destination that `materialize` would be given, for a single tensor.
 
     Returns
     -------
@@ -162,5 +165,33 @@ def explain(t: Any, out: npt.NDArray[Any] | Handle | None = None) -> explaining.
     >>> plan.passes, plan.transpose
     (1, Transpose(batch=1, m=4, n=3, c=1, stride_m=0))
     """
+    if not isinstance(t, Handle) and (tensors := tensors_in(t)):
+        if out is not None:
+            raise TypeError(
+                f"explain: out goes with a single tensor, got a {type(t).__name__} of them; "
+                "leave it out, or explain each by itself"
+            )
+        return explaining.explain_together([tensor._view for tensor in tensors])
     view = t._view if isinstance(t, Handle) else views.aliased(t)
     return explaining.explain(view, None if out is None else destination("explain", out))
+
+
+def profile() -> Report:
+    """Record each pass, copy and call left to NumPy within a `with` block.
+
+    It covers the calling thread or asyncio task. While any profile is open, small jobs are planned
+    like large ones, and so take longer.
+
+    Returns
+    -------
+    Report
+        A context manager that gives itself. Print it for a table by line, the costliest first.
+
+    Examples
+    --------
+    >>> with lt.profile() as report:
+    ...     ordered = np.sort(lt.asarray(np.ones(1000)) * 2)
+    >>> [(event.kind, event.what, event.reason) for event in report.events[:1]]
+    [('pass', 'multiply', 'np.sort needs its values')]
+    """
+    return Report()

@@ -1,9 +1,11 @@
-"""Describes what evaluating a view would do, without doing it."""
+"""Describes what evaluating some views would do, without doing it."""
 
 import math
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from lazytensor._evaluate.diagram import draw
+from lazytensor._evaluate.markup import Markup, card, tag
 from lazytensor._evaluate.transpose import Side, Transpose, match_transpose
 from lazytensor._evaluate.writes import check_destination
 from lazytensor._hints import Array
@@ -11,7 +13,7 @@ from lazytensor._native import engine
 from lazytensor._native.graph import Storage, View, is_movable, operations, wrap
 from lazytensor._native.graph.capture import pending
 from lazytensor._native.plan.describe import passes_of
-from lazytensor._native.run.evaluate import plan_for
+from lazytensor._native.run.evaluate import plan_for, plan_together
 from lazytensor._native.run.overlap import needs_temporary
 from lazytensor._native.run.writes import is_own_memory
 
@@ -41,23 +43,51 @@ class Plan:
     isa: str
     transpose: Transpose | None
     _text: str = field(repr=False, compare=False)
+    _picture: str = field(default="", repr=False, compare=False)  # An older pickle has none.
 
     def __str__(self) -> str:
         return self._text
+
+    def _repr_html_(self) -> str:
+        title, _, details = self._text.partition("\n")
+        style = "margin:4px 0;font-size:12px;white-space:pre-wrap;color:inherit;background:none"
+        body = tag("pre", details, style=style)
+        if self._picture:
+            body = tag("details", tag("summary", "details", style="cursor:pointer"), body)
+        return card(title, Markup(self._picture), body)
 
 
 def explain(view: View, out: Array | View | None = None) -> Plan:
     target = out if out is None or isinstance(out, View) else wrap(out)
     if target is not None:
         check_destination(view, target)
-    storages = _upstream(view.storage)
-    for storage in storages if target is None else [*storages, target.storage]:
-        storage.check_open()
-    passes, extra = _passes(view, target)
+        target.storage.check_open()
+    storages = _open_upstream([view])
+    return _plan([view], storages, *_passes(view, target))
 
+
+def explain_together(views: list[View]) -> Plan:
+    """As `lt.materialize` would run them: the pending ones in one plan, then any copies."""
+    storages = _open_upstream(views)
+    shared = [view for view in views if view.is_pending and view.size and is_movable(view.dtype)]
+    plan = plan_together([(view, _new_target(view)) for view in shared])
+    passes = [] if plan is None else passes_of(plan)
+    extra: list[str] = []
+    for view in views:
+        if not view.is_pending:
+            copies, by_numpy = _passes(view, None)
+            passes, extra = passes + copies, extra + by_numpy
+    return _plan(views, storages, passes, extra)
+
+
+def _plan(
+    views: list[View], storages: list[Storage], passes: list["Pass"], extra: list[str]
+) -> Plan:
+    results = [f"{view.dtype} {view.shape}" for view in views[:4]]
+    results += [f"and {len(views) - 4:,} more"] * (len(views) > 4)
     total = len(passes) + len(extra)
     count = {0: "nothing to do", 1: "1 pass"}.get(total, f"{total} passes")
-    lines = [f"{view.dtype} {view.shape}: {count}, {engine.isa()}"]
+    lines = [f"{', '.join(results)}: {count}, {engine.isa()}"]
     for number, one in enumerate(passes, 1):
         lines += [f"pass {number}"] * (len(passes) > 1) + _describe(one)
     lines += [f"then: {line}" for line in extra]
@@ -69,7 +99,7 @@ def explain(view: View, out: Array | View | None = None) -> Plan:
             f"{unwrapped.count(0)} steps run at once; wrapping them with lt.asarray avoids that"
         )
     transpose = _transpose(passes[-1].regions[0]) if passes else None
-    return Plan(total, engine.isa(), transpose, "\n".join(lines))
+    return Plan(total, engine.isa(), transpose, "\n".join(lines), draw(passes) if passes else "")
 
 
 def _passes(view: View, target: View | None) -> tuple[list["Pass"], list[str]]:
@@ -80,19 +110,27 @@ def _passes(view: View, target: View | None) -> tuple[list["Pass"], list[str]]:
     if not is_movable(view.dtype):
         return [], [f"NumPy copies the {view.dtype} elements"]
     if target is None:
-        new = None if is_kept else pending(operations.cast(view.dtype), (), view.shape)
-        return passes_of(plan_for(view, new)), []
+        return passes_of(plan_for(view, _new_target(view))), []
     plan = plan_for(view, target)
     extra = ["the output overlaps a source, so a temporary is copied into it"]
     return passes_of(plan), extra * needs_temporary(plan)
 
 
-def _upstream(root: Storage) -> list[Storage]:
-    found, todo = {root: None}, [root]
+def _new_target(view: View) -> View | None:
+    """Stands for the array that would be allocated, unless the view's own storage is kept."""
+    is_kept = is_own_memory(view, "C")
+    return None if is_kept else pending(operations.cast(view.dtype), (), view.shape)
+
+
+def _open_upstream(views: list[View]) -> list[Storage]:
+    found = dict.fromkeys(view.storage for view in views)
+    todo = list(found)
     while todo:
         inputs = [read.view.storage for read in todo.pop().reads]
         todo += [storage for storage in dict.fromkeys(inputs) if storage not in found]
         found.update(dict.fromkeys(inputs))
+    for storage in found:
+        storage.check_open()
     return list(found)
 
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from lazytensor._evaluate import machine
+from lazytensor._evaluate.progress import Meter
 from lazytensor._hints import Ints
 from lazytensor._native.graph import View
 from lazytensor._native.plan import tuning
@@ -57,7 +58,7 @@ class Mapped(NamedTuple):
         return (length + _PAGE) * math.prod([shape[axis] for axis in repeating])
 
 
-def blocks(view: View, out: View) -> Iterable[tuple[View, View]]:
+def blocks(view: View, out: View, meter: Meter | None = None) -> Iterable[tuple[View, View]]:
     """Matching parts of `view` and `out`, to be written in turn: the whole, if one pass will do."""
     whole = [(view, out)]
     # Asking how much memory there is would slow a small job.
@@ -76,6 +77,7 @@ def blocks(view: View, out: View) -> Iterable[tuple[View, View]]:
     needed = sum(mapped.footprint(shape) for shape, *_, files in regions for mapped in files)
     if not needed or needed <= (memory := machine.available_memory()) // 2:
         return whole
+    plan.progress = meter.stage() if meter else None
     run_passes(plan, 1)
     # The next block is read while this one is still being written back, and others need room too.
     budget = min(memory // 4, _LARGEST_BLOCK)

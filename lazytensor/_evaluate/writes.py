@@ -4,6 +4,7 @@ import numpy as np
 
 from lazytensor._evaluate.out_of_core import blocks
 from lazytensor._evaluate.patchwork import patch
+from lazytensor._evaluate.progress import Meter, Progress, metering
 from lazytensor._hints import Array
 from lazytensor._native.graph import Read, View, is_movable, wrap
 from lazytensor._native.graph.piles import cheaper_results
@@ -22,6 +23,31 @@ from lazytensor._native.run.writes import is_own_memory, readers_of, wait_for_pa
 def materialize(view: View, order: str = "C") -> Array:
     """The view's own memory if it lies in that order, else a private array."""
     return share(view) if is_own_memory(view, order) else evaluate(view, order)
+
+
+def materialize_with_progress(
+    view: View, out: Array | View | None, order: str, progress: Progress
+) -> Array | None:
+    """`materialize`, or with `out`, `assign`."""
+    if out is not None:
+        check_destination(view, out if isinstance(out, View) else wrap(out))
+    with metering(progress, view.size * view.dtype.itemsize) as meter:
+        if out is not None:
+            assign(view, out, meter=meter)
+            return None
+        if is_own_memory(view, order):
+            if view.is_pending and view.size:
+                _run(view, None, meter)
+            return share(view)
+        array = np.empty(view.shape, view.dtype, "F" if order == "F" else "C")
+        assign(view, array, meter=meter)
+        return array
+
+
+def _run(view: View, target: View | None, meter: Meter | None, spared: int = 0) -> None:
+    plan = plan_for(view, target)
+    plan.progress = meter.stage() if meter else None
+    run_passes(plan, spared)
 
 
 def share(view: View) -> Array:
@@ -54,7 +80,9 @@ def check_destination(view: View, target: View) -> None:
         )
 
 
-def assign(view: View, out: Array | View, *, consume: bool = False) -> None:
+def assign(
+    view: View, out: Array | View, *, consume: bool = False, meter: Meter | None = None
+) -> None:
     """Fills `out`. With `consume`, nobody will ask for the view's pending value again."""
     target = out if isinstance(out, View) else wrap(out)
     check_destination(view, target)
@@ -68,10 +96,12 @@ def assign(view: View, out: Array | View, *, consume: bool = False) -> None:
 
     spared = view.storage.reads if consume else ()
     if _readers(target, spared):
-        run_passes(plan_for(view, target), 1)  # What the earlier passes compute needs no snapshot.
+        _run(view, target, meter, 1)  # What the earlier passes compute needs no snapshot.
     _detach(target, spared)
-    for part, out_part in blocks(view, target):
-        write(part, out_part)
+    left = target.size
+    for part, out_part in blocks(view, target, meter):
+        write(part, out_part, meter.stage(out_part.size / left) if meter else None)
+        left -= out_part.size
 
 
 def _detach(written: View, spared: tuple[Read, ...] = ()) -> None:
@@ -93,7 +123,7 @@ def _avoid_copies(written: View, spared: tuple[Read, ...]) -> None:
             patch(read, view, written)
     costs = [([*g], snapshot_bytes([*g.values()])) for g in _readers(written, spared)]
     for reads, size in costs:
-        compute_early(cheaper_results(reads, size), "that is cheaper than copying what it reads")
+        compute_early(cheaper_results(reads, size), "its source is about to change, and is larger")
 
 
 def _readers(written: View, spared: tuple[Read, ...]) -> list[dict[Read, View]]:

@@ -97,6 +97,8 @@ def set_items(tensor: Handle, key: Any, value: Any) -> None:
             except Unfused:
                 pass
     run_in_numpy(operator.setitem, (tensor_of(target), key, value), writes=(0,))
+    if basic is None:
+        target.storage.note_origin("assignment by a mask or an index array")
 
 
 def _with_masked(target: View, key: Any, value: Any) -> View:

@@ -6,7 +6,8 @@ from typing import Any, Literal, SupportsIndex, TypeVar, overload
 import numpy as np
 import numpy.typing as npt
 
-from lazytensor._evaluate.writes import assign, materialize, share
+from lazytensor._evaluate.progress import Progress
+from lazytensor._evaluate.writes import assign, materialize, materialize_with_progress, share
 from lazytensor._hints import Array
 from lazytensor._native.graph import Handle, View
 from lazytensor._native.run.evaluate import evaluate, peek
@@ -28,11 +29,15 @@ class Conversions(Tensor):
     __slots__ = ()
 
     @overload
-    def materialize(self, out: None = None, *, order: Literal["C", "F"] = "C") -> Array: ...
+    def materialize(
+        self, out: None = None, *, order: Literal["C", "F"] = "C", progress: Progress = False
+    ) -> Array: ...
     @overload
-    def materialize(self, out: Out, *, order: Literal["C", "F"] = "C") -> Out: ...
+    def materialize(
+        self, out: Out, *, order: Literal["C", "F"] = "C", progress: Progress = False
+    ) -> Out: ...
     @shortcut(arrays.materialize_into, alone=arrays.values_of)
-    def materialize(self, out: Any = None, *, order: str = "C") -> Any:
+    def materialize(self, out: Any = None, *, order: str = "C", progress: Progress = False) -> Any:
         """Compute the values, and return them as an ndarray.
 
         Parameters
@@ -42,6 +47,9 @@ class Conversions(Tensor):
             a source.
         order : {"C", "F"}
             The memory order of the result, when there is no `out`.
+        progress : bool or callable, optional
+            True shows a bar, and needs tqdm. A callable is given ``(done, total)`` in bytes of the
+            result, on the calling thread. `done` only grows, and equals `total` at the end.
 
         Returns
         -------
@@ -57,10 +65,14 @@ class Conversions(Tensor):
         ValueError
             If `out` has another shape, is read-only, or has elements that overlap one another.
         TypeError
-            If `out` has another dtype.
+            If `out` has another dtype, or `progress` is neither a bool nor callable.
         """
         if order != "C" and order != "F":
             raise ValueError(f'materialize: order must be "C" or "F", got {order!r}')
+        if progress is not False and progress is not None:
+            target = None if out is None else destination("materialize", out)
+            array = materialize_with_progress(self._view, target, order, progress)
+            return out if array is None else array.copy() if self._is_scalar else array
         if out is not None:
             assign(self._view, destination("materialize", out))
             return out

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
-from lazytensor._evaluate import machine
-from lazytensor._evaluate import out_of_core, writes
+from lazytensor._evaluate import machine, out_of_core, writes
 from lazytensor._evaluate.out_of_core import Mapped, choose_block
 from tests.support import assert_same_bits, random_array, snippets
 
@@ -20,9 +19,9 @@ def passes(monkeypatch):
     """Pretends that memory is short, and lists each pass's view and destination."""
     seen, write = [], writes.write
 
-    def spy(view, target):
+    def spy(view, target, progress):
         seen.append((view, target))
-        write(view, target)
+        write(view, target, progress)
 
     monkeypatch.setattr(writes, "write", spy)
     with machine.override(memory=MEMORY, parallel_bytes=1024):

@@ -1,4 +1,6 @@
+from collections.abc import Callable
 from typing import final
 
 @final
-class Plan: ...
+class Plan:
+    progress: Callable[[float], None] | None
