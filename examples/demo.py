@@ -15,7 +15,7 @@ STD = np.array([0.229, 0.224, 0.225], np.float32).reshape(3, 1, 1)
 
 
 def prepare(photo, mask):
-    """Ordinary NumPy code, which runs unchanged on arrays and on tensors."""
+    """Ordinary NumPy code, which `lt.fuse` takes as it is."""
     planes = np.transpose(photo, (2, 0, 1)).astype(np.float32) / 255
     return (planes * mask - MEAN) / STD
 
@@ -46,17 +46,18 @@ def main():
         parser.error(f"cannot read {path} as an image: {error}")
     height, width, _ = photo.shape
     mask = vignette(height, width)
+    fused = lt.fuse(prepare)
 
     def with_numpy():
         return np.ascontiguousarray(prepare(photo, mask))
 
     def with_lazytensor():
-        return prepare(lt.asarray(photo), mask).materialize()
+        return fused(photo, mask)
 
     name = path or "scikit-image's photograph of a retina"
     print(f"{name}: {width} x {height}")
     print("uint8 HWC to float32 CHW: (photo / 255 * mask - mean) / std\n")
-    print(lt.explain(prepare(lt.asarray(photo), mask)), end="\n\n")
+    print(lt.explain(fused(lt.asarray(photo), lt.asarray(mask))), end="\n\n")
 
     if with_lazytensor().tobytes() != with_numpy().tobytes():
         sys.exit("The result differs from NumPy's. Please report this.")

@@ -1,4 +1,4 @@
-"""A PyTorch DataLoader whose forked workers crop, flip, normalise and collate in one pass."""
+"""A PyTorch DataLoader whose workers crop, flip and normalise each image in one pass."""
 
 import numpy as np
 import torch
@@ -17,27 +17,26 @@ def augment(image, flip):
 
 
 class Photos(Dataset):
-    def __init__(self, images):
-        self.images = images
+    def __init__(self, images, transform):
+        self.images, self.transform = images, transform
 
     def __len__(self):
         return len(self.images)
 
     def __getitem__(self, index):
-        return augment(lt.asarray(self.images[index]), flip=index % 2)  # Nothing runs yet.
+        return self.transform(self.images[index], flip=index % 2)
 
 
-def collate(samples):
-    # Each sample is computed straight into its place in the batch, which PyTorch then shares.
-    return torch.from_dlpack(np.stack(samples))
+def start_worker(_):
+    lt.set_num_threads(1)  # The workers fill the cores between them.
 
 
 def main():
     images = np.random.default_rng(0).integers(0, 256, (32, 256, 256, 3), dtype=np.uint8)
     loader = DataLoader(
-        Photos(images),
+        Photos(images, lt.fuse(augment)),
         batch_size=8,
-        collate_fn=collate,
+        worker_init_fn=start_worker,
         num_workers=2,
         multiprocessing_context="fork",
     )

@@ -10,10 +10,12 @@ import pytest
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 NEEDS = {
+    "dask_zarr.py": ["distributed", "zarr"],
     "demo.py": ["skimage"],
     "opencv_onnx.py": ["cv2", "onnx", "onnxruntime", "skimage"],
     "sklearn_scipy.py": ["sklearn"],
     "torch_dataloader.py": ["torch"],
+    "xarray_apply_ufunc.py": ["xarray"],
     "xarray_dask.py": ["dask", "xarray"],
 }
 

@@ -71,6 +71,41 @@ def test_the_steps_on_a_chunk_fuse(values, scheduler):
     assert passes.compute(scheduler=scheduler).tolist() == [[1, 1], [1, 1]]
 
 
+def stretch(block):
+    y = block.astype(np.float32) / 255
+    y -= 0.5
+    y[y < 0] = 0
+    return y * 2
+
+
+def test_a_fused_function_gives_ndarray_chunks_from_one_zarr_store_to_another(client, tmp_path):
+    zarr = pytest.importorskip("zarr")
+    values = np.random.default_rng(0).integers(0, 256, (250, 300), np.uint8)
+    zarr.create_array(tmp_path / "in.zarr", data=values, chunks=(100, 128))
+
+    @lt.fuse
+    def fused(block):
+        assert isinstance(block, lt.LazyTensor)
+        return stretch(block)
+
+    result = da.from_zarr(tmp_path / "in.zarr").map_blocks(fused)
+    assert (type(result._meta), result.dtype) == (np.ndarray, np.float32)
+    chunks = client.gather(client.compute(list(result.to_delayed().flat)))
+    assert [type(chunk) for chunk in chunks] == [np.ndarray] * 9
+    client.compute(result.to_zarr(tmp_path / "out.zarr", compute=False), sync=True)
+    stored = zarr.open_array(tmp_path / "out.zarr")[:]
+    np.testing.assert_array_equal(stored, stretch(values), strict=True)
+
+
+def test_a_fused_function_has_a_steady_token_and_gets_block_info(values):
+    def shifted(block, block_info=None):
+        return block + (block_info[0]["chunk-location"][0] if block_info else 0)
+
+    chunks = da.from_array(values, chunks=6)
+    assert chunks.map_blocks(lt.fuse(stretch)).name == chunks.map_blocks(lt.fuse(stretch)).name
+    np.testing.assert_array_equal(chunks.map_blocks(lt.fuse(shifted)), chunks.map_blocks(shifted))
+
+
 def test_a_tensor_is_an_operand_on_either_side(values):
     chunks, tensor = da.from_array(values, chunks=6), lt.asarray(values)
     for result in (chunks - 2 * tensor, -(2 * tensor - chunks)):

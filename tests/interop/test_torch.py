@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
+from tests.support.datasets import Augmented, augment
 
 torch = pytest.importorskip("torch")
 
@@ -58,3 +59,14 @@ def test_a_model_gives_the_same_output_as_on_numpys_input():
     model = torch.nn.Conv2d(3, 4, 3)
     expected = model(torch.from_numpy(np.ascontiguousarray(prepare(batch))))
     assert torch.equal(model(torch.from_dlpack(prepare(lt.asarray(batch)))), expected)
+
+
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")  # Of PyTorch's threads.
+def test_a_fused_function_runs_in_a_data_loaders_workers(start):
+    images = np.random.default_rng(0).integers(0, 256, (4, 300, 400, 3), dtype=np.uint8)
+    expected, dataset = [augment(image) for image in images], Augmented(images, lt.fuse(augment))
+    dataset[0]  # A forked worker then inherits a pool that has run.
+    loader = torch.utils.data.DataLoader(dataset, 2, num_workers=1, multiprocessing_context=start)
+    for batches, wanted in zip(zip(*loader, strict=True), zip(*expected, strict=True), strict=True):
+        np.testing.assert_array_equal(torch.cat(batches).numpy(), np.stack(wanted), strict=True)

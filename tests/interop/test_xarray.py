@@ -78,3 +78,28 @@ def test_an_element_is_read_and_written_by_label(values):
 def test_a_tensor_defers_to_a_labelled_operand(values):
     result = lt.asarray(values) + labelled(values)
     xr.testing.assert_identical(result.as_numpy(), labelled(values + values))
+
+
+def standardise(x, floor):
+    centred = x - x.min(-1, keepdims=True)
+    centred[centred < floor] = floor
+    return centred / centred.max(-1, keepdims=True), centred.max(-1)
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+def test_a_fused_function_runs_under_apply_ufunc(chunked):
+    grid = xr.DataArray(np.random.default_rng(0).normal(size=(50, 60)), dims=("t", "x"))
+    options = {
+        "input_core_dims": [["t"]],
+        "output_core_dims": [["t"], []],
+        "kwargs": {"floor": 0.5},
+        "dask": "parallelized",
+    }
+    expected = xr.apply_ufunc(standardise, grid, **options)
+    if chunked:
+        pytest.importorskip("dask.array")
+        grid = grid.chunk(x=25)
+    results = xr.apply_ufunc(lt.fuse(standardise), grid, **options)
+    for result, wanted in zip(results, expected, strict=True):
+        assert type(result.compute().data) is np.ndarray
+        xr.testing.assert_identical(result.compute(), wanted)
