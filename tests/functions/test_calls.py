@@ -291,3 +291,19 @@ def test_a_scripts_functions_pickle_by_name_and_cloudpickle_to_another_process()
 def test_a_fused_numpy_function_pickles(pickler):
     for function in (np.add, np.sum):
         assert pickle.loads(pickler.dumps(lt.fuse(function))).__wrapped__ is function
+
+
+@pytest.mark.parametrize("shape", [(100, 64), (2000, 512)])
+def test_softmax_and_layer_norm_take_one_pass_each(shape):
+    def softmax(x):
+        powers = np.exp(x - x.max(-1, keepdims=True))
+        return powers / powers.sum(-1, keepdims=True)
+
+    def layer_norm(x):
+        return (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + 1e-5)
+
+    x = np.random.default_rng(0).random(shape, np.float32)
+    for function in (softmax, layer_norm):
+        with lt.profile() as report:
+            np.testing.assert_allclose(lt.fuse(function)(x), function(x), atol=1e-5)
+        assert len(report.events) == 1, report
