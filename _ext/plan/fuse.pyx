@@ -14,7 +14,7 @@ from ..graph.operations cimport FOLD, JOIN
 from ..kernels.api cimport kI8, kOpaque, kU1
 from .boxes cimport compose, find_piece, unflatten
 from .phases cimport is_copy, program_for, start_value
-from .storing cimport computed_of, is_stored, is_worth_storing, store
+from .storing cimport computed_of, follows_fold, is_stored, is_worth_storing, store
 from .structure cimport (
     FIELD, IMMEDIATE, SOURCE, STEP, TOTAL, Part, Place, Program, Sink, Use, next_serial,
 )
@@ -24,6 +24,7 @@ from .tuning cimport MAX_FOLDS, MAX_SINKS, counts, tuning
 cdef enum:
     STOPPED = -1
     STORED = -3
+    MOST_THIN_STEPS = 8
 
 
 cdef inline bint is_equal(Affine& a, Affine& b) noexcept:
@@ -246,16 +247,20 @@ cdef class Fuser:
         cdef int64_t computed = computed_of(&self.policy, node) + self.size * node.marks.visits
         cdef float before = load_of(self), load
         cdef int value
+        cdef bint is_too_costly = (
+            may_store and self.mode != GOALS and node.operation.kind != FOLD
+            and is_worth_storing(&self.policy, node, computed + self.size, self.joins)
+        )
         if node.operation.kind == FOLD:
             value = STORED if computed else self.total_value(node, flat)
-        elif may_store and self.mode != GOALS and is_worth_storing(
-            &self.policy, node, computed + self.size, self.joins
-        ):
+        elif is_too_costly and not is_thin(self, node, flat):
             value = STORED
         elif node.operation.kind == JOIN:
             value = self.piece_value(node, flat, is_operand)
         else:
             value = self.step_value(node, flat)
+            if value != STOPPED and is_too_costly and not is_thin(self, node, flat):
+                return self.store_instead(node, True)
         if value == STORED:
             return self.store_instead(node, node.marks.visits)
 
@@ -424,6 +429,11 @@ cdef class Fuser:
     cdef int found(self, int value) noexcept:
         self.is_shared |= self.traits[value].is_full and self.traits[value].box != self.box
         return value
+
+
+cdef inline bint is_thin(Fuser fuser, Storage node, Affine& flat) noexcept:
+    """Whether a phase would compute it once for each total, however often the box repeats it."""
+    return repeating_axes(flat) and follows_fold(&fuser.policy, node, MOST_THIN_STEPS)
 
 
 cdef inline float load_of(Fuser fuser) noexcept:

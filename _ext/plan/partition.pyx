@@ -142,11 +142,6 @@ cdef class Partitioner:
         counts.plans += 1
         self.fuser.starts.clear()
         self.fuser.policy.plan, self.fuser.policy.root = next_serial(), root.serial
-        # If the root is reused, what lies beneath was computed for its sake: keeping it is enough.
-        self.fuser.policy.stores_reused = not (
-            root.fused_into and root.fused_into != root.serial
-            and is_whole(<View>self.plan.roots[0])
-        )
         while True:
             self.find_goals()
             rounds += 1
@@ -249,6 +244,7 @@ cdef class Partitioner:
         cdef Pass made
         cdef Mode mode = WHOLE
         cdef Divisions divisions = Divisions(0, 0)
+        self.consider_reuse(goal)
         self.open_pass(&made)
         self.todo.clear()
         fuser.boxes.assign(1, goal.whole)
@@ -271,6 +267,12 @@ cdef class Partitioner:
         self.close_pass(&made)
         self.progress[number].alone = made
         return self.note_needs(number)
+
+    cdef void consider_reuse(self, Goal* goal) noexcept:
+        """What lies beneath a reused goal was computed for its sake, so keeping it is enough."""
+        self.fuser.policy.stores_reused = True
+        if goal.is_whole and is_reused(&self.fuser.policy, <Storage>goal.root):
+            self.fuser.policy.stores_reused = False
 
     cdef bint may_cut(self, Goal* goal, Divisions* made) noexcept:
         """False if it is better, or necessary, to store the node that needs the fuser's box cut."""
@@ -405,6 +407,7 @@ cdef class Partitioner:
         cdef vector[char] is_needed = vector[char](self.progress.size())
         cdef Group fewer
         cdef Goal* goal
+        self.consider_reuse(&self.fuser.goals[0])
         for number in range(self.progress.size()):
             goal = &self.fuser.goals[number]
             is_needed[number] |= (

@@ -38,6 +38,19 @@ cdef inline bint costs(Policy* policy, Storage node, int steps) noexcept:
     return cost_of(policy, node, steps, &visits_left) >= steps
 
 
+cdef bint follows_fold(Policy* policy, Storage node, int depth) noexcept:
+    """Whether it is a few steps on totals that may yet be folded within the pass."""
+    if not node.is_pending or is_stored(policy, node) or node.operation.kind == JOIN:
+        return False
+    if node.operation.kind == FOLD:
+        return True
+    for number in range(len(node.reads) if depth else 0):
+        if size_of(input_of(node, number).layout.shape) == size_of(node.layout.shape):
+            if follows_fold(policy, input_of(node, number), depth - 1):
+                return True
+    return False
+
+
 cdef bint is_worth_storing(Policy* policy, Storage node, int64_t computed, int joins) noexcept:
     """Fusing would compute this many of its elements in all, beneath this many joins."""
     cdef int64_t size = size_of(node.layout.shape)

@@ -285,6 +285,7 @@ cdef cnp.ndarray merged(Storage storage, cnp.ndarray partials):
 
 cdef int warn(Plan plan, Pass* one) except -1:
     cdef Part* part
+    cdef Operation operation
     cdef dict raised = {}
     for index in range(one.parts.first, one.parts.end):
         part = &plan.parts[index]

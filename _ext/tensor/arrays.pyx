@@ -2,9 +2,10 @@
 """Shortcuts for the usual views, casts, choices and joins. Each may give NotImplemented."""
 
 cimport numpy as cnp
+from libc.stdint cimport int64_t
 
 from ..graph.capture cimport frozen_number
-from ..graph.elements cimport NUMBERS, Number, element_of, kind_of
+from ..graph.elements cimport NUMBERS, Element, Number, element_of, kind_of
 from ..graph.errstate cimport MUST_RUN_NOW, warning_flags
 from ..graph.handle cimport Handle, derived_from, tensor_of, view_in
 from ..graph.layout cimport MAX_AXES, Ints
@@ -14,7 +15,9 @@ from ..graph.operations cimport where as where_operation
 from ..run.evaluate cimport evaluate
 from ..run.record cimport extended, joined, record
 from ..run.writes cimport is_own_memory, share_cheaply, write_cheaply
-from .operands cimport KINDS, UNUSUAL, Operand, array_view, classify, convert, described, view_of
+from .operands cimport (
+    KINDS, UNUSUAL, WEAK_INT, Operand, array_view, classify, convert, described, view_of,
+)
 from .ufuncs cimport Recipes, apply, recipes_of
 
 import numpy as np
@@ -100,6 +103,14 @@ def clip(a, /, low=None, high=None, *rest, **others):
     return NotImplemented if result is None else result
 
 
+cdef bint is_rounded_twice(Operand* operand, Element to) noexcept:
+    """`convert` takes an integer to a float by way of a double, as ufuncs do and others do not."""
+    return (
+        operand.kind == WEAK_INT and kind_of(to) == c"f"
+        and not -(<int64_t>1 << 53) <= <int64_t>operand.value.words[0] <= <int64_t>1 << 53
+    )
+
+
 def where(condition, /, x=None, y=None, *rest, **others):
     cdef Operand mask, first, second
     if rest or others or UNUSUAL in (classify(x, &first), classify(y, &second)):
@@ -112,6 +123,8 @@ def where(condition, /, x=None, y=None, *rest, **others):
         kinds = [described(kind) for kind in (first.kind, second.kind)]
         dtype = np.result_type(*[kind() if isinstance(kind, type) else kind for kind in kinds])
         operation = choices[first.kind * KINDS + second.kind] = where_operation(dtype)
+    if is_rounded_twice(&first, operation.result) or is_rounded_twice(&second, operation.result):
+        return NotImplemented
     cdef View yes = view_of(&first, operation.result, False)
     cdef View no = view_of(&second, operation.result, False)
     if yes is None or no is None:
@@ -185,6 +198,8 @@ def pad(array, /, pad_width=None, *rest, constant_values=0, **others):
     if view is None or view.element.number < 0 or not count_of(view):
         return NotImplemented
     if classify(constant_values, &operand) < NUMBERS or not convert(&operand, view.element, &value):
+        return NotImplemented
+    if is_rounded_twice(&operand, view.element):
         return NotImplemented
     cdef int rank = view.layout.shape.size()
     pair = (pad_width, pad_width) if type(pad_width) is int else pad_width

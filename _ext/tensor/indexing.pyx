@@ -207,6 +207,7 @@ cdef bint set_items(Handle tensor, key, value) except -1:
         return False
     if picked == ADVANCED:
         run_in_numpy(setitem, (tensor, key, value), None, FIRST, None)
+        view.storage.origin = "assignment by a mask or an index array"
         return True
     if picked == UNKNOWN or classify(value, &operand) == UNUSUAL:
         return False

@@ -15,7 +15,7 @@ CALLS = snippets("""
     (x * 2)[m[:9], 1] | (x + x[0]).astype('f8')[i[:, None], i] | (x * 2).T[:, m] * 3 | x[m].sum(0) > 0
     np.take(x, m) | np.take(x, m, 1) | x.take(m - 40, axis=0) | x.take(m * 9 - 99, 1, mode='clip')
     np.take(x, m * 9 - 99, 0, None, 'wrap') | np.take(x[:, 0, 0], m.astype('u1')) | x[m.astype('>i2')]
-    np.take(np.arange(256.0), m.astype('u1').T) | np.take(x, m, 0)[::-1].transpose(3, 0, 1, 2)
+    x.ravel()[:256].take(m.astype('u1').T) | np.take(x, m, 0)[::-1].transpose(3, 0, 1, 2)
     np.take_along_axis(x[..., 0], m[:40], 1) | np.take_along_axis(x[..., 1], m[:, :40], axis=0)
     np.take_along_axis(x[:1, :, 0], m, -1) | np.broadcast_to(x[0], x.shape)[m, 3] | x[m[0, 0], m]
 """)
@@ -121,9 +121,9 @@ def test_a_waiting_gather_does_not_see_a_later_write_to_its_table():
 @pytest.mark.parametrize(
     "function",
     [
-        lambda x: np.take(np.arange(256.0), x).sum(),
+        lambda x: np.asarray(lt.take(np.arange(256.0), x).sum()),
         lambda x: x.astype("f8")[np.arange(0, 2000, 2)[:, None], np.arange(0, 2000, 2)].sum(),
-        lambda x: (x[..., [1, 0, 1]] * 2.0).sum(),
+        lambda x: np.sum((x[..., [1, 0, 1]] * 2.0).sum((0, 1))),
     ],
 )
 def test_a_fused_gather_makes_no_temporary(function):
