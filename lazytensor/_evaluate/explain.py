@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from lazytensor._native.plan.describe import Pass, Region
 
 
+class RunAtOnce(str):
+    """The origin of a value that the engine, and not NumPy, computed on its own line."""
+
+
 @dataclass(frozen=True)
 class Plan:
     """What evaluating a tensor would do. Print it for a description.
@@ -91,8 +95,10 @@ def _plan(
     for number, one in enumerate(passes, 1):
         lines += [f"pass {number}"] * (len(passes) > 1) + _describe(one)
     lines += [f"then: {line}" for line in extra]
-    if origins := dict.fromkeys(storage.origin for storage in storages if storage.origin):
-        lines.append(f"  left to NumPy, already run: {', '.join(origins)}")
+    origins = dict.fromkeys(storage.origin for storage in storages if storage.origin)
+    for label, is_ours in [("left to NumPy, already run", False), ("already run at once", True)]:
+        if names := [str(name) for name in origins if isinstance(name, RunAtOnce) == is_ours]:
+            lines.append(f"  {label}: {', '.join(names)}")
     if unwrapped := [s.unwrapped for s in storages if s.unwrapped is not None]:
         lines.append(
             f"  ndarrays that were not wrapped: {sum(unwrapped):,} bytes copied, "

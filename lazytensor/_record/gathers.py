@@ -100,6 +100,8 @@ def _gather(source: View, picks: dict[int, View], place: int) -> View:
     others = [axis for axis in range(source.ndim) if axis not in picks]
     before, after = ([source.shape[a] for a in part] for part in (others[:place], others[place:]))
     shape = (*before, *block, *after)
+    if math.prod(shape) < _few_positions() and not source.is_pending:
+        raise Unfused
     positions = {axis: _checked(picked, source.shape[axis]) for axis, picked in picks.items()}
     ((axis, only), *more) = positions.items()
     if not more and isinstance(only, np.ndarray) and only.ndim == 1 and len(only) <= _FEW_SLICES:

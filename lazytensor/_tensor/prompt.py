@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from lazytensor._evaluate.explain import RunAtOnce
 from lazytensor._evaluate.writes import assign
 from lazytensor._native.graph import Handle, View, result_of
 from lazytensor._native.run.evaluate import compute
@@ -25,7 +26,7 @@ Recorder = Callable[..., View]
 _signature = cache(inspect.signature)
 
 
-def promptly(recorder: Recorder, /, *args: Any, **kwargs: Any) -> Any:
+def promptly(name: str, recorder: Recorder, /, *args: Any, **kwargs: Any) -> Any:
     """Raises Unfused for whatever the recorder does not take, so that errors are NumPy's own."""
     waits = is_fusing.get()
     try:
@@ -33,7 +34,7 @@ def promptly(recorder: Recorder, /, *args: Any, **kwargs: Any) -> Any:
         out = arguments.pop("out", None)
         target = None if out is None else destination("out", out)
         if not waits:
-            arguments = {name: for_write(value) for name, value in arguments.items()}
+            arguments = {key: for_write(value) for key, value in arguments.items()}
         view = recorder(**arguments)
     except (IndexError, OverflowError, TypeError, ValueError):
         raise Unfused from None
@@ -43,18 +44,21 @@ def promptly(recorder: Recorder, /, *args: Any, **kwargs: Any) -> Any:
         assign(view, target)
         return out
     if not waits:
-        compute(view.storage, "outside a fused function, this call reads its sources at once")
+        compute(view.storage, f"outside a fused function, {name} reads its sources at once")
+        view.storage.note_origin(RunAtOnce(name))
     return result_of(view)
 
 
-def or_promptly(usual: Callable[..., Any], recorder: Recorder, /, *args: Any, **kwargs: Any) -> Any:
+def or_promptly(
+    name: str, usual: Callable[..., Any], recorder: Recorder, /, *args: Any, **kwargs: Any
+) -> Any:
     """For a function that waits, except with some of its options."""
     try:
         return usual(*args, **kwargs)
     except Unfused:
         if not (args and is_large(args[0])):
             raise
-    return promptly(recorder, *args, **kwargs)
+    return promptly(name, recorder, *args, **kwargs)
 
 
 def product(ufunc: np.ufunc, operands: tuple[Any, ...], kwargs: dict[str, Any]) -> Handle:
@@ -62,7 +66,7 @@ def product(ufunc: np.ufunc, operands: tuple[Any, ...], kwargs: dict[str, Any]) 
     recorder = _PRODUCTS.get(ufunc)
     if recorder is None or not any(map(is_large, operands)):
         raise Unfused
-    result: Handle = promptly(recorder, *operands, **kwargs)
+    result: Handle = promptly(f"np.{ufunc.__name__}", recorder, *operands, **kwargs)
     return result
 
 
@@ -77,12 +81,12 @@ _NAMES = {
 }
 HANDLERS: dict[Callable[..., Any], Callable[..., Any]] = {
     **{
-        getattr(np, name): partial(promptly, getattr(module, name))
+        getattr(np, name): partial(promptly, f"np.{name}", getattr(module, name))
         for module, names in _NAMES.items()
         for name in names.split()
     },
     **{
-        getattr(np.linalg, name): partial(promptly, getattr(products, name))
+        getattr(np.linalg, name): partial(promptly, f"np.linalg.{name}", getattr(products, name))
         for name in ("matmul", "norm", "vecdot", "vector_norm")
     },
 }

@@ -146,7 +146,7 @@ class LazyTensor(Conversions, Operators, Methods, is_public=True):
             view = None
         if view is None and is_large(self) and casting == "unsafe" and letter != "F":
             with suppress(Unfused):
-                converted: LazyTensor = promptly(cast_bfloat16, self, np.dtype(dtype))
+                converted: LazyTensor = promptly("astype", cast_bfloat16, self, np.dtype(dtype))
                 return converted
         if view is None:
             new_order: Any = casts.new_order(letter)
@@ -214,7 +214,7 @@ class LazyTensor(Conversions, Operators, Methods, is_public=True):
     def _gathered(self, key: Any) -> Any:
         if is_large_gather(self._view, key):
             with suppress(Unfused):
-                return promptly(gathers.index, self, key)
+                return promptly("indexing", gathers.index, self, key)
         return run_in_numpy(operator.getitem, (self, key), writes=(), name="indexing")
 
     def _set_items(self, key: Any, value: Any) -> None:
