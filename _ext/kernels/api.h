@@ -11,7 +11,8 @@ namespace lt {
 
 constexpr size_t kCacheLine = 64;
 constexpr size_t kLane = 16;  // Byte shuffles cannot cross a lane.
-constexpr size_t kMaxVector = 32;
+constexpr size_t kMaxVector = 64;
+constexpr size_t kMaxShuffle = 32;  // The widest vector that is built lane by lane.
 constexpr size_t kRegisters = 8;  // What the x86-64 and AArch64 ABIs pass in vector registers.
 constexpr size_t kMaxBlock = kRegisters * kMaxVector;
 constexpr int kMaxShuffleTerms = 16;
@@ -35,8 +36,8 @@ struct Lookahead {
 
 // One load per lane, and the bytes of an output vector that it supplies (0x80 for none).
 struct ShuffleTerm {
-  uint8_t mask[kMaxVector];
-  ptrdiff_t offset[kMaxVector / kLane];
+  uint8_t mask[kMaxShuffle];
+  ptrdiff_t offset[kMaxShuffle / kLane];
 };
 
 // Where the rows of one side of a transpose start. Row i + period lies `pitch` beyond row i, so
@@ -107,11 +108,16 @@ struct Reducer {
 struct KernelSet {
   const char* name;
   size_t vector_bytes;
+  // A set with vectors of 32 bytes at most, which may be this one. Only such a set has the next
+  // four look-ups, and its shorter blocks suit short rows.
+  const KernelSet* narrow;
   MoveKernel (*find_cells)(size_t cell, bool listed, bool stream);
   MoveKernel (*find_fill)(size_t cell, size_t count);
   MoveKernel (*find_shuffle)(int terms, bool down);  // `down` suits many short rows.
   MoveKernel (*find_transpose)(size_t cell, size_t src_rows, size_t dst_rows);
   StepKernel (*find_step)(Op, Type, size_t width);
+  // Does a step and the next, in a chain as wide as the type. It stands in for the first's kernel.
+  StepKernel (*find_pair)(Op first, Op second, Type);
   Reducer (*find_reducer)(Op, Type term, Type total);
   void (*run_chain)(const Chain&, char** slots, size_t count, bool stream);
   // For fewer elements than a block. `spare` holds kMaxBlock bytes and a pointer for each slot.

@@ -75,7 +75,9 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
     cdef struct KernelSet:
         const char* name
         size_t vector_bytes
+        const KernelSet* narrow
         StepKernel (*find_step)(Op, Type, size_t) noexcept nogil
+        StepKernel (*find_pair)(Op, Op, Type) noexcept nogil
         Reducer (*find_reducer)(Op, Type, Type) noexcept nogil
         void (*run_chain)(const Chain&, char**, size_t, bint) noexcept nogil
         void (*run_short_chain)(const Chain&, char**, size_t, size_t, char*) noexcept nogil

@@ -3,6 +3,10 @@
 #define LT_QUOTE(name) #name
 #define LT_NAME(name) LT_QUOTE(name)
 
+namespace lt::avx2 {
+extern const KernelSet kernel_set;
+}
+
 namespace lt::LT_ISA {
 namespace {
 
@@ -17,8 +21,27 @@ void finish_streaming() { stream_fence(); }
 }  // namespace
 
 extern const KernelSet kernel_set = {
-    LT_NAME(LT_ISA), kVector,      find_cells, find_fill,       find_shuffle,     find_transpose,
-    find_step,       find_reducer, run_chain,  run_short_chain, finish_streaming,
+    LT_NAME(LT_ISA),
+    kVector,
+#if LT_VECTOR_BYTES == 64
+    &avx2::kernel_set,
+    nullptr,
+    nullptr,
+    nullptr,
+    nullptr,
+#else
+    &kernel_set,
+    find_cells,
+    find_fill,
+    find_shuffle,
+    find_transpose,
+#endif
+    find_step,
+    find_pair,
+    find_reducer,
+    run_chain,
+    run_short_chain,
+    finish_streaming,
 };
 
 }  // namespace lt::LT_ISA

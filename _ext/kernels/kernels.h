@@ -14,6 +14,7 @@ StepKernel find_arithmetic(Op op, Type type, size_t width);
 StepKernel find_cast(Op op, Type type, size_t width);
 StepKernel find_pixel(Op op, Type type, size_t width);
 StepKernel find_shift(Op op, Type type, size_t width);
+StepKernel find_pair(Op first, Op second, Type type);
 Reducer find_reducer(Op op, Type type, Type total);
 void run_chain(const Chain& chain, char** slots, size_t count, bool stream);
 void run_short_chain(const Chain& chain, char** slots, size_t slot_count, size_t count,

@@ -3,6 +3,7 @@
 # The x86-64 baseline is x86-64-v2, as NumPy's is: SSE2 alone has no byte shuffle.
 if host_machine.cpu_family() == 'x86_64'
   isas = {'baseline': ['-msse4.2'], 'avx2': ['-mavx2', '-mf16c']}
+  isas += {'avx512': ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mbmi2']}
 elif host_machine.cpu_family() == 'aarch64'
   isas = {'baseline': ['-DLT_PORTABLE'], 'neon': []}
 else
@@ -12,20 +13,19 @@ endif
 kernel_sources = files(
   'folds/fold.cpp',
   'kernel_set.cpp',
-  'moves/cells.cpp',
-  'moves/shuffle.cpp',
-  'moves/transpose.cpp',
   'steps/arithmetic.cpp',
   'steps/casts.cpp',
   'steps/chain.cpp',
+  'steps/pairs.cpp',
   'steps/pixel.cpp',
   'steps/shifts.cpp',
 )
+narrow_moves = files('moves/cells.cpp', 'moves/shuffle.cpp', 'moves/transpose.cpp')
 kernels = []
 foreach isa, flags : isas
   kernels += static_library(
     'kernels_' + isa,
-    kernel_sources,
+    kernel_sources + (isa == 'avx512' ? [] : narrow_moves),
     cpp_args: exact_args + flags + ['-DLT_ISA=' + isa],
     gnu_symbol_visibility: 'hidden',
     pic: true,

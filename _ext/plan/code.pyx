@@ -13,11 +13,12 @@ from libcpp.vector cimport vector
 from ..graph.elements cimport Element, kind_of, type_named
 from ..graph.operations cimport SCALAR, Operation
 from ..kernels.api cimport (
-    Op, Step, StepOperand, Type, kCacheLine, kFinish, kI2, kLoad, kLoadAsInt32, kMaxBlock, kNoOp,
-    kNoteFlags, kOperations, kReinterpret, kStore, kTypes, kU1, kWiden,
+    Op, Step, StepKernel, StepOperand, Type, kCacheLine, kFinish, kI2, kLoad, kLoadAsInt32,
+    kMaxBlock, kNoOp, kNoteFlags, kOperations, kRegisters, kReinterpret, kStore, kTypes, kU1, kWiden,
 )
+from ..runtime._lazytensor_engine cimport Kernels
 from .structure cimport Instruction, Stage
-from .tuning cimport CHUNK_BYTES, tuning
+from .tuning cimport CHUNK_BYTES, FEWEST_WIDE_BLOCKS, tuning
 from .verify cimport verify_code
 
 
@@ -39,12 +40,17 @@ cdef struct Draft:
     int operand_count
 
 
-cdef Code* code_for(Program program, Phase* phase, uint64_t splats) except NULL:
+cdef Code* code_for(Program program, Phase* phase, uint64_t splats, size_t row) except NULL:
+    """For rows of any length, though best for those of `row` elements."""
+    cdef Kernels kernels = program.kernels
+    if row * phase.widest < FEWEST_WIDE_BLOCKS * kRegisters * kernels.vector_bytes:
+        kernels = kernels.narrow
     for index in range(phase.codes.size()):
-        if phase.codes[index].splats == splats:
+        if phase.codes[index].splats == splats and phase.codes[index].kernels == kernels:
             return &phase.codes[index]
     cdef Coder coder = Coder.__new__(Coder)
     coder.program, coder.phase, coder.code.splats = program, phase, splats
+    coder.code.kernels = kernels
     coder.generate()
     verify_code(program, phase, &coder.code)
     phase.codes.push_back(coder.code)
@@ -191,7 +197,8 @@ cdef class Coder:
                 kind_of(source), kind_of(instruction.element)
             ):
                 draft = self.draft(kNoteFlags, kU1, 0)
-                draft.step.first.slot, draft.step.params[0] = self.code.flags_slot, instruction.event
+                draft.step.first.slot = self.code.flags_slot
+                draft.step.params[0] = instruction.event
             held = value
             if value + 1 == end or not self.stays_in_registers(value):
                 self.transfer(kFinish if value + 1 == end else kStore, value, end)
@@ -236,13 +243,27 @@ cdef class Coder:
             self.drafts[load].op, self.drafts[load].type = kLoadAsInt32, first
             self.drafts.resize(load + 1)
 
+    cdef StepKernel pair_of(self, Draft& first, Draft& second, size_t width) noexcept:
+        """One kernel for both, if there is one. A load or a store knows only the size."""
+        cdef Type type = second.type if first.op == kLoad else first.type
+        if kTypes[<int>type].size != width or kTypes[<int>first.type].size != width:
+            return NULL
+        if second.type != type and second.op not in (kStore, kFinish):
+            return NULL
+        return self.code.kernels.find_pair(first.op, second.op, type)
+
     cdef int bind(self, Stage* stage) except -1:
-        cdef Draft draft
+        cdef Draft draft, before
+        cdef bint can_pair = False
         for draft in self.drafts:
-            draft.step.kernel = self.program.kernels.find_step(draft.op, draft.type, stage.width)
+            draft.step.kernel = self.code.kernels.find_step(draft.op, draft.type, stage.width)
             stage.noting_steps.push_back(draft.step)
             if draft.op != kNoteFlags:
+                pair = self.pair_of(before, draft, stage.width) if can_pair else <StepKernel>NULL
+                if pair:
+                    stage.steps[stage.steps.size() - 1].kernel = pair
                 stage.steps.push_back(draft.step)
+                before, can_pair = draft, not pair
             for operand in range(draft.operand_count):
                 stage.operands.push_back(draft.step.second if operand else draft.step.first)
                 stage.sizes.push_back(kTypes[<int>draft.type].size)

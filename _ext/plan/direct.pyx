@@ -138,7 +138,7 @@ cdef class Direct:
                 layouts[k].push_back(self.operands[k].size)
         last = self.shape.size() - 1
         # Short rows would each be padded to a block, so then all operands become one dense row.
-        cdef bint is_flat = last > 0 and self.shape[last] * phase.widest < kMaxBlock // 2
+        cdef bint is_flat = last > 0 and self.shape[last] * phase.widest < kMaxBlock // 4
         cdef Span written = span_at(self.shape, &self.operands[count - 1])
         cdef bint is_in_place = False
         for k in range(count):
@@ -161,8 +161,8 @@ cdef class Direct:
                 is_in_place |= overlap(span_at(self.shape, operand), written)
 
         self.routine.phase, self.routine.streams = phase, False
-        self.routine.code = code_for(self.program, phase, splats)
         self.routine.row_length = size if is_flat else self.shape[last]
+        self.routine.code = code_for(self.program, phase, splats, self.routine.row_length)
         self.routine.row_extents.resize(0 if is_flat else last)
         self.routine.accesses.resize(max(<size_t>count, self.routine.accesses.size()))
         self.scratch_bytes = self.routine.code.scratch_bytes

@@ -5,14 +5,14 @@ from libc.stdint cimport int64_t, uint64_t
 from libcpp.vector cimport vector
 
 from ..graph.layout cimport Ints, ceil_divide, product_of, size_of
-from ..kernels.api cimport kCacheLine, kMaxBlock
+from ..kernels.api cimport kCacheLine
 from .arrange cimport arrange, dense_rank, group_for_folding
 from .code cimport code_for
 from .route cimport Router, take
 from .structure cimport Access, Carried, Code, Operand, Phase, Port, Routine
 from .tile cimport TileLimits, choose_tile
 from .tuning cimport (
-    EXACT_IN_INT32, FOLD_UNITS, LOOP_BYTES, STREAMED_ROW, TASK_BYTES, counts, tuning,
+    EXACT_IN_INT32, FOLD_UNITS, LOOP_BYTES, SHORT_ROW, STREAMED_ROW, TASK_BYTES, counts, tuning,
 )
 from .verify cimport verify_schedule
 
@@ -175,7 +175,7 @@ cdef class Builder:
             return sweep
         sweep.row_rank = 1
         while sweep.row_rank < extents.size() and (
-            product_of(extents, 0, sweep.row_rank) * min(8, phase.widest) < 2 * kMaxBlock
+            product_of(extents, 0, sweep.row_rank) * min(8, phase.widest) < SHORT_ROW
         ):
             sweep.row_rank += 1
         for port in range(phase.input_count):
@@ -183,7 +183,7 @@ cdef class Builder:
             for axis in range(sweep.row_rank):
                 is_splat &= operand.strides[axis] == 0
             splats |= <uint64_t>is_splat << port
-        sweep.code = code_for(self.program, phase, splats)
+        sweep.code = code_for(self.program, phase, splats, product_of(extents, 0, sweep.row_rank))
         self.shared = max(self.shared, sweep.code.scratch_bytes)
         return sweep
 

@@ -80,6 +80,7 @@ cdef cppclass Stage:
 cdef cppclass Code:
     # Slots number the ports, the immediates, the flags, then the temporaries.
     uint64_t splats  # The inputs that have one value for a whole row.
+    Kernels kernels  # The program's, or for short rows their narrow set.
     vector[Stage] stages
     vector[size_t] scales  # For each port: bytes per element, or 0 for a splat.
     vector[size_t] temporaries  # Where they lie in the scratch.

@@ -58,7 +58,7 @@ cdef int verify_operand(
 
 cdef int verify_code(Program program, Phase* phase, Code* code) except -1:
     """For rows of any length."""
-    cdef size_t full_block = kRegisters * program.kernels.vector_bytes
+    cdef size_t full_block = kRegisters * code.kernels.vector_bytes
     cdef vector[Span] taken
     cdef size_t needs[MAX_SLOTS]
     cdef Stage* stage

@@ -148,12 +148,12 @@ cdef int run_stages(Routine* routine, Worker* worker, size_t count) noexcept nog
         chain.step_count = stage.noting_steps.size() if worker.noting else stage.steps.size()
         chain.width = stage.width
         chain.lookahead = &worker.lookahead if worker.lookahead.last_run else <Lookahead*>NULL
-        if count * stage.width < kRegisters * worker.kernels.vector_bytes:
-            worker.kernels.run_short_chain(
+        if count * stage.width < kRegisters * code.kernels.vector_bytes:
+            code.kernels.run_short_chain(
                 chain, worker.slots, code.slot_count, count, worker.scratch + code.spare
             )
         else:
-            worker.kernels.run_chain(chain, worker.slots, count, routine.streams and index == last)
+            code.kernels.run_chain(chain, worker.slots, count, routine.streams and index == last)
     return uncredited
 
 

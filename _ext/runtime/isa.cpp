@@ -12,6 +12,9 @@ extern const KernelSet kernel_set;
 namespace avx2 {
 extern const KernelSet kernel_set;
 }
+namespace avx512 {
+extern const KernelSet kernel_set;
+}
 namespace neon {
 extern const KernelSet kernel_set;
 }
@@ -22,8 +25,13 @@ std::vector<const KernelSet*> runnable_kernel_sets() {
   if (!__builtin_cpu_supports("sse4.2")) return {};
   unsigned a = 0, b = 0, c = 0, d = 0;
   __get_cpuid(1, &a, &b, &c, &d);
-  if (__builtin_cpu_supports("avx2") && (c & bit_F16C))
+  if (__builtin_cpu_supports("avx2") && (c & bit_F16C)) {
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("bmi2"))
+      return {&baseline::kernel_set, &avx2::kernel_set, &avx512::kernel_set};
     return {&baseline::kernel_set, &avx2::kernel_set};
+  }
 #elif defined(__aarch64__)
   return {&baseline::kernel_set, &neon::kernel_set};
 #endif

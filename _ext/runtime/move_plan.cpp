@@ -38,7 +38,7 @@ void reverse(Axis& axis, Offsets& origin) {
 
 MovePlan::MovePlan(const KernelSet& kernels, const Axis* axes, size_t axis_count, size_t cell,
                    bool stream)
-    : kernels_(kernels) {
+    : kernels_(*kernels.narrow) {
   move_.cell = cell;
   src_reach_ = dst_reach_ = {0, ptrdiff_t(cell)};
   Axes box;

@@ -87,7 +87,7 @@ int make_recipe(const Pattern& pattern, std::vector<ShuffleTerm>& recipe) {
   int needed = 0;
   for (size_t v = 0; v < vectors; ++v) {
     ShuffleTerm* terms = &all[v * most_terms];
-    for (int t = 0; t < most_terms; ++t) std::memset(terms[t].mask, 0x80, kMaxVector);
+    for (int t = 0; t < most_terms; ++t) std::memset(terms[t].mask, 0x80, kMaxShuffle);
     for (size_t lane = 0; lane < vector_bytes / kLane; ++lane) {
       const ptrdiff_t* wanted =
           &sources[std::min(v * vector_bytes, size - vector_bytes) + lane * kLane];

@@ -13,7 +13,7 @@ from lazytensor._native.runtime import buffers
 _ISA_CAPS = {
     "baseline": {"baseline"},
     "avx2": {"baseline", "avx2"},
-    "avx512": {"baseline", "avx2"},
+    "avx512": {"baseline", "avx2", "avx512"},
     "neon": {"baseline", "neon"},
 }
 

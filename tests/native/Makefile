@@ -8,12 +8,15 @@ ifneq ($(findstring aarch64,$(shell $(CXX) -dumpmachine)),)
 ISAS := baseline neon
 FLAGS_baseline := -DLT_PORTABLE
 else
-ISAS := baseline avx2
+ISAS := baseline avx2 avx512
 FLAGS_baseline := -msse4.2
 FLAGS_avx2 := -mavx2 -mf16c
+FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mbmi2
 endif
 
-KERNELS ?= $(foreach isa,$(ISAS),$(patsubst _ext/kernels/%.cpp,$(OUT)/$(isa)/%.o,$(wildcard _ext/kernels/*.cpp _ext/kernels/*/*.cpp)))
+NARROW_MOVES := $(wildcard _ext/kernels/moves/*.cpp)
+sources_for = $(filter-out $(if $(filter avx512,$(1)),$(NARROW_MOVES)),$(wildcard _ext/kernels/*.cpp _ext/kernels/*/*.cpp))
+KERNELS ?= $(foreach isa,$(ISAS),$(patsubst _ext/kernels/%.cpp,$(OUT)/$(isa)/%.o,$(call sources_for,$(isa))))
 SOURCES := $(filter-out %/threads.cpp %/pool.cpp %/buffer_cache.cpp, \
 	$(wildcard tests/native/*.cpp _ext/runtime/*.cpp))
 

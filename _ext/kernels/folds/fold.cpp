@@ -5,18 +5,28 @@
 namespace lt::LT_ISA {
 namespace {
 
-template <class Operator, class T>
+// Zeros and then ones, to load masks from.
+struct Edge {
+  uint8_t bytes[2 * kVector] = {};
+  constexpr Edge() {
+    for (size_t i = kVector; i < 2 * kVector; ++i) bytes[i] = 0xFF;
+  }
+};
+constexpr Edge kEdge;
+
+// Works in vectors of `Width` bytes, and leaves shorter rows to narrower ones.
+template <class Operator, class T, size_t Width = kVector>
 struct Fold {
-  using V = Vec<T>;
+  using V = Vec<T, Width>;
   using One = Vec<T, sizeof(T)>;  // Lets the vector operators serve single elements too.
   static constexpr size_t kSize = sizeof(T);
-  static constexpr size_t kLeaf = 32 * kVector;  // Eight additions in a row, of four vectors each.
+  static constexpr size_t kLeaf = 32 * Width;  // Eight additions in a row, of four vectors each.
   static constexpr size_t kGroup = kLane / kSize;
 
-  template <class U>
-  static LT_INLINE One across(U vector) {
-    if constexpr (sizeof(U) == kSize) return vector;
-    else return across(Operator::apply(half_of<0>(vector), half_of<1>(vector)));
+  template <size_t Size, class U>
+  static LT_INLINE Vec<T, Size> across(U vector) {
+    if constexpr (sizeof(U) == Size) return vector;
+    else return across<Size>(Operator::apply(half_of<0>(vector), half_of<1>(vector)));
   }
 
   // NumPy's sums start from zero, so they never give -0.0.
@@ -34,14 +44,25 @@ struct Fold {
                              tree<U, Terms / 2>(in + Terms / 2 * stride, stride));
   }
 
-  // `size` is a positive multiple of the vector size.
+  // The vector that ends at `end`, of which only the last `size` bytes count.
+  static LT_INLINE V tail(const char* end, size_t size) {
+    using Bits = Vec<uint8_t, Width>;
+    const Bits last = load<Bits>(end - Width), is_new = load<Bits>(kEdge.bytes + kVector - Width + size);
+    if constexpr (std::is_same_v<Operator, Add>) return (V)(last & is_new);
+    else if constexpr (std::is_same_v<Operator, Multiply>)
+      return (V)((last & is_new) | ((Bits)(V{} + 1) & ~is_new));
+    else return (V)last;
+  }
+
+  // A vector or more ends at `in + size`, though it may start before `in`.
   static LT_INLINE V leaf(const char* in, size_t size) {
-    size_t at = size >= 4 * kVector ? 4 * kVector : kVector;
-    V total = size >= 4 * kVector ? tree<V, 4>(in, kVector) : load<V>(in);
-    for (; at + 4 * kVector <= size; at += 4 * kVector)
-      total = Operator::apply(total, tree<V, 4>(in + at, kVector));
-    for (; at < size; at += kVector) total = Operator::apply(total, load<V>(in + at));
-    return total;
+    if (size < Width) return tail(in + size, size);
+    size_t at = size >= 4 * Width ? 4 * Width : Width;
+    V total = size >= 4 * Width ? tree<V, 4>(in, Width) : load<V>(in);
+    for (; at + 4 * Width <= size; at += 4 * Width)
+      total = Operator::apply(total, tree<V, 4>(in + at, Width));
+    for (; at + Width <= size; at += Width) total = Operator::apply(total, load<V>(in + at));
+    return at < size ? Operator::apply(total, tail(in + size, size - at)) : total;
   }
 
   static V halves(const char* in, size_t size) {
@@ -49,14 +70,6 @@ struct Fold {
     const size_t half = (size / 2 + kLeaf - 1) / kLeaf * kLeaf;
     const V first = halves(in, half);
     return Operator::apply(first, halves(in + half, size - half));
-  }
-
-  static LT_INLINE One row(const char* in, size_t size) {
-    size_t at = size / kVector * kVector;
-    One total = at ? across(at <= kLeaf ? leaf(in, at) : halves(in, at)) : load<One>(in);
-    for (at = at ? at : kSize; at < size; at += kSize)
-      total = Operator::apply(total, load<One>(in + at));
-    return from_zero(total);
   }
 
   // Adds neighbours within each lane: the sums of a's pairs, then those of b's.
@@ -75,8 +88,8 @@ struct Fold {
     if constexpr (Rows > 1)
       return pairs(group<Vectors, Rows / 2>(in, size),
                    group<Vectors, Rows / 2>(in + Rows / 2 * size, size),
-                   std::make_index_sequence<kVector / kSize>{});
-    else if constexpr (Vectors > 0) return tree<V, Vectors>(in, kVector);
+                   std::make_index_sequence<Width / kSize>{});
+    else if constexpr (Vectors > 0) return tree<V, Vectors>(in, Width);
     else return leaf(in, size);
   }
 
@@ -85,19 +98,49 @@ struct Fold {
   static void short_rows(const char* in, size_t outer, size_t size, char* out) {
     for (size_t done = 0; done < outer; done += kGroup) {
       const size_t o = smaller(done, outer - kGroup);
-      const V totals = group<Vectors, kGroup>(in + o * size, size);
-      if constexpr (kLanes == 1) store(out + o * kSize, from_zero(totals));
-      else
-        store(out + o * kSize, from_zero(Operator::apply(half_of<0>(totals), half_of<1>(totals))));
+      store(out + o * kSize, from_zero(across<kLane>(group<Vectors, kGroup>(in + o * size, size))));
     }
+  }
+
+  static void rows(const char* in, size_t outer, size_t size, char* out) {
+    if constexpr (Width > kLane) {
+      if (size < Width) return Fold<Operator, T, Width / 2>::rows(in, outer, size, out);
+    } else if (size < Width) {
+      for (size_t o = 0; o < outer; ++o, in += size) {
+        One total = load<One>(in);
+        for (size_t at = kSize; at < size; at += kSize)
+          total = Operator::apply(total, load<One>(in + at));
+        store(out + o * kSize, from_zero(total));
+      }
+      return;
+    }
+    if constexpr (kSize >= 4) {
+      if (size <= 8 * Width && outer >= kGroup) {
+        if (size == Width) return short_rows<1>(in, outer, size, out);
+        if (size == 2 * Width) return short_rows<2>(in, outer, size, out);
+        if (size == 4 * Width) return short_rows<4>(in, outer, size, out);
+        return short_rows<0>(in, outer, size, out);
+      }
+    }
+    for (size_t o = 0; o < outer; ++o, in += size) {
+      const V total = size <= kLeaf ? leaf(in, size) : halves(in, size);
+      store(out + o * kSize, from_zero(across<kSize>(total)));
+    }
+  }
+
+  // Calls `use` with a vector type and an offset, for pieces that cover `size` bytes once each.
+  template <size_t Piece = Width, class Use>
+  static LT_INLINE void cover(size_t at, size_t size, Use use) {
+    for (; at + Piece <= size; at += Piece) use(Vec<T, Piece>{}, at);
+    if constexpr (Piece > kSize)
+      if (at < size) cover<(Piece > kLane ? kLane : kSize)>(at, size, use);
   }
 
   template <size_t Terms>
   static LT_INLINE void stack(const char* in, size_t size, char* out) {
-    size_t at = 0;
-    for (; at + kVector <= size; at += kVector)
-      store(out + at, from_zero(tree<V, Terms>(in + at, size)));
-    for (; at < size; at += kSize) store(out + at, from_zero(tree<One, Terms>(in + at, size)));
+    cover(0, size, [&](auto piece, size_t at) LT_LAMBDA {
+      store(out + at, from_zero(tree<decltype(piece), Terms>(in + at, size)));
+    });
   }
 
   // Lays the quarters of the rows over one another, again and again. Each quarter is one long
@@ -119,28 +162,16 @@ struct Fold {
                    char* work) {
     [[maybe_unused]] const ClearUpperHalves on_return;
     const size_t size = count * inner * kSize;
-    if constexpr (kSize >= 4) {
-      if (inner == 1 && size % kVector == 0 && size <= 8 * kVector && outer >= kGroup) {
-        if (size == 2 * kVector) return short_rows<2>(in, outer, size, out);
-        if (size == 4 * kVector) return short_rows<4>(in, outer, size, out);
-        return short_rows<0>(in, outer, size, out);
-      }
-    }
-    if (inner == 1) {
-      for (size_t o = 0; o < outer; ++o) store(out + o * kSize, row(in + o * size, size));
-    } else {
-      for (size_t o = 0; o < outer; ++o)
-        columns(in + o * size, count, inner * kSize, out + o * inner * kSize, work);
-    }
+    if (inner == 1) return rows(in, outer, size, out);
+    for (size_t o = 0; o < outer; ++o)
+      columns(in + o * size, count, inner * kSize, out + o * inner * kSize, work);
   }
 
   static void merge(char* total, const char* part, size_t count) {
-    const size_t size = count * kSize;
-    size_t at = 0;
-    for (; at + kVector <= size; at += kVector)
-      store(total + at, Operator::apply(load<V>(total + at), load<V>(part + at)));
-    for (; at < size; at += kSize)
-      store(total + at, Operator::apply(load<One>(total + at), load<One>(part + at)));
+    cover(0, count * kSize, [&](auto piece, size_t at) LT_LAMBDA {
+      using U = decltype(piece);
+      store(total + at, Operator::apply(load<U>(total + at), load<U>(part + at)));
+    });
   }
 };
 
@@ -151,6 +182,12 @@ struct SmallSum {
   using Sum = Fold<Add, uint32_t>;
   using V = Vec<uint32_t>;
   static constexpr size_t kSize = sizeof(T), kStep = kVector / 4, kTerms = 8;
+
+  template <size_t Half, class U, size_t... I>
+  static LT_INLINE Bytes alternate(U a, U b, std::index_sequence<I...>) {
+    constexpr size_t n = sizeof...(I);
+    return (Bytes)__builtin_shufflevector(a, b, (Half * n / 2 + I / 2 + I % 2 * n)...);
+  }
 
   // Even and odd bytes are summed apart in 16 bits, so only their totals have to be shuffled.
   template <size_t Terms>
@@ -163,14 +200,14 @@ struct SmallSum {
       even += (Vec<W>)(pairs << 8) >> 8;
       odd += (Vec<W>)pairs >> 8;
     }
-    const Bytes low = interleave<2, 0>((Bytes)even, (Bytes)odd),
-                high = interleave<2, 1>((Bytes)even, (Bytes)odd);
+    constexpr auto each = std::make_index_sequence<kVector / 2>{};
+    const Bytes low = alternate<0>(even, odd, each), high = alternate<1>(even, odd, each);
     const Bytes parts[] = {widen<W, Wider<W>, 0>(low), widen<W, Wider<W>, 1>(low),
                            widen<W, Wider<W>, 0>(high), widen<W, Wider<W>, 1>(high)};
     LT_UNROLL
     for (size_t v = 0; v < 4; ++v)
       store(sums + v * kVector,
-            load<V>(sums + v * kVector) + (V)parts[kLanes == 1 ? v : v % 2 * 2 + v / 2]);
+            load<V>(sums + v * kVector) + (V)parts[v]);
   }
 
   // Adds `Terms` consecutive runs of `count` elements to `sums`.

@@ -9,12 +9,6 @@ namespace lt::LT_ISA {
 
 constexpr size_t kNarrowestVariableShift = 4;
 
-// SSE code that meets dirty upper halves pays some hundred cycles. Compilers clear them on leaving
-// a function, but not after a call that took vectors as arguments.
-struct ClearUpperHalves {
-  LT_INLINE ~ClearUpperHalves() { _mm256_zeroupper(); }
-};
-
 LT_INLINE Bytes load_lanes(const char* first, const char* second) {
   return (Bytes)_mm256_inserti128_si256(_mm256_castsi128_si256((__m128i)load<Lane>(first)),
                                         (__m128i)load<Lane>(second), 1);
@@ -58,11 +52,7 @@ LT_INLINE Bytes load_as_int32(const char* from) {
 
 template <bool Greater, class V>
 LT_INLINE V pick(V a, V b) {
-  if constexpr (std::is_same_v<V, Vec<float>>)
-    return Greater ? _mm256_max_ps(a, b) : _mm256_min_ps(a, b);
-  else if constexpr (std::is_same_v<V, Vec<double>>)
-    return Greater ? _mm256_max_pd(a, b) : _mm256_min_pd(a, b);
-  else return pick_in_lane<Greater>(a, b);
+  return pick_narrow<Greater>(a, b);
 }
 
 // A NaN raises no "invalid" flag, which would send the tile to be replayed.

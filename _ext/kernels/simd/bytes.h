@@ -20,11 +20,15 @@ LT_INLINE void copy_vectors(char* dst, const char* src, size_t size) {
 
 LT_INLINE void copy_bytes(char* dst, const char* src, size_t size) {
   if (size >= kVector) copy_vectors(dst, src, size);
+#if defined(LT_HAS_MASKS)
+  else store_masked(dst, first_bytes(size), load_masked(src, first_bytes(size)));
+#else
   else if (size >= 16) copy_ends<16>(dst, src, size);
   else if (size >= 8) copy_ends<8>(dst, src, size);
   else if (size >= 4) copy_ends<4>(dst, src, size);
   else if (size >= 2) copy_ends<2>(dst, src, size);
   else if (size) *dst = *src;
+#endif
 }
 
 LT_INLINE size_t bytes_to_line(const char* address) { return -(uintptr_t)address % kCacheLine; }

@@ -14,7 +14,9 @@ namespace lt::LT_ISA {
   }
 
 LT_OPERATOR(Add, a + b);
+LT_OPERATOR(Subtract, a - b);
 LT_OPERATOR(Multiply, a* b);
+LT_OPERATOR(Square, a* a);
 
 // A NaN on either side gives NaN: pick keeps a's, and the all-ones mask is one for b's.
 template <bool Greater>
@@ -23,6 +25,7 @@ struct Extreme {
   static LT_INLINE V apply(V a, V b) {
     const V picked = pick<Greater>(b, a);
     if constexpr (std::is_integral_v<std::remove_reference_t<decltype(a[0])>>) return picked;
+    else if constexpr (sizeof(V) == 64) return b == b ? picked : (V)~Vec<uint8_t, sizeof(V)>{};
     else return (V)((decltype(b != b))picked | (b != b));
   }
 };

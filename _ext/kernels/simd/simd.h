@@ -1,7 +1,9 @@
 // The vector primitives of the instruction set being compiled. Only its header names intrinsics.
 #pragma once
 
-#if defined(__AVX2__)
+#if defined(__AVX512BW__)
+#include "avx512.h"
+#elif defined(__AVX2__)
 #include "avx2.h"
 #elif defined(__SSE4_2__)
 #include "sse4.h"

@@ -49,7 +49,7 @@ LT_INLINE Bytes load_as_int32(const char* from) {
 
 template <bool Greater, class V>
 LT_INLINE V pick(V a, V b) {
-  return pick_in_lane<Greater>(a, b);
+  return pick_narrow<Greater>(a, b);
 }
 
 }  // namespace lt::LT_ISA

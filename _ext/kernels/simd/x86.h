@@ -1,7 +1,14 @@
-// What SSE4.2 and AVX2 share.
+// What SSE4.2, AVX2 and AVX-512 share.
 #pragma once
 
+// GCC 12 warns of the undefined vectors in its own AVX-512 intrinsics.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#if !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <immintrin.h>
+#pragma GCC diagnostic pop
 
 #include "portable.h"
 
@@ -9,19 +16,33 @@ namespace lt::LT_ISA {
 
 LT_INLINE void stream_fence() { _mm_sfence(); }
 
+#if defined(__AVX__)
+// SSE code that meets dirty upper halves pays some hundred cycles. Compilers clear them on leaving
+// a function, but not after a call that took vectors as arguments.
+struct ClearUpperHalves {
+  LT_INLINE ~ClearUpperHalves() { _mm256_zeroupper(); }
+};
+#endif
+
 template <Op How>
 constexpr int kRoundingMode = _MM_FROUND_NO_EXC | (How == kFloor   ? _MM_FROUND_TO_NEG_INF
                                                    : How == kCeil  ? _MM_FROUND_TO_POS_INF
                                                    : How == kTrunc ? _MM_FROUND_TO_ZERO
                                                                    : _MM_FROUND_TO_NEAREST_INT);
 
-// One instruction, which compilers do not always find for floats.
+// One instruction, which compilers do not always find for floats. For up to 32 bytes.
 template <bool Greater, class V>
-LT_INLINE V pick_in_lane(V a, V b) {
+LT_INLINE V pick_narrow(V a, V b) {
   if constexpr (std::is_same_v<V, Vec<float, kLane>>)
     return Greater ? _mm_max_ps(a, b) : _mm_min_ps(a, b);
   else if constexpr (std::is_same_v<V, Vec<double, kLane>>)
     return Greater ? _mm_max_pd(a, b) : _mm_min_pd(a, b);
+#if defined(__AVX__)
+  else if constexpr (std::is_same_v<V, Vec<float, 32>>)
+    return Greater ? _mm256_max_ps(a, b) : _mm256_min_ps(a, b);
+  else if constexpr (std::is_same_v<V, Vec<double, 32>>)
+    return Greater ? _mm256_max_pd(a, b) : _mm256_min_pd(a, b);
+#endif
   else return portable::pick<Greater>(a, b);
 }
 

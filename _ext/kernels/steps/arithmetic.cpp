@@ -5,7 +5,6 @@
 namespace lt::LT_ISA {
 namespace {
 
-LT_OPERATOR(Subtract, a - b);
 LT_OPERATOR(SubtractFrom, b - a);
 LT_OPERATOR(Divide, a / b);
 LT_OPERATOR(DivideInto, b / a);
@@ -27,7 +26,6 @@ LT_OPERATOR(GreaterEqual, less<true>(b, a));
 
 // These ignore b.
 LT_OPERATOR(Negative, -a);
-LT_OPERATOR(Square, a* a);
 LT_OPERATOR(Invert, ~a);
 LT_OPERATOR(LogicalNot, (a == 0) & 1);
 LT_OPERATOR(IsNonzero, a != 0);
@@ -62,15 +60,6 @@ struct Absolute {
     if constexpr (std::is_floating_point_v<T>) return bits << 1 >> 1;
     else if constexpr (std::is_signed_v<T>) return a < 0 ? -bits : bits;
     else return bits;
-  }
-};
-
-template <class Operator, class T>
-struct Unary {
-  template <size_t Vectors>
-  static LT_INLINE void apply(Bytes* r, Operands) {
-    LT_UNROLL
-    for (size_t i = 0; i < Vectors; ++i) r[i] = (Bytes)Operator::apply((Vec<T>)r[i], (Vec<T>)r[i]);
   }
 };
 

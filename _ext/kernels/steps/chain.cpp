@@ -3,30 +3,10 @@
 
 #include "../lookahead.h"
 #include "../simd/bytes.h"
-#include "step.h"
+#include "transfers.h"
 
 namespace lt::LT_ISA {
 namespace {
-
-template <size_t Size>
-struct Load {
-  template <size_t Vectors>
-  static LT_INLINE void apply(Bytes* r, Operands operands) {
-    with_first<Size>(operands, [&](auto vector) LT_LAMBDA {
-      LT_UNROLL
-      for (size_t i = 0; i < Vectors; ++i) r[i] = vector(i);
-    });
-  }
-};
-
-struct Store {
-  template <size_t Vectors>
-  static LT_INLINE void apply(Bytes* r, Operands operands) {
-    char* to = operands.first();
-    LT_UNROLL
-    for (size_t i = 0; i < Vectors; ++i) store(to + i * kVector, r[i]);
-  }
-};
 
 // Credits the floating-point flags raised so far to the step before this one.
 struct NoteFlags {
@@ -42,11 +22,7 @@ struct NoteFlags {
 template <size_t Vectors>
 void finish(const Step* step, char* const* slots, size_t index, bool streaming, LT_BLOCK) {
   Bytes r[kRegisters] = {r0, r1, r2, r3, r4, r5, r6, r7};
-  const Operands operands{step, slots, index};
-  if (!streaming) return Store::apply<Vectors>(r, operands);
-  char* to = operands.first();
-  LT_UNROLL
-  for (size_t i = 0; i < Vectors; ++i) stream(to + i * kVector, r[i]);
+  Finish::apply<Vectors>(r, Operands{step, slots, index}, streaming);
 }
 
 template <Type Of>
@@ -93,7 +69,14 @@ LT_INLINE void pad_row(char* block, const char* row, size_t count, size_t size) 
                                   : load_splat<2>(row);
   LT_UNROLL
   for (size_t i = 0; i < kRegisters; ++i) store(block + i * kVector, first);
+#if defined(LT_HAS_MASKS)
+  // Whole vectors, since a load that spans two stores has to wait for them.
+  const size_t bytes = count * size;
+  for (size_t at = 0; at < bytes; at += kVector)
+    store(block + at, load_masked(row + at, first_bytes(smaller(bytes - at, kVector)), first));
+#else
   copy_bytes(block, row, count * size);
+#endif
 }
 
 // Kept out of line, so that a plain row does not pay for this frame.

@@ -74,6 +74,15 @@ LT_INLINE void narrow_block(Bytes* r) {
   for (size_t i = 0; i < Vectors / 2; ++i) r[i] = narrow<From, To>(r[2 * i], r[2 * i + 1]);
 }
 
+template <class Operator, class T>
+struct Unary {
+  template <size_t Vectors>
+  static LT_INLINE void apply(Bytes* r, Operands) {
+    LT_UNROLL
+    for (size_t i = 0; i < Vectors; ++i) r[i] = (Bytes)Operator::apply((Vec<T>)r[i], (Vec<T>)r[i]);
+  }
+};
+
 // Applies Operator to each register and the matching vector of the step's operand.
 template <class Operator, class T>
 struct Binary {
