@@ -10,11 +10,17 @@ from .tiles cimport Worker, begin_region, run_task
 
 
 cdef extern from "runtime/pool.h" namespace "lt" nogil:
-    void run_on_pool(void (*)(void*) noexcept nogil, void*, int)
+    void run_on_pool(void (*)(void*, int) noexcept nogil, void*, int)
+
+
+cdef extern from "runtime/tasks.h" namespace "lt" nogil:
+    cdef cppclass Tasks:
+        void divide(size_t, size_t)
+        bint claim(size_t, size_t&, size_t&)
+        size_t left()
 
 
 cdef extern from "runtime/support.h" namespace "lt" nogil:
-    size_t claim(size_t*)
     void merge_flags(int*, int)
     double seconds_now()
     char* thread_scratch(size_t)
@@ -29,8 +35,8 @@ cdef struct Job:
     Place* places
     uint64_t* immediates
     int* flags
-    size_t most_events, scratch_bytes, next_task, tasks
-    bint is_alone
+    size_t most_events, scratch_bytes
+    Tasks* tasks
     int has_flags
     double deadline
 
@@ -44,26 +50,21 @@ cdef void hand_in_flags(Job* job, Part* part, Worker* worker) noexcept nogil:
             worker.flags[event] = 0
 
 
-cdef inline size_t next_task(Job* job) noexcept nogil:
-    if not job.is_alone:
-        return claim(&job.next_task)
-    job.next_task += 1
-    return job.next_task - 1
-
-
-cdef void work(void* context) noexcept nogil:
+cdef void work(void* context, int seat) noexcept nogil:
     cdef Job* job = <Job*>context
     cdef Worker worker
     cdef Part* part = job.parts
     cdef Part* begun = NULL
-    cdef size_t task
+    cdef size_t task = 0, turn = 0
     worker.scratch = thread_scratch(job.scratch_bytes + job.most_events * sizeof(int))
     if not worker.scratch:
         return
     worker.flags = <int*>(worker.scratch + job.scratch_bytes)
     memset(worker.flags, 0, job.most_events * sizeof(int))
     take_float_flags()
-    while (task := next_task(job)) < job.tasks:
+    while job.tasks.claim(seat, turn, task):
+        if task < part.first_task:
+            part = job.parts
         while task >= part.end_task:
             part += 1
         if part != begun:
@@ -104,34 +105,37 @@ cdef bint run_job(Plan plan, Pass* one) except -1:
     """Runs a pass whose places have their origins. Returns whether `plan.flags` has any."""
     cdef Job job
     cdef Part* part
-    cdef size_t done = 0, events = 0, count
+    cdef Tasks tasks
+    cdef size_t task_count = 0, events = 0, count, left
     memset(&job, 0, sizeof(job))
     for index in range(one.parts.first, one.parts.end):
         part = &plan.parts[index]
         schedule, count = <Schedule>part.schedule, (<Program>part.program).events.size()
-        part.first_task, part.first_event = job.tasks, events
-        job.tasks += 1 if schedule.units == 1 else (schedule.units - 1) // schedule.units_per_task + 1
-        part.end_task = job.tasks
+        part.first_task, part.first_event = task_count, events
+        task_count += 1
+        if schedule.units > 1:
+            task_count += (schedule.units - 1) // schedule.units_per_task
+        part.end_task = task_count
         events, job.most_events = events + count, max(job.most_events, count)
         job.scratch_bytes = max(job.scratch_bytes, schedule.scratch_bytes)
     job.scratch_bytes += kCacheLine - job.scratch_bytes % kCacheLine
     plan.flags.assign(events, 0)
     job.parts, job.places = &plan.parts[one.parts.first], plan.places.data()
     job.immediates, job.flags = plan.immediates.data(), plan.flags.data()
-    cdef int helpers = min(<size_t>one.threads, job.tasks) - 1
-    job.is_alone = helpers == 0
-    while done < job.tasks:
-        job.next_task = done
+    cdef int helpers = min(<size_t>one.threads, task_count) - 1
+    tasks.divide(task_count, helpers + 1)
+    job.tasks, left = &tasks, task_count
+    while left:
         if one.is_brief:
-            work(&job)
+            work(&job, 0)
         else:
             with nogil:
                 job.deadline = seconds_now() + SLICE_SECONDS
                 run_on_pool(work, &job, helpers)
-        if job.next_task == done:
+        if tasks.left() == left:
             raise MemoryError(f"cannot allocate {job.scratch_bytes} bytes of working memory")
-        done = job.next_task
+        left = tasks.left()
         raise_any_error()
         if plan.progress is not None:
-            report_progress(plan, min(done, job.tasks) / <double>job.tasks)
+            report_progress(plan, 1 - left / <double>task_count)
     return job.has_flags

@@ -4,10 +4,12 @@
 #include <signal.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cfenv>
 #include <chrono>
 #include <condition_variable>
+#include <iterator>
 #include <mutex>
 #include <new>
 
@@ -31,23 +33,49 @@ bool spin_until(Ready ready) {
   return false;
 }
 
+// One caller's job. It has two lines to itself, since CPUs fetch lines in pairs.
+struct alignas(128) Offer {
+  std::atomic<bool> is_taken{false};
+  std::atomic<int> seats{0}, working{0};
+  Work work = nullptr;
+  void* context = nullptr;
+  std::fenv_t environment{};
+};
+
 class Pool {
  public:
   void run(Work work, void* context, int helpers) {
-    if (busy_.exchange(true)) return work(context);
-    while (started_ < helpers && start_worker()) ++started_;
-    work_ = work;
-    context_ = context;
-    std::fegetenv(&environment_);
-    seats_ = helpers;
+    Offer* offer = offers_;
+    while (offer != std::end(offers_) && offer->is_taken.exchange(true)) ++offer;
+    if (offer == std::end(offers_)) return work(context, 0);
+    if (started_ < helpers) start_workers(helpers);
+    offer->work = work;
+    offer->context = context;
+    std::fegetenv(&offer->environment);
+    offer->seats = helpers;
     wake(sleepers_, has_work_, helpers);
-    work(context);
-    seats_ = 0;  // Workers that have not woken by now are not waited for.
-    wait(waiters_, is_done_, [&] { return working_ == 0; });
-    busy_ = false;
+    work(context, 0);
+    offer->seats = 0;  // Workers that have not woken by now are not waited for.
+    wait(waiters_, is_done_, [&] { return offer->working == 0; });
+    offer->is_taken = false;
+  }
+
+  // Busy workers are left alone: one may be waiting for the GIL, which the caller may hold.
+  void stop_if_idle() {
+    Offer* offer = offers_;
+    while (offer != std::end(offers_) && !offer->is_taken.exchange(true)) ++offer;
+    if (offer == std::end(offers_)) {
+      is_stopping_ = true;
+      wake(sleepers_, has_work_, kMostWorkers);
+      while (started_) pthread_join(workers_[--started_], nullptr);
+      is_stopping_ = false;
+    }
+    while (offer != offers_) (--offer)->is_taken = false;
   }
 
  private:
+  static constexpr int kMostWorkers = 1024, kMostCallers = 4;
+
   template <class Ready>
   void wait(std::atomic<int>& sleeping, std::condition_variable& signal, Ready ready) {
     if (spin_until(ready)) return;
@@ -64,7 +92,12 @@ class Pool {
     while (count--) signal.notify_one();
   }
 
-  bool start_worker() {
+  void start_workers(int count) {
+    const std::lock_guard<std::mutex> lock(starting_);
+    while (started_ < std::min(count, kMostWorkers) && start_worker(workers_[started_])) ++started_;
+  }
+
+  bool start_worker(pthread_t& thread) {
     // The C library aborts if it cannot allocate a library's thread-local storage, which a loop
     // may need. So a worker starts only if there is room for more than its stack.
     constexpr size_t kHeadroom = 4 << 20;
@@ -74,47 +107,51 @@ class Pool {
     sigfillset(&all);
     for (int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&all, fault);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread;
-    const auto main = [](void* pool) -> void* { static_cast<Pool*>(pool)->serve(); };
+    const auto main = [](void* pool) -> void* { return static_cast<Pool*>(pool)->serve(), nullptr; };
     const bool started = pthread_create(&thread, nullptr, main, this) == 0;
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
     munmap(room, kHeadroom);
-    if (started) pthread_detach(thread);
     return started;
   }
 
-  [[noreturn]] void serve() {
+  void serve() {
 #if defined(__linux__)
     pthread_setname_np(pthread_self(), "lazytensor");
 #endif
-    for (;;) {
-      wait(sleepers_, has_work_, [&] { return seats_ > 0; });
-      ++working_;  // Before taking a seat, so that the caller cannot leave in between.
-      int seats = seats_;
-      while (seats > 0 && !seats_.compare_exchange_weak(seats, seats - 1)) continue;
-      if (seats > 0) {
-        std::fesetenv(&environment_);  // The caller's rounding and flush-to-zero modes.
-        work_(context_);
-      }
-      if (--working_ == 0) wake(waiters_, is_done_, 1);
+    const auto has_seats = [](const Offer& offer) { return offer.seats > 0; };
+    while (!is_stopping_) {
+      wait(sleepers_, has_work_,
+           [&] { return is_stopping_ || std::any_of(offers_, std::end(offers_), has_seats); });
+      for (Offer& offer : offers_)
+        if (has_seats(offer)) help(offer);
     }
   }
 
-  std::atomic<bool> busy_{false};
-  std::atomic<int> seats_{0}, working_{0}, sleepers_{0}, waiters_{0};
-  std::mutex mutex_;
+  void help(Offer& offer) {
+    ++offer.working;  // Before taking a seat, so that the caller cannot leave in between.
+    int seat = offer.seats;
+    while (seat > 0 && !offer.seats.compare_exchange_weak(seat, seat - 1)) continue;
+    if (seat > 0) {
+      std::fesetenv(&offer.environment);  // The caller's rounding and flush-to-zero modes.
+      offer.work(offer.context, seat);
+    }
+    if (--offer.working == 0) wake(waiters_, is_done_, kMostCallers);
+  }
+
+  Offer offers_[kMostCallers];
+  std::atomic<bool> is_stopping_{false};
+  std::atomic<int> started_{0}, sleepers_{0}, waiters_{0};
+  std::mutex mutex_, starting_;
   std::condition_variable has_work_, is_done_;
-  int started_ = 0;
-  Work work_ = nullptr;
-  void* context_ = nullptr;
-  std::fenv_t environment_{};
+  pthread_t workers_[kMostWorkers];
 };
 
-// Never destroyed, since workers may outlive main. A forked child has none of the workers and may
+// Never destroyed, since workers may outlive main. Idle workers end before a fork, so that the
+// process forks with one thread, which Python would otherwise warn of. A forked child has none of the workers and may
 // inherit a held lock, so it builds a new pool over the old one.
 alignas(Pool) char pool_memory[sizeof(Pool)];
 Pool* const pool = [] {
-  pthread_atfork(nullptr, nullptr, [] { new (pool_memory) Pool; });
+  pthread_atfork([] { pool->stop_if_idle(); }, nullptr, [] { new (pool_memory) Pool; });
   return new (pool_memory) Pool;
 }();
 
@@ -122,7 +159,7 @@ Pool* const pool = [] {
 
 void run_on_pool(Work work, void* context, int helpers) {
   if (helpers > 0) pool->run(work, context, helpers);
-  else work(context);
+  else work(context, 0);
 }
 
 }  // namespace lt

@@ -12,7 +12,6 @@
 
 namespace lt {
 
-inline size_t claim(size_t* counter) { return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED); }
 inline void merge_flags(int* shared, int flags) {
   __atomic_fetch_or(shared, flags, __ATOMIC_RELAXED);
 }

@@ -35,6 +35,17 @@ def test_a_forked_child_starts_workers_of_its_own():
 
 
 @on_linux
+def test_idle_workers_end_before_a_fork_and_start_again():
+    code = """
+is_right(), child_is_right()
+while workers() > 0:  # The kernel lists a thread for a moment after it has been joined.
+    time.sleep(0.01)
+print(is_right(), workers())
+"""
+    assert output_of(THREADED + FORKING + code) == "True 3"
+
+
+@on_linux
 @unsanitized
 def test_forking_while_other_threads_compute():
     code = """
