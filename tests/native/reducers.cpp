@@ -40,8 +40,8 @@ size_t check_reducer(const lt::KernelSet& kernels, Op op) {
   static Fenced terms, totals, work, parts;
   const lt::Reducer reducer = kernels.find_reducer(op, type_named(name_of<T>()), type_named(name_of<Total>()));
   for (size_t done = 0; done < kCases; ++done) {
-    const size_t outer = 1 + below(3), inner = below(2) ? 1 : 1 + below(below(2) ? 5 : 70);
-    const size_t count = 1 + below(one_of<size_t>({4, 20, 70, 3000 / inner}));
+    const size_t outer = 1 + below(below(4) ? 3 : 12), inner = below(2) ? 1 : 1 + below(below(2) ? 5 : 70);
+    const size_t count = below(5) == 0 ? 2 << below(7) : 1 + below(one_of<size_t>({4, 20, 70, 3000 / inner}));
     const bool at_end = done % 2;
     begin_case("%s %s of %s into %s, shape (%zu, %zu, %zu)", kernels.name, kOperations[op].name, name_of<T>(), name_of<Total>(), outer, count, inner);
     require(reducer.fold && reducer.merge, "the reducer has kernels");

@@ -82,6 +82,52 @@ void check_padding_is_quiet(const lt::KernelSet& kernels) {
   }
 }
 
+template <class T>
+T apply_op(const std::string& name, T held, T operand) {
+  if (name == "load") return operand;
+  if (name == "square") return held * held;
+  return name == "add" ? held + operand : name == "subtract" ? held - operand : name == "multiply" ? held * operand : held;
+}
+
+// A product that was not rounded before a sum would show here, since the values are inexact.
+template <class T>
+void check_pair(const lt::KernelSet& kernels, const std::string& first, const std::string& second, int splats) {
+  constexpr size_t size = sizeof(T);
+  begin_case("%s %s then %s of %s, splats %d", kernels.name, first.c_str(), second.c_str(), name_of<T>(), splats);
+  const size_t count = 3 * lt::kMaxBlock / size + 5;
+  std::vector<T> columns[kSlots];
+  char* slots[kSlots];
+  for (size_t k = 0; k < kSlots; ++k) {
+    for (size_t i = 0; i < count; ++i) columns[k].push_back(T(below(1000)) / 7);
+    slots[k] = (char*)columns[k].data();
+  }
+  std::vector<lt::Step> steps = {transfer(kernels, "load", 0, size, size)};
+  for (const std::string& name : {first, second}) {
+    const uint32_t slot = steps.size();
+    const bool is_splat = splats & slot;
+    steps.push_back(make_step(kernels, name, name_of<T>(), size));
+    steps.back().first = {slot, uint16_t(is_splat ? 0 : size), is_splat};
+    if (steps.back().writes) steps.back().first = {name == "store" ? kCopy : kOut, size};
+  }
+  if (second != "finish") steps.push_back(transfer(kernels, "finish", kOut, size, size));
+  steps[1].kernel = kernels.find_pair(op_named(first), op_named(second), type_named(name_of<T>()));
+  require(steps[1].kernel, "the pair has a kernel");
+  kernels.run_chain({steps.data(), steps.size(), size, nullptr}, slots, count, below(2));
+  kernels.finish_streaming();
+  for (size_t i = 0; i < count; ++i) {
+    const T between = apply_op(first, columns[0][i], columns[1][splats & 1 ? 0 : i]);
+    require(columns[kOut][i] == apply_op(second, between, columns[2][splats & 2 ? 0 : i]), "a pair does both steps");
+  }
+  require(second != "store" || columns[kCopy] == columns[kOut], "a pair stores its value");
+}
+
+void check_pairs(const lt::KernelSet& kernels) {
+  for (const char* first : {"load", "add", "subtract", "multiply", "square"})
+    for (const char* second : {"add", "subtract", "multiply", "square", "store", "finish"})
+      for (int splats = 0; splats < 4; ++splats)
+        check_pair<float>(kernels, first, second, splats), check_pair<double>(kernels, first, second, splats);
+}
+
 // Every step in the table has a kernel and a scalar meaning, and there are no other kernels.
 void check_table(const lt::KernelSet& kernels, const std::vector<StepCase>& cases) {
   using namespace lt;
@@ -106,6 +152,7 @@ size_t check_steps(const lt::KernelSet& kernels) {
   const std::vector<StepCase> cases = all_step_cases();
   check_table(kernels, cases);
   check_padding_is_quiet(kernels);
+  check_pairs(kernels);
   for (const StepCase& test : cases) {
     size_t widest = test.out_size;
     for (const Column& input : test.inputs) widest = std::max(widest, input.size);
