@@ -12,10 +12,12 @@ namespace lt {
 constexpr size_t kCacheLine = 64;
 constexpr size_t kLane = 16;  // Byte shuffles cannot cross a lane.
 constexpr size_t kMaxVector = 64;
-constexpr size_t kMaxShuffle = 32;  // The widest vector that is built lane by lane.
 constexpr size_t kRegisters = 8;  // What the x86-64 and AArch64 ABIs pass in vector registers.
 constexpr size_t kMaxBlock = kRegisters * kMaxVector;
-constexpr int kMaxShuffleTerms = 16;
+constexpr int kMaxShuffleTerms = 16, kMaxPermuteTerms = 8;
+constexpr size_t kMaxStrip = 64;  // In rows.
+constexpr size_t kStreams = 4;  // Memory answers sooner when it is asked for several pages at once.
+constexpr size_t kWholeRate = 256;
 
 enum Rounding { kTowardZero, kHalfUp, kHalfEven };
 
@@ -23,21 +25,27 @@ struct Offsets {
   ptrdiff_t src, dst;
 };
 
-struct AddressRange {
+// Addresses to fetch: those from `start` to `end`, and kStreams - 1 more runs, each `apart`
+// further.
+struct Bundle {
   uintptr_t start, end;
+  ptrdiff_t apart;
 };
 
-// The lines that the next tile will read, and how far fetching them has got.
+// The lines that the next tile will read, and how far fetching them has got. Each tick adds `rate`
+// to what is owed, and kWholeRate pays for a line of each run.
 struct Lookahead {
-  const AddressRange *next_run, *last_run;
-  uintptr_t line, run_end;
-  size_t lines_per_tick, ticks;
+  const Bundle *next, *last;
+  Bundle current;
+  size_t rate, owed, ticks;
 };
 
-// One load per lane, and the bytes of an output vector that it supplies (0x80 for none).
+// Some bytes of an output vector: where they lie in a load, or 0x80 for those that do not. There is
+// a load for each lane, except that a vector of 64 bytes has one, of only the bytes in `loaded`.
 struct ShuffleTerm {
-  uint8_t mask[kMaxShuffle];
-  ptrdiff_t offset[kMaxShuffle / kLane];
+  uint8_t mask[kMaxVector];
+  ptrdiff_t offset[2];
+  uint64_t loaded, supplied;
 };
 
 // Where the rows of one side of a transpose start. Row i + period lies `pitch` beyond row i, so
@@ -68,6 +76,8 @@ struct Move {
   Offsets row_step;
 };
 using MoveKernel = void (*)(const Move&, const char* src, char* dst, Lookahead*);
+// Does `count` destination rows at a time, and `spare` holds an aligned line for each.
+using StripKernel = void (*)(const Move&, const char* src, char* dst, char* spare);
 
 // Element i of a step's operand lies at slots[slot] + i * scale. With a scale of 0 the slot holds
 // one block, or for a splat one element, which may have any alignment.
@@ -96,7 +106,7 @@ struct Chain {
 
 // Reduces [outer][count][inner] to [outer][inner]. `work` holds count * inner totals.
 using FoldKernel = void (*)(const char* in, size_t outer, size_t count, size_t inner, char* out,
-                            char* work);
+                            char* work, Lookahead*);
 using MergeKernel = void (*)(char* total, const char* part, size_t count);
 
 struct Reducer {
@@ -108,13 +118,14 @@ struct Reducer {
 struct KernelSet {
   const char* name;
   size_t vector_bytes;
-  // A set with vectors of 32 bytes at most, which may be this one. Only such a set has the next
-  // four look-ups, and its shorter blocks suit short rows.
+  // A set with vectors of 32 bytes at most, which may be this one. Its shorter blocks suit short
+  // rows, and it does the moves that a wider set has no look-up for.
   const KernelSet* narrow;
   MoveKernel (*find_cells)(size_t cell, bool listed, bool stream);
   MoveKernel (*find_fill)(size_t cell, size_t count);
-  MoveKernel (*find_shuffle)(int terms, bool down);  // `down` suits many short rows.
   MoveKernel (*find_transpose)(size_t cell, size_t src_rows, size_t dst_rows);
+  MoveKernel (*find_shuffle)(int terms, bool down);  // `down` suits many short rows.
+  StripKernel (*find_strips)(size_t cell);
   StepKernel (*find_step)(Op, Type, size_t width);
   // Does a step and the next, in a chain as wide as the type. It stands in for the first's kernel.
   StepKernel (*find_pair)(Op first, Op second, Type);

@@ -36,21 +36,21 @@ cdef extern from "kernels/operations.h" namespace "lt" nogil:
 
 
 cdef extern from "kernels/api.h" namespace "lt" nogil:
-    const size_t kMaxBlock, kRegisters, kCacheLine
+    const size_t kMaxBlock, kRegisters, kCacheLine, kStreams, kWholeRate
 
     enum Rounding:
         kTowardZero, kHalfUp, kHalfEven
 
     ctypedef void (*StepKernel)() noexcept nogil
 
-    cdef struct AddressRange:
+    cdef struct Bundle:
         uintptr_t start, end
+        ptrdiff_t apart
 
     cdef struct Lookahead:
-        const AddressRange* next_run
-        const AddressRange* last_run
-        uintptr_t line, run_end
-        size_t lines_per_tick, ticks
+        const Bundle* next
+        const Bundle* last
+        size_t rate, ticks
 
     cdef struct StepOperand:
         uint32_t slot
@@ -69,7 +69,7 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
         Lookahead* lookahead
 
     cdef struct Reducer:
-        void (*fold)(const char*, size_t, size_t, size_t, char*, char*) noexcept nogil
+        void (*fold)(const char*, size_t, size_t, size_t, char*, char*, Lookahead*) noexcept nogil
         void (*merge)(char*, const char*, size_t) noexcept nogil
 
     cdef struct KernelSet:
@@ -93,7 +93,8 @@ cdef extern from "runtime/move_plan.h" namespace "lt" nogil:
 
     cdef cppclass MovePlan:
         MovePlan(const KernelSet&, const Axis*, size_t, size_t, bint) except +
-        void run(const char*, char*, Lookahead*)
+        void run(const char*, char*, Lookahead*, char*)
+        size_t spare_bytes()
         const char* name()
         size_t cell()
         Reach src_reach()

@@ -9,6 +9,7 @@ MoveKernel find_cells(size_t cell, bool listed, bool stream);
 MoveKernel find_fill(size_t cell, size_t count);
 MoveKernel find_shuffle(int terms, bool down);
 MoveKernel find_transpose(size_t cell, size_t src_rows, size_t dst_rows);
+StripKernel find_strips(size_t cell);
 StepKernel find_transfer(Op op, Type type, size_t width);
 StepKernel find_arithmetic(Op op, Type type, size_t width);
 StepKernel find_cast(Op op, Type type, size_t width);

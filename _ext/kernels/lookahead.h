@@ -15,31 +15,27 @@ class Fetcher {
     if (shared_) *shared_ = state_;
   }
 
-  LT_INLINE bool is_active() const { return state_.last_run != nullptr; }
+  LT_INLINE bool is_active() const { return state_.last != nullptr; }
 
-  // Call for about every 256 bytes handled.
-  LT_INLINE void tick() {
-    ++state_.ticks;
-    for (size_t left = state_.lines_per_tick; left; --left) {
-      if (state_.line >= state_.run_end) {
-        if (state_.next_run == state_.last_run) {
-          state_.lines_per_tick = 0;
+  // Call for about every 256 bytes handled, or give the number of such ticks.
+  LT_INLINE void tick(size_t ticks = 1) {
+    Bundle& at = state_.current;
+    state_.ticks += ticks;
+    for (state_.owed += ticks * state_.rate; state_.owed >= kWholeRate; state_.owed -= kWholeRate) {
+      if (at.start >= at.end) {
+        if (state_.next == state_.last) {
+          state_.rate = state_.owed = 0;
           return;
         }
-        state_.line = state_.next_run->start;
-        state_.run_end = state_.next_run++->end;
+        at = *state_.next++;
       }
-      prefetch((const char*)state_.line);
-      state_.line += kCacheLine;
+      LT_UNROLL
+      for (size_t i = 0; i < kStreams; ++i) prefetch((const char*)(at.start + i * at.apart));
+      at.start += kCacheLine;
     }
   }
 
-  LT_INLINE void tick_for(size_t bytes) {
-    const size_t ticks = (bytes + 255) / 256;
-    if (!state_.lines_per_tick) state_.ticks += ticks;
-    else
-      for (size_t i = 0; i < ticks; ++i) tick();
-  }
+  LT_INLINE void tick_for(size_t bytes) { tick((bytes + 255) / 256); }
 
  private:
   Lookahead* shared_;

@@ -13,6 +13,7 @@ endif
 kernel_sources = files(
   'folds/fold.cpp',
   'kernel_set.cpp',
+  'moves/shuffle.cpp',
   'steps/arithmetic.cpp',
   'steps/casts.cpp',
   'steps/chain.cpp',
@@ -20,12 +21,13 @@ kernel_sources = files(
   'steps/pixel.cpp',
   'steps/shifts.cpp',
 )
-narrow_moves = files('moves/cells.cpp', 'moves/shuffle.cpp', 'moves/transpose.cpp')
+narrow_moves = files('moves/cells.cpp', 'moves/transpose.cpp')
+wide_moves = files('moves/strips.cpp')
 kernels = []
 foreach isa, flags : isas
   kernels += static_library(
     'kernels_' + isa,
-    kernel_sources + (isa == 'avx512' ? [] : narrow_moves),
+    kernel_sources + (isa == 'avx512' ? wide_moves : narrow_moves),
     cpp_args: exact_args + flags + ['-DLT_ISA=' + isa],
     gnu_symbol_visibility: 'hidden',
     pic: true,

@@ -58,8 +58,9 @@ cdef void permute_space(Space& space, Ints& order) noexcept:
 cdef int nearest_axis(Ints& strides) noexcept:
     cdef int nearest = -1, axis
     for axis in range(strides.size()):
-        if strides[axis] and (nearest < 0 or magnitude(strides[axis]) < magnitude(strides[nearest])):
-            nearest = axis
+        if strides[axis]:
+            if nearest < 0 or magnitude(strides[axis]) < magnitude(strides[nearest]):
+                nearest = axis
     return nearest
 
 
@@ -71,7 +72,8 @@ cdef int64_t rearranged_for(Space& space, Ints& leader) noexcept:
     for k in range(space.operands.size() if axis >= 0 else 0):
         operand = &space.operands[k]
         if operand.strides[axis] and (
-            nearest_axis(operand.strides) != axis or (operand.strides[axis] < 0) != (leader[axis] < 0)
+            nearest_axis(operand.strides) != axis
+            or (operand.strides[axis] < 0) != (leader[axis] < 0)
         ):
             size = distinct_in(space.shape, operand.strides) * operand.size
             total += size if k < space.source_count else size * 3 // 2  # An output moves twice.

@@ -46,7 +46,8 @@ cdef Op next_cast_step(Element source, Element to, Element* result) noexcept:
         return giving(kToInt32 if to.size < 4 or to.type == kI4 else kNoOp, kI4, result)
     if not is_integer(to):  # Integers go by way of int32.
         if source.size < 4:
-            return giving(kWiden, type_named(kind_of(source), 2) if source.size == 1 else kI4, result)
+            wider = type_named(kind_of(source), 2) if source.size == 1 else kI4
+            return giving(kWiden, wider, result)
         if source.type != kI4:
             return kNoOp
         # Whatever float32 rounds, float16 overflows on.

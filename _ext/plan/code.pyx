@@ -14,7 +14,8 @@ from ..graph.elements cimport Element, kind_of, type_named
 from ..graph.operations cimport SCALAR, Operation
 from ..kernels.api cimport (
     Op, Step, StepKernel, StepOperand, Type, kCacheLine, kFinish, kI2, kLoad, kLoadAsInt32,
-    kMaxBlock, kNoOp, kNoteFlags, kOperations, kRegisters, kReinterpret, kStore, kTypes, kU1, kWiden,
+    kMaxBlock, kNoOp, kNoteFlags, kOperations, kRegisters, kReinterpret, kStore, kTypes, kU1,
+    kWiden,
 )
 from ..runtime._lazytensor_engine cimport Kernels
 from .structure cimport Instruction, Stage

@@ -159,10 +159,12 @@ cdef class Lowering:
         while shift < 16 * element.size and scale.denominator_low != <unsigned long long>1 << shift:
             shift += 1
         if is_reciprocal and scale.denominator_low == 255:
-            value = self.emit(<Op>(<int>kBy255TowardZero + scale.rounding), element, args[0], args[1])
+            op = <Op>(<int>kBy255TowardZero + scale.rounding)
+            value = self.emit(op, element, args[0], args[1])
             self.last().params[1] = scale.saturate and element.size > 1  # Bytes always fit.
         elif is_reciprocal and shift < 16 * element.size:
-            value = self.emit(<Op>(<int>kShiftTowardZero + scale.rounding), element, args[0], args[1])
+            op = <Op>(<int>kShiftTowardZero + scale.rounding)
+            value = self.emit(op, element, args[0], args[1])
             self.last().params[0], self.last().params[1] = shift, scale.saturate
         else:
             value = self.emit_loop(kPixelLoop, <Type>element.type, element, args[0], args[1])

@@ -55,7 +55,9 @@ cdef inline Span addresses_at(Place* place, Ints* shape) noexcept:
 
 
 cdef inline bint is_written(Place* source, Ints* shape, Span written) noexcept:
-    return not (<Storage>source.storage).is_pending and overlap(addresses_at(source, shape), written)
+    if (<Storage>source.storage).is_pending:
+        return False
+    return overlap(addresses_at(source, shape), written)
 
 
 cdef Budget budget_for(Plan plan, Pass* one) noexcept:
@@ -137,9 +139,10 @@ cdef bint is_cached(Place* sources, int count, int number) noexcept:
     if distinct_in(region.shape, source.at.strides) * source.element.size <= tuning.l2 // 2:
         return True
     for other in range(count):
-        if sources[other].storage == source.storage and sources[other].at.strides == source.at.strides:
+        if sources[other].storage == source.storage:
             if 0 < sources[other].at.offset - source.at.offset < tuning.l2 // 2:
-                return True
+                if sources[other].at.strides == source.at.strides:
+                    return True
     return False
 
 

@@ -75,7 +75,9 @@ cdef class Router:
                 axes.push_back(axis)
             else:
                 extents[axis] = 1
-        access.buffer = take_tile(&self.scratch, extents, operand.size, axes, self.row_rank, strides)
+        access.buffer = take_tile(
+            &self.scratch, extents, operand.size, axes, self.row_rank, strides
+        )
         access.is_buffered = True
         self.set_rows(access, strides)
         return self.route(access, extents, operand.strides, strides, operand.size)
@@ -109,6 +111,12 @@ cdef class Router:
             access.relay = take_tile(&self.scratch, extents, out.size, axes, rank, staged)
             access.first = self.move(extents, strides, staged, out.size, False)
             access.second = self.move(extents, staged, out.strides, out.size, True)
+        return 0
+
+    cdef int write_strips(self, Access& access, Operand& source, Operand& out) except -1:
+        """Copies a tile with no buffer. An edge that is too thin for strips is not streamed."""
+        access.first = self.move(self.extents, source.strides, out.strides, out.size, True)
+        access.relay = take(&self.scratch, access.first.spare_bytes())
         return 0
 
     cdef int route(self, Access& access, Ints& extents, Ints& source, Ints& to, int size) except -1:

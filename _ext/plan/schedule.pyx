@@ -1,4 +1,4 @@
-"""Schedules a program over one shape: its tile, its grid, and the routine for each shape of tile."""
+"""Schedules a program over one shape: its tile, its grid and a routine for each shape of tile."""
 
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
@@ -10,11 +10,15 @@ from .arrange cimport arrange, dense_rank, group_for_folding
 from .code cimport code_for
 from .route cimport Router, take
 from .structure cimport Access, Carried, Code, Operand, Phase, Port, Routine
-from .tile cimport TileLimits, choose_tile
+from .tile cimport TileLimits, choose_strip_tile, choose_tile
 from .tuning cimport (
     EXACT_IN_INT32, FOLD_UNITS, LOOP_BYTES, SHORT_ROW, STREAMED_ROW, TASK_BYTES, counts, tuning,
 )
 from .verify cimport verify_schedule
+
+
+cdef extern from "runtime/support.h" namespace "lt" nogil:
+    bint gains_from_fetching_streams()
 
 
 cdef Schedule build_schedule(Program program, Space& region, int threads):
@@ -31,7 +35,11 @@ cdef Schedule build_schedule(Program program, Space& region, int threads):
         if program.formula.sinks[sink].is_thin:
             group_for_folding(space[0], space.source_count + sink)
             break
-    choose_tile(space[0], limits_for(program, space, threads), schedule.tile)
+    builder.router = Router.__new__(Router)
+    builder.router.schedule = schedule
+    builder.uses_strips = builder.try_strips(threads)
+    if not builder.uses_strips:
+        choose_tile(space[0], limits_for(program, space, threads), schedule.tile)
     builder.build(threads)
     verify_schedule(schedule)
     return schedule
@@ -76,6 +84,21 @@ cdef class Builder:
     cdef vector[Sweep] sweeps
     cdef vector[Stack] stacks  # Of totals, for each operand.
     cdef size_t shared, work  # The scratch that all routines have in common.
+    cdef bint uses_strips
+
+    cdef bint try_strips(self, int threads) except -1:
+        """Whether it is a copy that strips can write straight to memory. If so, sets the tile."""
+        cdef Operand* source = &self.space.operands[0]
+        cdef Operand* out = &self.space.operands.back()
+        if self.program.folds or self.program.phases[0].computes:
+            return False
+        if source.needs_copy or not out.streams:
+            return False
+        choose_strip_tile(self.space[0], threads, self.schedule.tile)
+        move = self.router.move(self.schedule.tile, source.strides, out.strides, out.size, True)
+        is_strips = move.spare_bytes() > 0
+        self.router.drop_moves(0)
+        return is_strips
 
     cdef int build(self, int threads) except -1:
         cdef Schedule schedule = self.schedule
@@ -89,8 +112,6 @@ cdef class Builder:
         if self.program.folds:
             self.divide_folds()
 
-        self.router = Router.__new__(Router)
-        self.router.schedule = schedule
         schedule.routines.resize(shapes.size() * self.sweeps.size())
         for number in range(schedule.routines.size()):
             self.make_routine(
@@ -151,7 +172,8 @@ cdef class Builder:
             schedule.counts.push_back(ceil_divide(self.space.shape[axis], extent))
             schedule.folded_tiles *= schedule.counts.back() if turn < rank else 1
             for k in range(self.space.operands.size()):
-                schedule.steps.push_back(self.space.operands[k].strides[axis] * extent * (k < in_memory))
+                step = self.space.operands[k].strides[axis] * extent
+                schedule.steps.push_back(step if k < in_memory else 0)
             rest = self.space.shape[axis] % extent
             schedule.ragged.push_back(shapes.size() if rest else 0)
             for known in range(schedule.ragged.back()):
@@ -198,7 +220,8 @@ cdef class Builder:
             widest = max(widest, self.space.operands[self.space.source_count + sink].size)
         # A segment cannot be interrupted, so it is never very long.
         longest = (1 << 22) // size // max(1, <int64_t>self.program.effort // 8)
-        length = max(tuning.parallel_bytes // (size * widest), ceil_divide(schedule.units, FOLD_UNITS))
+        length = tuning.parallel_bytes // (size * widest)
+        length = max(length, ceil_divide(schedule.units, FOLD_UNITS))
         # At least two, or there could be as many partial results as terms.
         schedule.segment_tiles = min(tiles, max(2, min(longest, length)))
         schedule.segments = ceil_divide(tiles, schedule.segment_tiles)
@@ -220,7 +243,7 @@ cdef class Builder:
     cdef int make_routine(self, Routine* routine, Ints& extents, int number) except -1:
         cdef Router router = self.router
         cdef Phase* phase = &self.program.phases[number]
-        cdef bint is_plain = extents.size() == 1
+        cdef bint is_plain = extents.size() == 1 and not gains_from_fetching_streams()
         router.extents = extents
         router.row_rank, router.scratch = self.sweeps[number].row_rank, self.shared
         if phase.is_thin:
@@ -243,8 +266,8 @@ cdef class Builder:
                     self.route_output(routine, port)
         for port in range(phase.input_count):
             is_plain &= not routine.accesses[port].is_buffered
-        # The hardware keeps up with plain streams by itself, and better.
-        for port in range(0 if is_plain or not self.schedule.counts.size() else phase.input_count):
+        fetches = not (is_plain or self.uses_strips) and self.schedule.counts.size() > 0
+        for port in range(phase.input_count if fetches else 0):
             if not (self.operand_at(routine, port).is_cached or self.is_read_before(number, port)):
                 router.fetch_ahead(routine.accesses[port], self.operand_at(routine, port)[0])
         self.schedule.scratch_bytes = max(self.schedule.scratch_bytes, router.scratch)
@@ -297,6 +320,8 @@ cdef class Builder:
         cdef Operand* source = self.operand_at(routine, 0)
         cdef Operand* out = self.operand_at(routine, 1)
         cdef Ints strides = source.strides
+        if self.uses_strips:
+            return router.write_strips(routine.accesses[1], source[0], out[0])
         if source.needs_copy or (out.streams and not router.has_plain_rows(source[0])):
             router.gather(routine.accesses[0], source[0], strides.size(), strides)
         return router.write(routine.accesses[1], router.extents, strides, out[0])

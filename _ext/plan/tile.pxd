@@ -11,3 +11,4 @@ cdef struct TileLimits:
 
 
 cdef int choose_tile(Space& space, TileLimits limits, Ints& tile) except -1
+cdef int choose_strip_tile(Space& space, int threads, Ints& tile) except -1

@@ -7,7 +7,7 @@ from ..graph.layout cimport ceil_divide, distinct_in, magnitude, order_by_stride
 from ..kernels.api cimport kCacheLine
 from .arrange cimport dense_rank
 from .structure cimport Operand
-from .tuning cimport LONG_RUN, MOST_RAGGED, MOST_SCRATCH, SHORT_AXIS, SHORT_ROW, tuning
+from .tuning cimport LONG_RUN, MOST_RAGGED, MOST_SCRATCH, SHORT_AXIS, SHORT_ROW, STRIP_TILE, tuning
 
 
 cdef cppclass Run:
@@ -52,6 +52,30 @@ cdef int choose_tile(Space& space, TileLimits limits, Ints& tile) except -1:
         if shape[0][axis] <= max(<double>SHORT_AXIS, 2.5 * tile[axis]):
             wanted = shape[0][axis]
         if size // tile[axis] * wanted > most * (1.25 if wanted == shape[0][axis] else 1):
+            break
+        size = size // tile[axis] * wanted
+        tile[axis] = wanted
+    even_out(space.shape, tile)
+    return 0
+
+
+cdef int choose_strip_tile(Space& space, int threads, Ints& tile) except -1:
+    """For a copy that has no buffer: as large as the threads allow, with runs of like length."""
+    cdef int64_t cell = space.operands[0].size, size = 1, wanted
+    cdef int64_t most = min(STRIP_TILE // cell, size_of(space.shape) // (4 * threads))
+    cdef int axis, other
+    cdef Run read, written
+    find_run(space.operands[0], space.shape, read)
+    find_run(space.operands[1], space.shape, written)
+    tile.fill(space.shape.size(), 1)
+    while True:
+        length = measure(read, space.shape, tile, &axis)
+        if 2 * measure(written, space.shape, tile, &other) < length:
+            axis = other
+        if axis < 0:
+            break
+        wanted = space.shape[axis] if space.shape[axis] <= 2.5 * tile[axis] else 2 * tile[axis]
+        if size // tile[axis] * wanted > most:
             break
         size = size // tile[axis] * wanted
         tile[axis] = wanted

@@ -27,6 +27,7 @@ cdef enum:
     # Tiles.
     LONG_RUN = 2048
     SHORT_ROW = 512
+    SPLIT_RUN = 16 << 10  # A run this long is fetched in several places at once.
     SHORT_AXIS = 8
     MOST_RAGGED = 3  # Each ragged axis doubles the number of tile shapes.
     MOST_SCRATCH = 384 << 10
@@ -37,6 +38,7 @@ cdef enum:
     LARGEST_CACHE = 32 << 20  # A larger one is shared with cores that are not ours.
     STREAMED_ROW = 1024
     STREAMED_RUN = 256
+    STRIP_TILE = 8 << 20  # In bytes. Strips need no room for a tile, and gain from long rows.
 
 
 cdef struct Tuning:

@@ -103,7 +103,10 @@ cdef int verify_relay(Access* access, vector[Span]& taken) except -1:
             contains(written_by(access.first), read_by(access.second)),
             "more of a relay is read than was written",
         )
+        require(not access.first.spare_bytes() + access.second.spare_bytes(), "a move has no spare")
         taken.push_back(shifted(written_by(access.first), access.relay))
+    elif access.first.spare_bytes():
+        taken.push_back(shifted(Span(0, access.first.spare_bytes()), access.relay))
     return 0
 
 

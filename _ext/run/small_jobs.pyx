@@ -6,7 +6,7 @@ from libc.string cimport memset
 
 from ..graph.layout cimport copy_box, make_dense
 from ..graph.operations cimport FOLD, JOIN, Operation
-from ..kernels.api cimport Lookahead, as_numpy_flags, take_float_flags
+from ..kernels.api cimport as_numpy_flags, take_float_flags
 from ..plan.cache cimport release_all
 from ..plan.direct cimport Direct, DirectOperand
 from ..plan.structure cimport Program
@@ -49,7 +49,7 @@ cdef bint run(Program program) except -1:
     worker.flags = <int*>(worker.scratch + direct.scratch_bytes)
     memset(worker.flags, 0, events * sizeof(int))
     worker.kernels, worker.immediates, worker.noting = program.kernels, direct.immediates, False
-    worker.lookahead = Lookahead(NULL, NULL, 0, 0, 0, 0)
+    worker.lookahead.last = NULL
     fill_slots(&direct.routine, &worker)
     for k in range(out + 1):
         operand = &direct.operands[k]

@@ -1,13 +1,13 @@
 from libc.stdint cimport int64_t, uint64_t
 
-from ..kernels.api cimport AddressRange, Lookahead
+from ..kernels.api cimport Bundle, Lookahead
 from ..plan.structure cimport Place, Routine, Schedule
 from ..plan.tuning cimport MAX_OPERANDS, MAX_SLOTS
 from ..runtime._lazytensor_engine cimport Kernels
 
 
 cdef enum:
-    MAX_RUNS = 1024
+    MAX_BUNDLES = 512
 
 
 cdef struct Worker:
@@ -30,7 +30,7 @@ cdef struct Worker:
     char* bases[MAX_OPERANDS]
     char* gathered[MAX_OPERANDS]
     char* slots[MAX_SLOTS]
-    AddressRange runs[MAX_RUNS]
+    Bundle bundles[MAX_BUNDLES]
 
 
 cdef void begin_region(Schedule schedule, Worker* worker) noexcept nogil

@@ -1,11 +1,15 @@
 """Walks a region's tiles. In each phase, a tile is gathered, computed, and written or folded."""
 
 from libc.stdint cimport intptr_t, uintptr_t
+from libc.string cimport memset
 
 from ..graph.layout cimport MAX_AXES, Ints
 from ..graph.operations cimport MAX_LOOP_ARGS
-from ..kernels.api cimport Chain, as_numpy_flags, kCacheLine, kRegisters, take_float_flags
+from ..kernels.api cimport (
+    Chain, as_numpy_flags, kCacheLine, kRegisters, kStreams, kWholeRate, take_float_flags,
+)
 from ..plan.structure cimport Access, Code, Phase, Port, Stage
+from ..plan.tuning cimport SPLIT_RUN
 from ..plan.verify cimport first_tile
 
 
@@ -22,7 +26,7 @@ cdef void begin_region(Schedule schedule, Worker* worker) noexcept nogil:
     worker.kernels, worker.phases = schedule.program.kernels, schedule.program.phases.size()
     worker.operands = schedule.space.operands.size()
     worker.routines = NULL
-    worker.lookahead = Lookahead(NULL, NULL, 0, 0, 0, 0)
+    memset(&worker.lookahead, 0, sizeof(Lookahead))
     for k in range(in_memory):
         worker.origins[k] = worker.places[k].origin + schedule.shifts[k]
     for k in range(in_memory, worker.operands):
@@ -37,7 +41,8 @@ cdef void fill_slots(Routine* routine, Worker* worker) noexcept nogil:
     if not code:
         return
     for k in range(routine.phase.immediates.size()):
-        worker.slots[code.scales.size() + k] = <char*>&worker.immediates[routine.phase.immediates[k]]
+        number = routine.phase.immediates[k]
+        worker.slots[code.scales.size() + k] = <char*>&worker.immediates[number]
     worker.slots[code.flags_slot] = <char*>worker.flags
     for k in range(code.temporaries.size()):
         worker.slots[code.flags_slot + 1 + k] = worker.scratch + code.temporaries[k]
@@ -67,49 +72,68 @@ cdef void advance(Worker* worker) noexcept nogil:
     worker.routines = worker.next_routines
 
 
-cdef size_t list_runs(Access* access, char* corner, AddressRange* runs, size_t room) noexcept nogil:
-    """Returns how many there are, or `room`."""
+cdef size_t list_bundles(Access* access, char* corner, Bundle* listed, size_t room) noexcept nogil:
+    """Bundles neighbouring runs, or the parts of a long one. Returns how many, or `room`."""
     cdef size_t count = 1, known, k
+    cdef int64_t size = access.run_size, extent, stride, apart
     cdef int axis
-    runs[0].start = <uintptr_t>corner + access.run_offset
+    cdef bint is_split = size >= SPLIT_RUN or not access.run_extents.size()
+    is_split = is_split or access.run_extents[0] % kStreams and access.run_extents[0] < 4 * kStreams
+    if is_split:
+        size = apart = (size // kStreams + kCacheLine - 1) // kCacheLine * kCacheLine
+    else:
+        apart = access.run_strides[0]
+    listed[0].start = <uintptr_t>corner + access.run_offset
     for axis in range(access.run_extents.size()):
-        known, count = count, min(room, count * access.run_extents[axis])
+        extent, stride = access.run_extents[axis], access.run_strides[axis]
+        if not (axis or is_split):
+            extent, stride = (extent + kStreams - 1) // kStreams, stride * <int64_t>kStreams
+        known, count = count, min(room, count * extent)
         for k in range(known, count):
-            runs[k].start = runs[k - known].start + access.run_strides[axis]
+            listed[k].start = listed[k - known].start + stride
     for k in range(count):
-        runs[k].end = runs[k].start + access.run_size
-        runs[k].start -= runs[k].start % kCacheLine
+        listed[k].end, listed[k].apart = listed[k].start + size, apart
+        listed[k].start -= listed[k].start % kCacheLine
     return count
 
 
 cdef void look_ahead(Worker* worker) noexcept nogil:
     """Lists the next tile's lines, to be spread over as many ticks as the last tile had."""
-    cdef size_t listed, count = 0, size = 0, ticks = worker.lookahead.ticks
+    cdef size_t k, count = 0, lines = 0, ticks = worker.lookahead.ticks
     cdef int phase, port, operand
     cdef Routine* routine
     cdef Access* access
+    cdef Bundle* bundles = worker.bundles
     for phase in range(worker.phases):
         routine = &worker.next_routines[phase]
         for port in range(routine.phase.input_count):
             access, operand = &routine.accesses[port], routine.phase.ports[port].operand
-            if access.run_size and count < MAX_RUNS:
+            if access.run_size and count < MAX_BUNDLES:
                 if worker.next_corners[operand] != worker.corners[operand]:
-                    listed = list_runs(
-                        access, worker.next_corners[operand], &worker.runs[count], MAX_RUNS - count
+                    count += list_bundles(
+                        access, worker.next_corners[operand], bundles + count, MAX_BUNDLES - count
                     )
-                    size, count = size + listed * (access.run_size + kCacheLine - 1), count + listed
-    worker.lookahead = Lookahead(NULL, NULL, 0, 0, 0, 0)
+    memset(&worker.lookahead, 0, sizeof(Lookahead))
     if count:
-        worker.lookahead.next_run, worker.lookahead.last_run = worker.runs, worker.runs + count
-        worker.lookahead.lines_per_tick = size // kCacheLine // ticks + 1 if ticks else 2
+        for k in range(count):
+            lines += (bundles[k].end - bundles[k].start + kCacheLine - 1) // kCacheLine
+        worker.lookahead.next, worker.lookahead.last = bundles, bundles + count
+        worker.lookahead.rate = lines * kWholeRate // ticks + 1 if ticks else kWholeRate
 
 
-cdef inline void transfer(Access* access, const char* src, char* dst, Worker* worker) noexcept nogil:
+cdef inline Lookahead* lookahead_of(Worker* worker) noexcept nogil:
+    return &worker.lookahead if worker.lookahead.last else <Lookahead*>NULL
+
+
+cdef inline void transfer(
+    Access* access, const char* src, char* dst, Worker* worker
+) noexcept nogil:
+    cdef char* relay = worker.scratch + access.relay
     if access.second:
-        access.first.run(src, worker.scratch + access.relay, &worker.lookahead)
-        access.second.run(worker.scratch + access.relay, dst, &worker.lookahead)
+        access.first.run(src, relay, &worker.lookahead, NULL)
+        access.second.run(relay, dst, &worker.lookahead, NULL)
     else:
-        access.first.run(src, dst, &worker.lookahead)
+        access.first.run(src, dst, &worker.lookahead, relay)
 
 
 cdef void gather(Routine* routine, Worker* worker) noexcept nogil:
@@ -147,7 +171,7 @@ cdef int run_stages(Routine* routine, Worker* worker, size_t count) noexcept nog
         chain.steps = stage.noting_steps.data() if worker.noting else stage.steps.data()
         chain.step_count = stage.noting_steps.size() if worker.noting else stage.steps.size()
         chain.width = stage.width
-        chain.lookahead = &worker.lookahead if worker.lookahead.last_run else <Lookahead*>NULL
+        chain.lookahead = lookahead_of(worker)
         if count * stage.width < kRegisters * code.kernels.vector_bytes:
             code.kernels.run_short_chain(
                 chain, worker.slots, code.slot_count, count, worker.scratch + code.spare
@@ -206,7 +230,8 @@ cdef void fold(
     cdef char* top = bottom + count_ones(done) * access.total_size
     cdef int64_t carries = 0 if is_last else done + 1
     port.reducer.fold(
-        terms, access.outer, access.count, access.inner, top, worker.scratch + access.work
+        terms, access.outer, access.count, access.inner, top, worker.scratch + access.work,
+        lookahead_of(worker),
     )
     while carries % 2 == 0 and top != bottom:
         port.reducer.merge(top - access.total_size, top, access.outer * access.inner)
@@ -238,7 +263,7 @@ cdef void run_phase(
             fold(port, access, values, worker, done, is_last)
             if is_last:
                 corner += segment * worker.places[port.operand].segment_stride if segment else 0
-                access.first.run(worker.scratch + access.totals, corner, NULL)
+                access.first.run(worker.scratch + access.totals, corner, NULL, NULL)
         elif access.first:
             transfer(access, values, corner, worker)
 

@@ -13,12 +13,16 @@ constexpr ptrdiff_t kShuffledRun = 256;
 constexpr ptrdiff_t kLongestPeriod = 1024;
 constexpr ptrdiff_t kListedRepeats = 32;  // Enough work to hide the call of a kernel.
 constexpr ptrdiff_t kListedRows = 128;
+constexpr ptrdiff_t kShortestStripSource = 512;
+constexpr ptrdiff_t kShortestStripRow = 1024;  // Its two ends may be partial lines, which are slow.
+constexpr ptrdiff_t kWidestPanel = 4096;
 constexpr ptrdiff_t kFewestRows = 8;  // For a shuffle to run down them.
 
 const Offsets* list_cells(Tables& tables, const Axis* axes, size_t count, Offsets origin) {
   Offsets* offsets = tables.allocate<Offsets>(count);
-  list_offsets(offsets, count, origin, axes,
-               [](const Axis& axis) { return Offsets{axis.src, axis.dst}; });
+  list_offsets(offsets, count, origin, axes, [](const Axis& axis) {
+    return Offsets{axis.src, axis.dst};
+  });
   return offsets;
 }
 
@@ -50,8 +54,9 @@ MovePlan::MovePlan(const KernelSet& kernels, const Axis* axes, size_t axis_count
     if (axis.extent > 1) box.push_back(axis);
   }
   normalise(box);
-  if (!(stream && plan_stream(box)) && !plan_fill(box) && !plan_transpose(box) &&
-      !plan_shuffle(box))
+  if (!(stream && plan_stream(box)) && !plan_fill(box) &&
+      !plan_transpose(box, stream ? &kernels : nullptr) &&
+      !(&kernels != &kernels_ && plan_shuffle(box, kernels)) && !plan_shuffle(box, kernels_))
     plan_cells(box);
 }
 
@@ -87,19 +92,20 @@ void MovePlan::repeat_over(const Axis* first, const Axis* last) {
   move_.outer_count = count;
 }
 
-void MovePlan::walk(const Axis* axis, const char* src, char* dst, Lookahead* lookahead) const {
+void MovePlan::walk(const Axis* axis, const char* src, char* dst, Lookahead* lookahead,
+                    char* spare) const {
   if (axis != walked_) {
     for (ptrdiff_t i = 0; i < axis->extent; ++i)
-      walk(axis - 1, src + i * axis->src, dst + i * axis->dst, lookahead);
+      walk(axis - 1, src + i * axis->src, dst + i * axis->dst, lookahead, spare);
     return;
   }
   ptrdiff_t i = 0;
   for (; i + batch_ <= axis->extent; i += batch_)
-    kernel_(move_, src + i * axis->src, dst + i * axis->dst, lookahead);
+    call(move_, src + i * axis->src, dst + i * axis->dst, lookahead, spare);
   if (i == axis->extent) return;
   Move rest = move_;
   rest.outer_count = move_.outer_count / batch_ * (axis->extent - i);
-  kernel_(rest, src + i * axis->src, dst + i * axis->dst, lookahead);
+  call(rest, src + i * axis->src, dst + i * axis->dst, lookahead, spare);
 }
 
 bool MovePlan::plan_stream(const Axes& axes) {
@@ -126,7 +132,7 @@ bool MovePlan::plan_fill(const Axes& axes) {
 }
 
 // The period is all of an edge's axes but the last, and some steps along that.
-Rows MovePlan::list_rows(const Axes& edge, ptrdiff_t Axis::* side, size_t least_period,
+Rows MovePlan::list_rows(const Axes& edge, ptrdiff_t Axis::*side, size_t least_period,
                          size_t block) {
   const Axis& last = edge[edge.size() - 1];
   size_t inner = 1;
@@ -141,14 +147,15 @@ Rows MovePlan::list_rows(const Axes& edge, ptrdiff_t Axis::* side, size_t least_
 
 // Axes that continue one another in the source make one edge of the matrix, and those that do so
 // in the destination the other, so several tiny axes serve as well as one long one.
-bool MovePlan::plan_transpose(const Axes& axes) {
+bool MovePlan::plan_transpose(const Axes& axes, const KernelSet* streamer) {
   const ptrdiff_t cell = move_.cell;
   Axes rest(axes.begin(), axes.end()), across, down;
   Offsets origin = origin_;
   ptrdiff_t width = 1, height = 1;
+  const StripKernel strips = streamer ? streamer->find_strips(cell) : nullptr;
   const auto extend = [&](bool in_source) {
     ptrdiff_t& length = in_source ? width : height;
-    if (length > kListedRows) return false;
+    if (length > kListedRows && !(strips && length * cell < kShortestStripRow)) return false;
     const auto next = std::find_if(rest.begin(), rest.end(), [&](const Axis& axis) {
       return (in_source ? std::abs(axis.src) : axis.dst) == length * cell;
     });
@@ -160,37 +167,42 @@ bool MovePlan::plan_transpose(const Axes& axes) {
     return true;
   };
   while (extend(width < height) || extend(width >= height)) continue;
-  if (width == 1 || !(kernel_ = kernels_.find_transpose(cell, height, width))) return false;
+  if (width * cell >= kShortestStripSource && height * cell >= kShortestStripRow) strips_ = strips;
+  if (!strips_ && (width == 1 || !(kernel_ = kernels_.find_transpose(cell, height, width))))
+    return false;
+  const ptrdiff_t panels = (width + kWidestPanel - 1) / kWidestPanel;
+  move_.count = (width + panels - 1) / panels;
   // The inner loop runs across, and stops at the end of each period, so that one is made long.
-  const size_t strip = kernels_.vector_bytes / cell;
+  const size_t strip = strips_ ? kMaxStrip : kernels_.vector_bytes / cell;
   move_.src_rows = list_rows(down, &Axis::src, strip, strip);
-  move_.dst_rows = list_rows(across, &Axis::dst, kListedRows, kLane / cell);
+  move_.dst_rows = list_rows(across, &Axis::dst, kListedRows, strips_ ? kMaxStrip : kLane / cell);
   origin_ = origin;
   repeat_over(rest.begin(), rest.end());
-  name_ = "transpose";
+  name_ = strips_ ? "strips" : "transpose";
   return true;
 }
 
 // The period is the short axes at the start of a destination run, and some steps along the next.
 // An axis that holds a whole period is stepped along if it can be, so the recipe suits any extent.
-bool MovePlan::plan_shuffle(const Axes& axes) {
-  if (move_.cell >= kLane) return false;
+bool MovePlan::plan_shuffle(const Axes& axes, const KernelSet& set) {
+  if (move_.cell >= kLane || !set.find_shuffle(1, false)) return false;
   size_t short_axes = 0;
   ptrdiff_t block = move_.cell;
   for (; short_axes < axes.size(); ++short_axes) {
     const Axis& axis = axes[short_axes];
     if (axis.dst != block || block * axis.extent > kShuffledRun) break;
-    if (axis.extent >= blocks_to_align(block, kernels_.vector_bytes) &&
-        plan_shuffle_along(axes, short_axes, block))
+    if (axis.extent >= blocks_to_align(block, set.vector_bytes) &&
+        plan_shuffle_along(axes, set, short_axes, block))
       return true;
     block *= axis.extent;
   }
-  return plan_shuffle_along(axes, short_axes, block);
+  return plan_shuffle_along(axes, set, short_axes, block);
 }
 
 // The short axes fill `block` bytes of the destination.
-bool MovePlan::plan_shuffle_along(const Axes& axes, size_t short_axes, ptrdiff_t block) {
-  const ptrdiff_t vector = kernels_.vector_bytes;
+bool MovePlan::plan_shuffle_along(const Axes& axes, const KernelSet& set, size_t short_axes,
+                                  ptrdiff_t block) {
+  const ptrdiff_t vector = set.vector_bytes;
   const Axis along = short_axes < axes.size() ? axes[short_axes] : Axis{1, 0, 0};
   const ptrdiff_t longest = along.dst == block ? std::min(along.extent, kLongestPeriod / block) : 1;
   ptrdiff_t period = std::min(blocks_to_align(block, vector), longest);
@@ -203,7 +215,8 @@ bool MovePlan::plan_shuffle_along(const Axes& axes, size_t short_axes, ptrdiff_t
     recipe = find_shuffle_recipe(run, move_.cell, vector, tables_);
     if (recipe.terms) break;
     // A longer period helps only where the source's bytes were too few to fill a load.
-    if (period == longest || !along.src || period * std::abs(along.src) >= ptrdiff_t(kLane))
+    if (vector == kMaxVector || period == longest || !along.src ||
+        period * std::abs(along.src) >= ptrdiff_t(kLane))
       return false;
   }
   move_.terms = recipe.terms;
@@ -219,7 +232,7 @@ bool MovePlan::plan_shuffle_along(const Axes& axes, size_t short_axes, ptrdiff_t
     move_.row_step = {outer->src, outer->dst};
   }
   repeat_over(outer + down, axes.end());
-  kernel_ = kernels_.find_shuffle(recipe.terms_per_vector, down);
+  kernel_ = set.find_shuffle(recipe.terms_per_vector, down);
   name_ = "shuffle";
   return true;
 }

@@ -13,14 +13,17 @@ struct Reach {
 
 class MovePlan {
  public:
-  // With `stream`, long runs are written past the cache.
+  // With `stream`, long runs and some transposes are written past the cache.
   MovePlan(const KernelSet& kernels, const Axis* axes, size_t axis_count, size_t cell, bool stream);
   MovePlan(const MovePlan&) = delete;
 
-  void run(const char* src, char* dst, Lookahead* lookahead = nullptr) const {
-    if (walked_count_) walk(walked_ + walked_count_ - 1, src, dst, lookahead);
-    else kernel_(move_, src, dst, lookahead);
+  // `spare` holds spare_bytes(), and starts on a line.
+  void run(const char* src, char* dst, Lookahead* lookahead = nullptr,
+           char* spare = nullptr) const {
+    if (walked_count_) walk(walked_ + walked_count_ - 1, src, dst, lookahead, spare);
+    else call(move_, src, dst, lookahead, spare);
   }
+  size_t spare_bytes() const { return strips_ ? move_.count * kCacheLine : 0; }
   const char* name() const { return name_; }
   size_t cell() const { return move_.cell; }
   Reach src_reach() const { return src_reach_; }
@@ -32,20 +35,26 @@ class MovePlan {
   void normalise(Axes& axes);
   bool plan_stream(const Axes& axes);
   bool plan_fill(const Axes& axes);
-  bool plan_transpose(const Axes& axes);
-  bool plan_shuffle(const Axes& axes);
-  bool plan_shuffle_along(const Axes& axes, size_t short_axes, ptrdiff_t block);
+  bool plan_transpose(const Axes& axes, const KernelSet* streamer);
+  bool plan_shuffle(const Axes& axes, const KernelSet& set);
+  bool plan_shuffle_along(const Axes& axes, const KernelSet& set, size_t short_axes,
+                          ptrdiff_t block);
   void plan_cells(Axes& axes);
 
-  Rows list_rows(const Axes& edge, ptrdiff_t Axis::* side, size_t least_period, size_t block);
+  Rows list_rows(const Axes& edge, ptrdiff_t Axis::*side, size_t least_period, size_t block);
   void repeat_over(const Axis* first, const Axis* last);
-  void walk(const Axis* axis, const char* src, char* dst, Lookahead* lookahead) const;
+  void walk(const Axis* axis, const char* src, char* dst, Lookahead* lookahead, char* spare) const;
+  void call(const Move& move, const char* src, char* dst, Lookahead* lookahead, char* spare) const {
+    if (strips_) strips_(move, src, dst, spare);
+    else kernel_(move, src, dst, lookahead);
+  }
 
-  const KernelSet& kernels_;
+  const KernelSet& kernels_;  // The narrow set.
   Offsets origin_{};
   Reach src_reach_, dst_reach_;
   Move move_{};
   MoveKernel kernel_ = nullptr;
+  StripKernel strips_ = nullptr;
   const char* name_ = "";
 
   // The axes that `move_.outer` does not cover. A call of the kernel takes `batch_` steps along the

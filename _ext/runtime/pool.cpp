@@ -107,7 +107,9 @@ class Pool {
     sigfillset(&all);
     for (int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&all, fault);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    const auto main = [](void* pool) -> void* { return static_cast<Pool*>(pool)->serve(), nullptr; };
+    const auto main = [](void* pool) -> void* {
+      return static_cast<Pool*>(pool)->serve(), nullptr;
+    };
     const bool started = pthread_create(&thread, nullptr, main, this) == 0;
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
     munmap(room, kHeadroom);
@@ -147,8 +149,8 @@ class Pool {
 };
 
 // Never destroyed, since workers may outlive main. Idle workers end before a fork, so that the
-// process forks with one thread, which Python would otherwise warn of. A forked child has none of the workers and may
-// inherit a held lock, so it builds a new pool over the old one.
+// process forks with one thread, which Python would otherwise warn of. A forked child has none of
+// the workers and may inherit a held lock, so it builds a new pool over the old one.
 alignas(Pool) char pool_memory[sizeof(Pool)];
 Pool* const pool = [] {
   pthread_atfork([] { pool->stop_if_idle(); }, nullptr, [] { new (pool_memory) Pool; });

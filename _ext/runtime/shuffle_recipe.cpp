@@ -16,7 +16,7 @@ constexpr size_t kMostBytes = 1024, kMostAxes = 10;  // In a run.
 // A patch is source bytes that lie close together, such as the part of a row or of a plane that a
 // run takes. No load leaves its patch, so recipes are made and kept as if patches lay this far
 // apart.
-constexpr ptrdiff_t kPatchPitch = 1 << 16;
+constexpr ptrdiff_t kPatchPitch = 1 << 18;
 
 // All that a recipe depends on.
 struct Pattern {
@@ -40,12 +40,12 @@ struct Entry {
 };
 
 // The bytes that one patch spans: it takes in each axis that leaves no gap as wide as a load.
-ptrdiff_t patch_span(const Axes& run, size_t cell) {
+ptrdiff_t patch_span(const Axes& run, size_t cell, ptrdiff_t load_bytes) {
   Axes nearest(run.begin(), run.end());
   nearest.sort_by([](const Axis& axis) { return std::abs(axis.src); });
   ptrdiff_t span = cell;
   for (const Axis& axis : nearest)
-    if (std::abs(axis.src) < span + kLoadBytes) span += (axis.extent - 1) * std::abs(axis.src);
+    if (std::abs(axis.src) < span + load_bytes) span += (axis.extent - 1) * std::abs(axis.src);
   return span;
 }
 
@@ -87,7 +87,7 @@ int make_recipe(const Pattern& pattern, std::vector<ShuffleTerm>& recipe) {
   int needed = 0;
   for (size_t v = 0; v < vectors; ++v) {
     ShuffleTerm* terms = &all[v * most_terms];
-    for (int t = 0; t < most_terms; ++t) std::memset(terms[t].mask, 0x80, kMaxShuffle);
+    for (int t = 0; t < most_terms; ++t) std::memset(terms[t].mask, 0x80, kMaxVector);
     for (size_t lane = 0; lane < vector_bytes / kLane; ++lane) {
       const ptrdiff_t* wanted =
           &sources[std::min(v * vector_bytes, size - vector_bytes) + lane * kLane];
@@ -115,6 +115,45 @@ int make_recipe(const Pattern& pattern, std::vector<ShuffleTerm>& recipe) {
   return needed;
 }
 
+// A masked load takes just the bytes that are wanted, so it can lie anywhere.
+ShuffleTerm masked_term(const ptrdiff_t* wanted, uint64_t missing) {
+  ShuffleTerm term{};
+  ptrdiff_t start = missing ? PTRDIFF_MAX : 0;
+  for (size_t i = 0; i < kMaxVector; ++i)
+    if (missing >> i & 1) start = std::min(start, wanted[i]);
+  term.offset[0] = start;
+  for (size_t i = 0; i < kMaxVector; ++i) {
+    if (!(missing >> i & 1) || size_t(wanted[i] - start) >= kMaxVector) continue;
+    term.mask[i] = uint8_t(wanted[i] - start);
+    term.loaded |= uint64_t(1) << term.mask[i];
+    term.supplied |= uint64_t(1) << i;
+  }
+  return term;
+}
+
+// The same, for the widest vectors.
+int make_masked_recipe(const Pattern& pattern, std::vector<ShuffleTerm>& recipe) {
+  const std::vector<ptrdiff_t> sources = sources_of(pattern);
+  const size_t size = sources.size();
+  const int most_terms = std::min<int>(kMaxPermuteTerms, kMaxVector / 2 / pattern.cell + 1);
+  const auto wanted = [&](size_t at) { return &sources[std::min(at, size - kMaxVector)]; };
+  int needed = 0;
+  for (size_t at = 0; at < size; at += kMaxVector) {
+    int used = 0;
+    for (uint64_t missing = ~uint64_t(0); missing; ++used) {
+      if (used == most_terms) return 0;
+      missing &= ~masked_term(wanted(at), missing).supplied;
+    }
+    needed = std::max(needed, used);
+  }
+  for (size_t at = 0; at < size; at += kMaxVector) {
+    uint64_t missing = ~uint64_t(0);
+    for (int t = 0; t < needed; ++t, missing &= ~recipe.back().supplied)
+      recipe.push_back(masked_term(wanted(at), missing));
+  }
+  return needed;
+}
+
 // The latest recipes, and the latest patterns that have none.
 struct Cache {
   static constexpr size_t kEntries = 64;
@@ -129,7 +168,8 @@ struct Cache {
     for (size_t i = 0; i < kEntries; ++i)
       if (hashes[i] == hash && entries[i].pattern == pattern) return entries[i];
     Entry made{pattern, 0, {}};
-    made.terms_per_vector = make_recipe(pattern, made.terms);
+    const auto make = pattern.vector_bytes == kMaxVector ? make_masked_recipe : make_recipe;
+    made.terms_per_vector = make(pattern, made.terms);
     const size_t i = oldest++ % kEntries;
     hashes[i] = hash;
     return entries[i] = std::move(made);
@@ -147,8 +187,9 @@ Cache& cache = *new Cache();
 
 ShuffleRecipe find_shuffle_recipe(const Axes& run, size_t cell, size_t vector_bytes,
                                   Tables& tables) {
-  const ptrdiff_t span = patch_span(run, cell);
-  if (span < kLoadBytes) return {};
+  const bool is_masked = vector_bytes == kMaxVector;
+  const ptrdiff_t span = patch_span(run, cell, is_masked ? kMaxVector : kLoadBytes);
+  if (!is_masked && span < kLoadBytes) return {};
   Pattern pattern{int32_t(cell), int32_t(vector_bytes), {}, {}};
   Axes between_patches;
   size_t rank = 0, patch_count = 1;

@@ -32,6 +32,15 @@ inline int as_numpy_flags(int raised) {
          (raised & FE_UNDERFLOW ? 4 : 0) | (raised & FE_INVALID ? 8 : 0);
 }
 
+// Intel's servers follow one stream of reads too timidly. AMD's do better when left alone.
+inline bool gains_from_fetching_streams() {
+#if defined(__x86_64__)
+  return __builtin_cpu_is("intel");
+#else
+  return false;
+#endif
+}
+
 inline void prefetch_ends_for_write(char* start, size_t size) {
   __builtin_prefetch(start, 1);
   __builtin_prefetch(start + size - 1, 1);

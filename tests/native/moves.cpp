@@ -79,6 +79,17 @@ std::vector<Axis> colliding_transpose(ptrdiff_t cell) {
   return {{height, 4096, cell}, {inner, cell, width * height * cell}, {width, inner * cell, height * cell}};
 }
 
+// Strips need long rows on both sides. Either edge may be made of two axes, and either may be flipped.
+std::vector<Axis> large_transpose(ptrdiff_t cell) {
+  const ptrdiff_t inner = one_of({1, 1, 3}), lower = one_of({1, 1, 5}), is_wide = cell >= 4 && below(8) == 0;
+  const ptrdiff_t width = (is_wide ? 4096 : 512 / cell) / inner + 1 + below(70), height = 1024 / cell / lower + 1 + below(is_wide ? 5 : 70);
+  const ptrdiff_t src_pitch = inner * width * cell + one_of({0, 1, 64}), dst_pitch = lower * height * cell + one_of({0, 1, 64});
+  std::vector<Axis> axes = {{inner, cell, width * dst_pitch}, {width, inner * cell, dst_pitch},
+                            {lower, height * src_pitch, cell}, {height, src_pitch, lower * cell}};
+  if (below(3) == 0) axes[below(4)].src *= -1;
+  return axes;
+}
+
 void check_tables_are_flat(const lt::KernelSet& kernels) {
   const auto sizes = [&](ptrdiff_t n) {
     const std::vector<Axis> boxes[] = {{{n, 4, 4 * n}, {n, 4 * n, 4}}, {{n, 4 * n, n}, {n, 3, 1}, {3, 1, n * n}},
@@ -94,7 +105,7 @@ void check_tables_are_flat(const lt::KernelSet& kernels) {
 }  // namespace
 
 size_t check_moves(const lt::KernelSet& kernels) {
-  static Fenced source, destination;
+  static Fenced source, destination, spare;
   check_tables_are_flat(kernels);
   std::set<std::string> names;
   size_t done = 0;
@@ -104,13 +115,15 @@ size_t check_moves(const lt::KernelSet& kernels) {
     lay_out(axes, &Axis::src, cell);
     lay_out(axes, &Axis::dst, cell);
     if (done % 50 == 0 && cell <= 4) axes = colliding_transpose(cell);
+    const bool suits_strips = done % 25 == 1 && cell <= 16;
+    if (suits_strips) axes = large_transpose(cell);
     const Span from = span_of(axes, &Axis::src, cell), to = span_of(axes, &Axis::dst, cell);
-    if (size_t(std::max(from.size, to.size)) > 8 * kMostBytes) continue;
-    const bool stream = below(3) == 0;
+    if (size_t(std::max(from.size, to.size)) > (suits_strips ? 64 : 8) * kMostBytes) continue;
+    const bool stream = suits_strips || below(3) == 0;
     begin_case("%s move of cell %zu, stream %d, axes%s", kernels.name, cell, stream, describe(axes).c_str());
     const lt::MovePlan plan(kernels, axes.data(), axes.size(), cell, stream);
     names.insert(plan.name());
-    require(plan.table_bytes() <= 64 << 10, "the tables are bounded");
+    require(plan.table_bytes() <= 128 << 10, "the tables are bounded");
 
     std::vector<char> values(from.size), expected(to.size, 0x33);
     fill_randomly(values.data(), from.size);
@@ -119,9 +132,9 @@ size_t check_moves(const lt::KernelSet& kernels) {
       char *src = source.place(from.size, at_end), *dst = destination.place(to.size, at_end);
       memcpy(src, values.data(), from.size);
       memset(dst, 0x33, to.size);
-      const lt::AddressRange next_tile{uintptr_t(src), uintptr_t(src + from.size)};
-      lt::Lookahead lookahead{&next_tile, &next_tile + 1, 0, 0, 2, 0};
-      plan.run(src - from.low, dst - to.low, below(2) ? &lookahead : nullptr);
+      const lt::Bundle next_tile{uintptr_t(src), uintptr_t(src + from.size), 4096};
+      lt::Lookahead lookahead{&next_tile, &next_tile + 1, {}, 100, 0, 0};
+      plan.run(src - from.low, dst - to.low, below(2) ? &lookahead : nullptr, spare.place(plan.spare_bytes(), true));
       kernels.finish_streaming();
       require(memcmp(dst, expected.data(), to.size) == 0, "the cells are copied, and the gaps are untouched");
       destination.require_clean_margin();
@@ -132,5 +145,6 @@ size_t check_moves(const lt::KernelSet& kernels) {
     begin_case("%s moves named %s", kernels.name, name);
     require(names.count(name), "some case reaches this kind of kernel");
   }
+  require(names.count("strips") == bool(kernels.find_strips(1)), "some case reaches the strips, if there are any");
   return done;
 }

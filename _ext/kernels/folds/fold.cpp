@@ -1,5 +1,6 @@
 // Reduces a tile. Terms are combined in a tree, which gives sums the pairwise error bound.
 #include "../kernels.h"
+#include "../lookahead.h"
 #include "../simd/operators.h"
 
 namespace lt::LT_ISA {
@@ -47,7 +48,8 @@ struct Fold {
   // The vector that ends at `end`, of which only the last `size` bytes count.
   static LT_INLINE V tail(const char* end, size_t size) {
     using Bits = Vec<uint8_t, Width>;
-    const Bits last = load<Bits>(end - Width), is_new = load<Bits>(kEdge.bytes + kVector - Width + size);
+    const Bits last = load<Bits>(end - Width),
+               is_new = load<Bits>(kEdge.bytes + kVector - Width + size);
     if constexpr (std::is_same_v<Operator, Add>) return (V)(last & is_new);
     else if constexpr (std::is_same_v<Operator, Multiply>)
       return (V)((last & is_new) | ((Bits)(V{} + 1) & ~is_new));
@@ -65,11 +67,14 @@ struct Fold {
     return at < size ? Operator::apply(total, tail(in + size, size - at)) : total;
   }
 
-  static V halves(const char* in, size_t size) {
-    if (size <= kLeaf) return leaf(in, size);
+  static V halves(const char* in, size_t size, Lookahead* lookahead) {
+    if (size <= kLeaf) {
+      if (lookahead) Fetcher(lookahead).tick_for(size);
+      return leaf(in, size);
+    }
     const size_t half = (size / 2 + kLeaf - 1) / kLeaf * kLeaf;
-    const V first = halves(in, half);
-    return Operator::apply(first, halves(in + half, size - half));
+    const V first = halves(in, half, lookahead);
+    return Operator::apply(first, halves(in + half, size - half, lookahead));
   }
 
   // Adds neighbours within each lane: the sums of a's pairs, then those of b's.
@@ -83,28 +88,34 @@ struct Fold {
                                 (I / n * n + I % n * 2 % n + I % n * 2 / n * sizeof...(I) + 1)...));
   }
 
+  // Rows have that many vectors, except that 1 means up to two, and 0 any number.
   template <size_t Vectors, size_t Rows>
   static LT_INLINE V group(const char* in, size_t size) {
     if constexpr (Rows > 1)
       return pairs(group<Vectors, Rows / 2>(in, size),
                    group<Vectors, Rows / 2>(in + Rows / 2 * size, size),
                    std::make_index_sequence<Width / kSize>{});
+    else if constexpr (Vectors == 1)
+      return Operator::apply(load<V>(in), tail(in + size, size - Width));
     else if constexpr (Vectors > 0) return tree<V, Vectors>(in, Width);
     else return leaf(in, size);
   }
 
   // Rows of a few vectors share the shuffles that bring each one's total to a single element.
   template <size_t Vectors>
-  static void short_rows(const char* in, size_t outer, size_t size, char* out) {
+  static void short_rows(const char* in, size_t outer, size_t size, char* out,
+                         Lookahead* lookahead) {
+    Fetcher fetcher(lookahead);
     for (size_t done = 0; done < outer; done += kGroup) {
+      fetcher.tick_for(kGroup * size);
       const size_t o = smaller(done, outer - kGroup);
       store(out + o * kSize, from_zero(across<kLane>(group<Vectors, kGroup>(in + o * size, size))));
     }
   }
 
-  static void rows(const char* in, size_t outer, size_t size, char* out) {
+  static void rows(const char* in, size_t outer, size_t size, char* out, Lookahead* lookahead) {
     if constexpr (Width > kLane) {
-      if (size < Width) return Fold<Operator, T, Width / 2>::rows(in, outer, size, out);
+      if (size < Width) return Fold<Operator, T, Width / 2>::rows(in, outer, size, out, lookahead);
     } else if (size < Width) {
       for (size_t o = 0; o < outer; ++o, in += size) {
         One total = load<One>(in);
@@ -115,15 +126,20 @@ struct Fold {
       return;
     }
     if constexpr (kSize >= 4) {
-      if (size <= 8 * Width && outer >= kGroup) {
-        if (size == Width) return short_rows<1>(in, outer, size, out);
-        if (size == 2 * Width) return short_rows<2>(in, outer, size, out);
-        if (size == 4 * Width) return short_rows<4>(in, outer, size, out);
-        return short_rows<0>(in, outer, size, out);
+      if (size < 2 * Width && outer >= kGroup)
+        return short_rows<1>(in, outer, size, out, lookahead);
+      if constexpr (Width == kVector) {
+        if (size <= 8 * Width && outer >= kGroup) {
+          if (size == 2 * Width) return short_rows<2>(in, outer, size, out, lookahead);
+          if (size == 4 * Width) return short_rows<4>(in, outer, size, out, lookahead);
+          return short_rows<0>(in, outer, size, out, lookahead);
+        }
       }
     }
     for (size_t o = 0; o < outer; ++o, in += size) {
-      const V total = size <= kLeaf ? leaf(in, size) : halves(in, size);
+      V total;
+      if constexpr (Width < kVector) total = group<1, 1>(in, size);
+      else total = size < 4 * Width ? leaf(in, size) : halves(in, size, lookahead);
       store(out + o * kSize, from_zero(across<kSize>(total)));
     }
   }
@@ -137,34 +153,37 @@ struct Fold {
   }
 
   template <size_t Terms>
-  static LT_INLINE void stack(const char* in, size_t size, char* out) {
+  static LT_INLINE void stack(const char* in, size_t size, char* out, Fetcher& fetcher) {
     cover(0, size, [&](auto piece, size_t at) LT_LAMBDA {
+      if constexpr (Terms == 4 && sizeof piece == Width) fetcher.tick();
       store(out + at, from_zero(tree<decltype(piece), Terms>(in + at, size)));
     });
   }
 
   // Lays the quarters of the rows over one another, again and again. Each quarter is one long
   // run, so this fills the vectors however short a row is.
-  static void columns(const char* in, size_t count, size_t row_size, char* out, char* work) {
+  static void columns(const char* in, size_t count, size_t row_size, char* out, char* work,
+                      Lookahead* lookahead) {
+    Fetcher fetcher(lookahead);
     while (count > 1) {
       const size_t terms = count >= 4 ? 4 : 2, kept = count / terms, rest = count % terms;
       char* to = kept + rest == 1 ? out : work;
-      if (terms == 4) stack<4>(in, kept * row_size, to);
-      else stack<2>(in, kept * row_size, to);
+      if (terms == 4) stack<4>(in, kept * row_size, to, fetcher);
+      else stack<2>(in, kept * row_size, to, fetcher);
       if (rest) memmove(to + kept * row_size, in + (count - rest) * row_size, rest * row_size);
       in = to;
       count = kept + rest;
     }
-    if (in != out) stack<1>(in, row_size, out);
+    if (in != out) stack<1>(in, row_size, out, fetcher);
   }
 
-  static void fold(const char* in, size_t outer, size_t count, size_t inner, char* out,
-                   char* work) {
+  static void fold(const char* in, size_t outer, size_t count, size_t inner, char* out, char* work,
+                   Lookahead* lookahead) {
     [[maybe_unused]] const ClearUpperHalves on_return;
     const size_t size = count * inner * kSize;
-    if (inner == 1) return rows(in, outer, size, out);
+    if (inner == 1) return rows(in, outer, size, out, lookahead);
     for (size_t o = 0; o < outer; ++o)
-      columns(in + o * size, count, inner * kSize, out + o * inner * kSize, work);
+      columns(in + o * size, count, inner * kSize, out + o * inner * kSize, work, lookahead);
   }
 
   static void merge(char* total, const char* part, size_t count) {
@@ -206,22 +225,23 @@ struct SmallSum {
                            widen<W, Wider<W>, 0>(high), widen<W, Wider<W>, 1>(high)};
     LT_UNROLL
     for (size_t v = 0; v < 4; ++v)
-      store(sums + v * kVector,
-            load<V>(sums + v * kVector) + (V)parts[v]);
+      store(sums + v * kVector, load<V>(sums + v * kVector) + (V)parts[v]);
   }
 
   // Adds `Terms` consecutive runs of `count` elements to `sums`.
   template <size_t Terms>
-  static LT_INLINE void stack(const char* in, size_t count, char* sums) {
+  static LT_INLINE void stack(const char* in, size_t count, char* sums, Fetcher& fetcher) {
     size_t i = 0;
     if constexpr (kSize == 1)
       for (; i + kVector <= count; i += kVector) {
         // The hardware does not see one stream in these strided reads.
-        for (size_t at = 0; at < Terms * kVector; at += kCacheLine)
+        for (size_t at = 0; at < Terms * kVector && !fetcher.is_active(); at += kCacheLine)
           prefetch(in + i * Terms + at + 3072);
+        fetcher.tick_for(Terms * kVector);
         stack_bytes<Terms>(in + i, count, sums + 4 * i);
       }
     for (; i + kStep <= count; i += kStep) {
+      if constexpr (Terms > 1) fetcher.tick();
       V total = load<V>(sums + 4 * i);
       LT_UNROLL
       for (size_t t = 0; t < Terms; ++t) total += (V)load_as_int32<T>(in + (t * count + i) * kSize);
@@ -235,19 +255,20 @@ struct SmallSum {
   }
 
   // Short rows are taken several at a time, enough to fill whole vectors.
-  static void fold(const char* in, size_t outer, size_t count, size_t inner, char* out,
-                   char* work) {
+  static void fold(const char* in, size_t outer, size_t count, size_t inner, char* out, char* work,
+                   Lookahead* lookahead) {
+    Fetcher fetcher(lookahead);
     const size_t rows = smaller(count, inner < kCacheLine ? kCacheLine : 1), run = rows * inner;
     for (size_t o = 0; o < outer; ++o, out += inner * sizeof(Total)) {
       memset(work, 0, 4 * run);
       size_t left = count;
       for (; left >= kTerms * rows; left -= kTerms * rows, in += kTerms * run * kSize)
-        stack<kTerms>(in, run, work);
+        stack<kTerms>(in, run, work, fetcher);
       for (size_t some; left; left -= some, in += some * inner * kSize) {
         some = smaller(left, rows);
-        stack<1>(in, some * inner, work);
+        stack<1>(in, some * inner, work, fetcher);
       }
-      Sum::fold(work, 1, rows, inner, work, work);
+      Sum::fold(work, 1, rows, inner, work, work, nullptr);
       for (size_t i = 0; i < inner; ++i)
         store(out + i * sizeof(Total), Total(load<int32_t>(work + 4 * i)));
     }

@@ -42,7 +42,7 @@ void strided_cells(const Move& move, const char* src, char* dst, Lookahead* look
     const char* from = src + move.outer[o].src;
     char* to = dst + move.outer[o].dst;
     for (size_t done = 0; done < count; done += batch) {
-      fetcher.tick();
+      fetcher.tick(cell / 512 + 1);
 #pragma GCC unroll 4
       for (size_t left = smaller(batch, count - done); left;
            --left, from += step.src, to += step.dst)
@@ -60,7 +60,7 @@ void listed_cells(const Move& move, const char* src, char* dst, Lookahead* looka
     const char* from = src + move.outer[o].src;
     char* to = dst + move.outer[o].dst;
     for (size_t done = 0; done < count; done += batch) {
-      fetcher.tick();
+      fetcher.tick(cell / 512 + 1);
       const size_t end = smaller(done + batch, count);
 #pragma GCC unroll 4
       for (size_t i = done; i < end; ++i) Cell::copy(to + inner[i].dst, from + inner[i].src, cell);

@@ -7,6 +7,41 @@ namespace lt::LT_ISA {
 namespace {
 
 // The terms of one vector of the period, held in registers.
+#if defined(LT_HAS_MASKS)
+constexpr int kMostTerms = kMaxPermuteTerms;
+LT_INLINE bool can_shuffle() { return can_permute_bytes(); }
+
+template <int Terms>
+class Builder {
+ public:
+  LT_INLINE explicit Builder(const ShuffleTerm* terms) {
+    LT_UNROLL
+    for (int t = 0; t < Terms; ++t) {
+      indices_[t] = load<Bytes>(terms[t].mask);
+      offsets_[t] = terms[t].offset[0];
+      loaded_[t] = terms[t].loaded;
+      supplied_[t] = terms[t].supplied;
+    }
+  }
+
+  LT_INLINE Bytes operator()(const char* at) const {
+    Bytes built{};
+    LT_UNROLL
+    for (int t = 0; t < Terms; ++t)
+      built = permute_bytes(load_masked(at + offsets_[t], loaded_[t]), indices_[t], supplied_[t],
+                            built);
+    return built;
+  }
+
+ private:
+  Bytes indices_[Terms];
+  ptrdiff_t offsets_[Terms];
+  uint64_t loaded_[Terms], supplied_[Terms];
+};
+#else
+constexpr int kMostTerms = kMaxShuffleTerms;
+LT_INLINE bool can_shuffle() { return true; }
+
 template <int Terms>
 class Builder {
  public:
@@ -31,6 +66,7 @@ class Builder {
   Bytes masks_[Terms];
   ptrdiff_t low_[Terms], high_[Terms];
 };
+#endif
 
 // Builds one vector of every period, for the repetitions from `first` to `end`.
 template <int Terms>
@@ -48,7 +84,7 @@ LT_INLINE void shuffle_vector(const Move& move, const ShuffleTerm* terms, const 
     Offsets at{};
     ptrdiff_t i = 0;
     for (; i + kBatch * period <= last; i += kBatch * period) {
-      fetcher.tick();
+      fetcher.tick_for(8 * kVector);
 #pragma GCC unroll 2
       for (ptrdiff_t n = 0; n < kBatch; ++n, at.src += step.src, at.dst += step.dst)
         store(to + at.dst, build(from + at.src));
@@ -129,7 +165,8 @@ MoveKernel shuffle_with(int terms, bool down, std::integer_sequence<int, I...>) 
 }  // namespace
 
 MoveKernel find_shuffle(int terms, bool down) {
-  return shuffle_with(terms, down, std::make_integer_sequence<int, kMaxShuffleTerms>{});
+  if (!can_shuffle()) return nullptr;
+  return shuffle_with(terms, down, std::make_integer_sequence<int, kMostTerms>{});
 }
 
 }  // namespace lt::LT_ISA

@@ -2,26 +2,10 @@
 #include "../kernels.h"
 #include "../lookahead.h"
 #include "../simd/bytes.h"
+#include "squares.h"
 
 namespace lt::LT_ISA {
 namespace {
-
-// Transposes the square of cells in each lane: log2(n) perfect shuffles of its n rows.
-template <size_t Cell>
-LT_INLINE void transpose_lanes(Bytes* rows) {
-  constexpr size_t n = kLane / Cell;
-  LT_UNROLL
-  for (size_t round = 1; round < n; round *= 2) {
-    Bytes mixed[n];
-    LT_UNROLL
-    for (size_t i = 0; i < n / 2; ++i) {
-      mixed[2 * i] = interleave<Cell, 0>(rows[i], rows[i + n / 2]);
-      mixed[2 * i + 1] = interleave<Cell, 1>(rows[i], rows[i + n / 2]);
-    }
-    LT_UNROLL
-    for (size_t i = 0; i < n; ++i) rows[i] = mixed[i];
-  }
-}
 
 // A block takes kDown source rows, kAcross cells of each.
 template <size_t Cell>
@@ -85,33 +69,6 @@ struct SpreadBlock {
         store(to, last);
       }
     }
-  }
-};
-
-// A position among Rows: the rows from here on start at base + offsets[i].
-struct RowCursor {
-  char* base;
-  const ptrdiff_t *offsets, *period_end;
-  ptrdiff_t period, pitch;
-
-  LT_INLINE RowCursor(const char* first, const Rows& rows)
-      : base(const_cast<char*>(first)),
-        offsets(rows.offsets),
-        period_end(offsets + rows.period),
-        period(rows.period),
-        pitch(rows.pitch) {}
-
-  LT_INLINE size_t left_in_period() const { return period_end - offsets; }
-
-  // By a period at most.
-  LT_INLINE void advance(size_t count) {
-    offsets += count;
-    if (offsets >= period_end) offsets -= period, base += pitch;
-  }
-
-  LT_INLINE void skip(size_t count) {
-    base += ptrdiff_t(count / period) * pitch;
-    advance(count % period);
   }
 };
 

@@ -22,6 +22,35 @@ LT_INLINE void store_masked(char* to, uint64_t mask, Bytes value) {
   _mm512_mask_storeu_epi8(to, mask, (__m512i)value);
 }
 
+// The byte permutes need VBMI, which the first AVX-512 CPUs lack. They are in assembly so that the
+// compiler need not be told of it, and cannot use it anywhere else.
+LT_INLINE bool can_permute_bytes() { return __builtin_cpu_supports("avx512vbmi"); }
+
+// Replaces the bytes of `others` that are in the mask.
+LT_INLINE Bytes permute_bytes(Bytes value, Bytes index, uint64_t mask, Bytes others) {
+  asm("vpermb %1, %2, %0%{%3%}" : "+v"(others) : "v"(value), "v"(index), "Yk"(mask));
+  return others;
+}
+
+// Picks from the 128 bytes of both.
+LT_INLINE Bytes permute_bytes(Bytes low, Bytes high, Bytes index) {
+  asm("vpermt2b %1, %2, %0" : "+v"(low) : "v"(high), "v"(index));
+  return low;
+}
+
+// Takes each lane of four vectors as one cell of a square.
+LT_INLINE void transpose_whole_lanes(Bytes* four) {
+  LT_UNROLL
+  for (int round = 0; round < 2; ++round) {
+    const auto a = (__m512i)four[0], b = (__m512i)four[1], c = (__m512i)four[2],
+               d = (__m512i)four[3];
+    four[0] = (Bytes)_mm512_shuffle_i32x4(a, b, 0x88);
+    four[1] = (Bytes)_mm512_shuffle_i32x4(c, d, 0x88);
+    four[2] = (Bytes)_mm512_shuffle_i32x4(a, b, 0xDD);
+    four[3] = (Bytes)_mm512_shuffle_i32x4(c, d, 0xDD);
+  }
+}
+
 LT_INLINE void stream(char* to, Bytes value) { _mm512_stream_si512((__m512i*)to, (__m512i)value); }
 
 template <class T>

@@ -91,7 +91,7 @@ __attribute__((noinline)) void run_tiled_row(const Chain& chain, char** slots, s
   const size_t head = lead >> __builtin_ctz(out.scale);
   if (!stream || head * out.scale != lead || head > last) {
     for (size_t i = 0; i < last; i += block) {
-      fetcher.tick();
+      fetcher.tick_for(kRegisters * kVector);
       run_block(steps, slots, i, false);
     }
     return run_block(steps, slots, last, false);
@@ -99,7 +99,7 @@ __attribute__((noinline)) void run_tiled_row(const Chain& chain, char** slots, s
   for (size_t i = 0; i < head; i += block) run_part(chain, slots, i, i, smaller(i + block, head));
   size_t i = head;
   for (; i <= last; i += block) {
-    fetcher.tick();
+    fetcher.tick_for(kRegisters * kVector);
     run_block(steps, slots, i, true);
   }
   if (i < count) run_part(chain, slots, last, i, count);

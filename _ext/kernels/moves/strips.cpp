@@ -1,0 +1,154 @@
+// Transposes straight to memory, past the cache. A strip is enough source rows to fill a few lines
+// of each destination row. Its squares are transposed in registers, and shifted to where the lines
+// of that row start, so no row has to be aligned.
+#include "../kernels.h"
+#include "squares.h"
+
+namespace lt::LT_ISA {
+namespace {
+
+template <class Index, size_t... I>
+LT_INLINE Bytes bytes_from(Index index, std::index_sequence<I...>) {
+  return Bytes{uint8_t(index(I))...};
+}
+
+template <class Index>
+LT_INLINE Bytes bytes_from(Index index) {
+  return bytes_from(index, std::make_index_sequence<kVector>{});
+}
+
+template <size_t Cell>
+struct Strip {
+  // Cells of 3, 6 and 12 bytes are spread to a power of two, and four such vectors make three.
+  static constexpr bool kSpreads = Cell % 3 == 0;
+  static constexpr size_t kSpread = kSpreads ? Cell / 3 * 4 : Cell, kSide = kVector / kSpread;
+  static constexpr size_t kSquares = kSpreads || Cell >= 8 ? 4 : Cell == 1 ? 1 : 2;
+  static constexpr size_t kRows = kSquares * kSide;
+  static constexpr size_t kLines = kRows * Cell / kVector;
+
+  const char* rows[kRows];    // Any beyond the last repeat it.
+  size_t width, top, height;  // `top` and `height` count the bytes of a destination row.
+
+  // Leaves a column of the square in every kSquares-th vector.
+  static LT_INLINE void transpose(const char* const* from, size_t at, uint64_t mask, Bytes* out) {
+    constexpr size_t n = kLane / kSpread;
+    const auto row = [&](size_t i) LT_LAMBDA {
+      const Bytes cells = load_masked(from[i] + at, mask);
+      if constexpr (!kSpreads) return cells;
+      const Bytes spread = bytes_from([](size_t b) { return b / kSpread * Cell + b % kSpread; });
+      return permute_bytes(cells, spread, ~uint64_t(0), cells);
+    };
+    Bytes quarters[kLanes][n];
+    LT_UNROLL
+    for (size_t i = 0; i < n; ++i) {
+      Bytes four[] = {row(i), row(i + n), row(i + 2 * n), row(i + 3 * n)};
+      transpose_whole_lanes(four);
+      LT_UNROLL
+      for (size_t q = 0; q < kLanes; ++q) quarters[q][i] = four[q];
+    }
+    LT_UNROLL
+    for (size_t q = 0; q < kLanes; ++q) {
+      if constexpr (n > 1) transpose_lanes<kSpread>(quarters[q]);
+      LT_UNROLL
+      for (size_t i = 0; i < n; ++i) out[(q * n + i) * kSquares] = quarters[q][i];
+    }
+  }
+
+  template <size_t Line>
+  static LT_INLINE Bytes packed(const Bytes* column) {
+    const Bytes index = bytes_from([](size_t b) {
+      return (Line * kVector + b) / Cell * kSpread + (Line * kVector + b) % Cell - Line * kVector;
+    });
+    return permute_bytes(column[Line], column[Line + 1], index);
+  }
+
+  // Writes the lines that end within this strip, and at the end of a row the rest.
+  template <bool IsInner>
+  LT_INLINE void write(const Bytes* column, char* row, Bytes& kept) const {
+    Bytes lines[kLines + 1];
+    if constexpr (kSpreads) {
+      lines[0] = packed<0>(column), lines[1] = packed<1>(column), lines[2] = packed<2>(column);
+    } else {
+      LT_UNROLL
+      for (size_t i = 0; i < kLines; ++i) lines[i] = column[i];
+    }
+    lines[kLines] = lines[0];
+    const size_t lag = uintptr_t(row) % kVector;
+    const Bytes shift = bytes_from([](size_t b) { return b + kVector; }) - uint8_t(lag);
+    const size_t end = lag + height, count = kLines + (top + kLines * kVector >= height);
+    Bytes before = IsInner || top ? kept : Bytes{};
+    kept = lines[kLines - 1];
+    LT_UNROLL
+    for (size_t i = 0; i < kLines + !IsInner; before = lines[i++]) {
+      const size_t at = top + i * kVector;
+      char* const line = (char*)(uintptr_t(row) - lag + at);
+      const Bytes value = permute_bytes(before, lines[i], shift);
+      if (!IsInner && (i == count || at >= end)) return;
+      if (IsInner || (at >= lag && at + kVector <= end)) stream(line, value);
+      else
+        store_masked(line, first_bytes(smaller(end - at, kVector)) & ~first_bytes(at ? 0 : lag),
+                     value);
+    }
+  }
+
+  // The CPU's own prefetcher loses track of so many rows.
+  void move(RowCursor to, Bytes* kept) const {
+    const bool is_inner = top && top + kLines * kVector < height;
+    for (size_t x = 0; x < width; x += kSide, to.advance(kSide)) {
+      const size_t count = smaller(kSide, width - x);
+      Bytes columns[kSide * kSquares];
+      for (size_t s = 0; s < kSquares; ++s) {
+        const char* const* from = rows + s * kSide;
+        for (size_t i = 0; i < kSide; ++i) prefetch(from[i] + x * Cell + 2 * kCacheLine);
+        transpose(from, x * Cell, first_bytes(count * Cell), columns + s);
+      }
+      for (size_t i = 0; i < count; ++i) {
+        char* const row = to.base + to.offsets[i];
+        if (is_inner) write<true>(columns + i * kSquares, row, kept[x + i]);
+        else write<false>(columns + i * kSquares, row, kept[x + i]);
+      }
+    }
+  }
+};
+
+template <size_t Cell>
+void strips(const Move& move, const char* src, char* dst, char* spare) {
+  constexpr size_t kRows = Strip<Cell>::kRows;
+  static_assert(kRows <= kMaxStrip);
+  const size_t height = move.src_rows.count;
+  Strip<Cell> strip;
+  strip.height = height * Cell;
+  for (size_t o = 0; o < move.outer_count; ++o) {
+    for (size_t x = 0; x < move.dst_rows.count; x += move.count) {
+      RowCursor down(src + move.outer[o].src + x * Cell, move.src_rows);
+      RowCursor to(dst + move.outer[o].dst, move.dst_rows);
+      to.skip(x);
+      strip.width = smaller(move.count, move.dst_rows.count - x);
+      for (size_t y = 0; y < height; y += kRows, down.advance(kRows)) {
+        for (size_t i = 0; i < kRows; ++i)
+          strip.rows[i] = down.base + down.offsets[smaller(i, height - 1 - y)];
+        strip.top = y * Cell;
+        strip.move(to, (Bytes*)spare);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+StripKernel find_strips(size_t cell) {
+  if (!can_permute_bytes()) return nullptr;
+  switch (cell) {
+    case 1: return strips<1>;
+    case 2: return strips<2>;
+    case 3: return strips<3>;
+    case 4: return strips<4>;
+    case 6: return strips<6>;
+    case 8: return strips<8>;
+    case 12: return strips<12>;
+    case 16: return strips<16>;
+    default: return nullptr;
+  }
+}
+
+}  // namespace lt::LT_ISA
