@@ -39,7 +39,8 @@ modules = {
   'runtime': ['_lazytensor_engine', 'buffers'],
   'tensor': [
     'arrays', 'base', 'containers', 'dispatch', 'fallback', 'fusing', 'gathers', 'indexing',
-    'operands', 'reductions', 'results', 'scalars', 'shortcut', 'temporaries', 'traits', 'ufuncs',
+    'joins', 'operands', 'products', 'reductions', 'results', 'scalars', 'shortcut', 'temporaries',
+    'traits', 'ufuncs',
   ],
 }
 # Each holds state, so it is linked where that is used.

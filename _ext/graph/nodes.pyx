@@ -108,7 +108,7 @@ cdef class Storage:
     def expose(self):
         self.is_exposed = True
 
-    def note_origin(self, str call):
+    def note_origin(self, call):
         self.origin = call
 
 

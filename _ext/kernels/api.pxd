@@ -10,7 +10,8 @@ cdef extern from "kernels/operations.h" namespace "lt" nogil:
 
     # The rows that the planner has rules for. It finds the rest by name.
     enum Op:
-        kNoOp, kAdd, kSubtract, kMultiply, kDivide, kMaximum, kMinimum, kAtLeast, kAtMost, kClip
+        kNoOp, kAdd, kSubtract, kMultiply, kDivide, kNegative, kAbsolute
+        kMaximum, kMinimum, kAtLeast, kAtMost, kClip
         kEqual, kNotEqual, kLess, kLessEqual, kGreater, kGreaterEqual, kWhere
         kToBool, kToInt32, kToHalf, kToSingle, kToDouble, kWiden, kNarrow, kLowBytes, kReinterpret
         kShiftTowardZero, kBy255TowardZero, kLoad, kLoadAsInt32, kStore, kFinish, kNoteFlags

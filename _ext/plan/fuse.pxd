@@ -66,7 +66,7 @@ cdef class Fuser:
     # Its working state:
     cdef uint64_t walk
     cdef Ints* shape
-    cdef int64_t size
+    cdef int64_t size, wanted  # The elements of a box, and of its goal.
     cdef int box, first_place, first_immediate, first_use, steps, joins
     cdef vector[Traits] traits
     cdef vector[int] source_values, immediate_values

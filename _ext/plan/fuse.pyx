@@ -47,6 +47,7 @@ cdef class Fuser:
         self.walk, self.mode, self.outcome = next_serial(), mode, FUSED
         self.shape = &self.boxes[0].shape
         self.size = size_of(self.shape[0])
+        self.wanted = size_of(self.goals[self.boxes[0].goal].whole.shape)
         self.first_place, self.first_use = self.plan.places.size(), self.plan.uses.size()
         self.first_immediate = self.plan.immediates.size()
         self.steps = self.joins = self.heaviest_load = self.folded = 0
@@ -249,7 +250,7 @@ cdef class Fuser:
         cdef int value
         cdef bint is_too_costly = (
             may_store and self.mode != GOALS and node.operation.kind != FOLD
-            and is_worth_storing(&self.policy, node, computed + self.size, self.joins)
+            and is_worth_storing(&self.policy, node, computed + self.size, self.wanted, self.joins)
         )
         if node.operation.kind == FOLD:
             value = STORED if computed else self.total_value(node, flat)
@@ -293,6 +294,7 @@ cdef class Fuser:
         cdef Value value
         cdef Affine at
         cdef Read read
+        cdef int number
         start_value(&value, STEP, node.element, 0)
         value.operation, value.arg_count = <PyObject*>node.operation, len(node.reads)
         for number in range(node.operation.reads_table, value.arg_count):

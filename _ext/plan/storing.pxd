@@ -25,5 +25,7 @@ cdef inline bint is_reused(Policy* policy, Storage node) noexcept:
 
 
 cdef void store(Policy* policy, Storage node) noexcept
-cdef bint is_worth_storing(Policy* policy, Storage node, int64_t computed, int joins) noexcept
+cdef bint is_worth_storing(
+    Policy* policy, Storage node, int64_t computed, int64_t wanted, int joins
+) noexcept
 cdef bint follows_fold(Policy* policy, Storage node, int depth) noexcept

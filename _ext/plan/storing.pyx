@@ -1,11 +1,15 @@
 """Decides which pending values are computed and kept first, instead of being fused."""
 
-from ..graph.layout cimport size_of
-from ..graph.nodes cimport Read
+from cpython.ref cimport PyObject
+
+from ..graph.layout cimport distinct_in, size_of
+from ..graph.nodes cimport Read, View
 from ..graph.operations cimport FOLD, JOIN
 from .tuning cimport DEEPEST_JOIN, DEEPEST_SMALL_JOIN, SMALL_BROADCAST, SMALL_JOIN, tuning
 
-cdef int MOST_PRICED = 64  # Nodes to look at for one cost. Joins are free, and can be many.
+cdef enum:
+    MOST_READERS = 16
+    MOST_PRICED = 64  # Nodes to look at for one cost. Joins are free, and can be many.
 
 
 cdef void store(Policy* policy, Storage node) noexcept:
@@ -21,7 +25,7 @@ cdef int cost_of(Policy* policy, Storage node, int enough, int* visits_left) noe
     """The register steps that an element takes from memory on, counted until there are enough."""
     if not node.is_pending or is_stored(policy, node) or node.operation.kind == FOLD:
         return 0
-    cdef int cost = node.operation.cost
+    cdef int number, cost = node.operation.cost
     for number in range(node.operation.reads_table, len(node.reads)):
         visits_left[0] -= 1
         if cost >= enough or visits_left[0] < 0:
@@ -51,12 +55,35 @@ cdef bint follows_fold(Policy* policy, Storage node, int depth) noexcept:
     return False
 
 
-cdef bint is_worth_storing(Policy* policy, Storage node, int64_t computed, int joins) noexcept:
-    """Fusing would compute this many of its elements in all, beneath this many joins."""
+cdef bint feeds_stencil(Storage node, int64_t size) noexcept:
+    """Whether its readers take it at several shifts. Then no walk need find that out."""
+    cdef PyObject* views[MOST_READERS]
+    cdef PyObject* read = node.first_reader
+    cdef int count = 0, other
+    cdef int64_t elements = 0
+    for _ in range(MOST_READERS if node.read_view_count > 2 else 0):
+        if not read:
+            break
+        view, read = (<Read>read).view, (<Read>read).next
+        for other in range(count):
+            if (<View>views[other]).layout.offset == view.layout.offset:
+                break
+        else:
+            views[count], count = <PyObject*>view, count + 1
+            elements += distinct_in(view.layout.shape, view.layout.strides)
+    return elements > 2.5 * size
+
+
+cdef bint is_worth_storing(
+    Policy* policy, Storage node, int64_t computed, int64_t wanted, int joins
+) noexcept:
+    """Fusing would compute so many of its elements, for so many in a goal, under so many joins."""
     cdef int64_t size = size_of(node.layout.shape)
     if node.operation.kind == JOIN:  # Each piece is sought through every level.
         if joins >= (DEEPEST_SMALL_JOIN if node.size <= SMALL_JOIN else DEEPEST_JOIN):
             return True
+    if wanted >= size // 2 and feeds_stencil(node, size) and costs(policy, node, tuning.costly):
+        return True
     if computed < size // 2:
         return False
     if size <= SMALL_BROADCAST and computed >= max(16 * size, SMALL_BROADCAST):

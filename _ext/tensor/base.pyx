@@ -17,6 +17,7 @@ from ..run.evaluate cimport compute, peek
 from .fallback cimport run_in_numpy
 from .indexing cimport get_items, set_element, set_items
 from .operands cimport Operand, classify, is_large
+from .products cimport inner_product
 from .scalars cimport scalar_step
 from .temporaries cimport consume, discard
 from .ufuncs cimport Recipes, apply, apply_into, recipes_of
@@ -73,6 +74,8 @@ cdef Operator POW = Operator(np.power, "pow"), DIVMOD = Operator(np.divmod, "div
 cdef Operator NEG = Operator(np.negative, "neg"), POS = Operator(np.positive, "pos")
 cdef Operator ABS = Operator(np.absolute, "abs"), INVERT = Operator(np.invert, "invert")
 cdef Recipes SQUARE = recipes_of(np.square), SQRT = recipes_of(np.sqrt)
+cdef Recipes RECIPROCAL = recipes_of(np.reciprocal), POWER = recipes_of(np.power)
+POW.recipes = None  # The operator is not quite the ufunc.
 cdef list COMPARISONS = [None] * 6
 COMPARISONS[Py_EQ], COMPARISONS[Py_NE] = Operator(np.equal, "eq"), Operator(np.not_equal, "ne")
 COMPARISONS[Py_LT], COMPARISONS[Py_LE] = Operator(np.less, "lt"), Operator(np.less_equal, "le")
@@ -87,6 +90,8 @@ cdef forward(Operator op, Tensor tensor, other):
     if result is not None:
         return result
     if op is MATMUL and (isinstance(other, Tensor) or cnp.PyArray_CheckExact(other)):
+        if (result := inner_product(tensor, other)) is not None:
+            return result
         if not (is_large(tensor) or is_large(other)):
             return run_in_numpy(op.python, (tensor, other), None, (), "np.matmul")
     return (<object>tensor)._forward(op, other)
@@ -120,13 +125,15 @@ cdef unary(Operator op, Tensor tensor):
 
 
 cdef power(Tensor base, exponent):
-    """The two shortcuts of `ndarray.__pow__` that floats meet most."""
+    """Floats to the power of one of Python's numbers, with the shortcuts of `ndarray.__pow__`."""
     result = None
-    if not base._is_scalar and kind_of(view_in(base).element) == c"f":
-        if type(exponent) is int and exponent == 2:
-            result = apply(SQUARE, base)
+    if not base._is_scalar and kind_of(view_in(base).element) in b"fc":
+        if type(exponent) is int and (exponent == 2 or exponent == -1):
+            result = apply(SQUARE if exponent == 2 else RECIPROCAL, base)
         elif type(exponent) is float and exponent == 0.5:
             result = apply(SQRT, base)
+        elif type(exponent) is int or type(exponent) is float:
+            result = apply(POWER, base, exponent)
     return (<object>base)._forward(POW, exponent) if result is None else result
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from lazytensor._record.operands import Unfused
 
-from . import arrays, reductions
+from . import arrays, joins, products, reductions
 
 cnp.import_array()
 
@@ -28,11 +28,19 @@ SHORTCUTS = {
     np.any: reductions.any_true,
     np.all: reductions.all_true,
     np.mean: reductions.mean,
+    np.var: reductions.variance,
+    np.std: reductions.deviation,
     np.clip: arrays.clip,
     np.where: arrays.where,
-    np.concatenate: arrays.concatenate,
-    np.stack: arrays.stack,
-    np.pad: arrays.pad,
+    np.transpose: arrays.permute,
+    np.reshape: arrays.reshape_to,
+    np.flip: arrays.flip,
+    np.concatenate: joins.concatenate,
+    np.stack: joins.stack,
+    np.hstack: joins.hstack,
+    np.vstack: joins.vstack,
+    np.pad: joins.pad,
+    np.dot: products.dot,
 }
 cdef dict shortcuts = SHORTCUTS
 

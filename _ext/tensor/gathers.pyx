@@ -1,14 +1,14 @@
 """Indexing by arrays: short lists are gathered here, and large gathers are told from the rest."""
 
 cimport numpy as cnp
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memcpy
 
 from ..graph.elements cimport element_of, is_integer
 from ..graph.handle cimport tensor_of
 from ..graph.layout cimport Ints
 from ..graph.nodes cimport address_of, constant, count_of
-from ..kernels.api cimport kB1, kI8
+from ..kernels.api cimport kB1, kI4, kI8, kU4
 from ..plan.tuning cimport tuning
 from ..run.evaluate cimport compute
 from ..run.profiling cimport recorders
@@ -55,16 +55,21 @@ cdef int list_offsets(View view, View picks, int64_t* offsets) noexcept:
     """Returns how many there are, or -1 if NumPy would refuse these."""
     cdef int64_t length = view.layout.shape[0], stride = view.layout.strides[0], index
     cdef int64_t count = picks.layout.shape[0], step = picks.layout.strides[0], found = 0
+    cdef int32_t narrow
     cdef const char* first = address_of(picks)
     if picks.element.type == kB1 and count == length:
         for k in range(count):
             offsets[found] = k * stride
             found += first[k * step] != 0
         return found
-    if picks.element.type != kI8:
+    if picks.element.type not in (kI8, kI4, kU4):
         return -1
     for k in range(count):
-        memcpy(&index, first + k * step, 8)
+        if picks.element.type == kI8:
+            memcpy(&index, first + k * step, 8)
+        else:
+            memcpy(&narrow, first + k * step, 4)
+            index = <int64_t>narrow if picks.element.type == kI4 else <int64_t><uint32_t>narrow
         if not -length <= index < length:
             return -1
         offsets[k] = (index + length * (index < 0)) * stride

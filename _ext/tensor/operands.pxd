@@ -1,6 +1,7 @@
 from cpython.ref cimport PyObject
 
 from ..graph.elements cimport NUMBERS, Element, Number
+from ..graph.handle cimport Handle
 from ..graph.nodes cimport View
 
 
@@ -20,9 +21,15 @@ cdef struct Operand:
     Number value
 
 
+cdef inline View array_in(obj):
+    """The view of a tensor that is no scalar."""
+    return (<Handle>obj).held if isinstance(obj, Handle) and not (<Handle>obj)._is_scalar else None
+
+
 cdef int classify(obj, Operand* operand) except -2
 cdef object described(int kind)
 cdef bint convert(Operand* operand, Element to, Number* result) noexcept
+cdef bint is_rounded_twice(Operand* operand, Element to) noexcept
 cdef View view_of(Operand* operand, Element to, bint is_urgent)
 cpdef View array_view(array)
 cpdef bint is_large(obj) noexcept

@@ -116,6 +116,14 @@ cdef bint convert(Operand* operand, Element to, Number* result) noexcept:
     return True
 
 
+cdef bint is_rounded_twice(Operand* operand, Element to) noexcept:
+    """`convert` takes an integer to a float by way of a double, as ufuncs do and others do not."""
+    return (
+        operand.kind == WEAK_INT and kind_of(to) == c"f"
+        and not -(<int64_t>1 << 53) <= <int64_t>operand.value.words[0] <= <int64_t>1 << 53
+    )
+
+
 cpdef View array_view(array):
     """What an operation reads of an ndarray that was not wrapped: a copy, if it is small."""
     cdef View view = adopt(<cnp.ndarray?>array)

@@ -18,7 +18,8 @@ from lazytensor._record.folds import mean_dtype, result_dtype
 
 cnp.import_array()
 
-cdef Recipes DIVIDE = recipes_of(np.divide)
+cdef Recipes DIVIDE = recipes_of(np.divide), SUBTRACT = recipes_of(np.subtract)
+cdef Recipes SQUARE = recipes_of(np.square), SQRT = recipes_of(np.sqrt)
 cdef cnp.dtype BOOL = np.dtype(bool), INTP = np.dtype(np.intp)
 
 
@@ -35,7 +36,7 @@ cdef View reducible(a, axis, keepdims, uint64_t* axes):
     if not isinstance(a, Handle) or (<Handle>a)._is_scalar or type(keepdims) is not bool:
         return None
     cdef View view = (<Handle>a).held
-    cdef int rank = view.layout.shape.size()
+    cdef int number, rank = view.layout.shape.size()
     if view.element.number < 0 or view.element.type == kF2 or kind_of(view.element) == c"c":
         return None
     if not rank or not count_of(view) or warning_flags() == MUST_RUN_NOW:
@@ -99,16 +100,40 @@ def all_true(a, /, axis=None, *rest, keepdims=False, **others):
     return NotImplemented if rest or others else reduce(kMinimum, a, axis, keepdims, BOOL)
 
 
+cdef View average(View view, uint64_t axes, int64_t spent):
+    cdef cnp.dtype dtype = MEANS[view.element.number]
+    cdef View totals = fold_over(kAdd, view, axes, dtype, warning_flags())
+    cdef int64_t count = count_of(view) // count_of(totals) - spent
+    if count <= 0:
+        return None
+    # An intp divisor makes the division float64, as it is in NumPy.
+    cdef View means = apply(DIVIDE, tensor_of(totals), scalar_of(element_of(INTP), &count)).held
+    if means.element.type == totals.element.type:
+        return means
+    return record(cast(dtype, warning_flags()), (means,))
+
+
 def mean(a, /, axis=None, *rest, keepdims=False, **others):
     cdef uint64_t axes
     cdef View view = None if rest or others else reducible(a, axis, keepdims, &axes)
+    return NotImplemented if view is None else finished(average(view, axes, 0), axes, keepdims)
+
+
+cdef spread(bint takes_root, a, axis, ddof, keepdims):
+    cdef uint64_t axes
+    cdef View view = reducible(a, axis, keepdims, &axes)
+    if view is None or type(ddof) is not int or not 0 <= ddof < 1 << 31:
+        return NotImplemented
+    squares = apply(SQUARE, apply(SUBTRACT, a, tensor_of(average(view, axes, 0))))
+    view = average(squares.held, axes, ddof)
     if view is None:
         return NotImplemented
-    cdef cnp.dtype dtype = MEANS[view.element.number]
-    cdef View totals = fold_over(kAdd, view, axes, dtype, warning_flags())
-    cdef int64_t count = count_of(view) // count_of(totals)
-    # An intp divisor makes the division float64, as it is in NumPy.
-    cdef View means = apply(DIVIDE, tensor_of(totals), scalar_of(element_of(INTP), &count)).held
-    if means.element.type != totals.element.type:
-        means = record(cast(dtype, warning_flags()), (means,))
-    return finished(means, axes, keepdims)
+    return finished(apply(SQRT, tensor_of(view)).held if takes_root else view, axes, keepdims)
+
+
+def variance(a, /, axis=None, *rest, ddof=0, keepdims=False, **others):
+    return NotImplemented if rest or others else spread(False, a, axis, ddof, keepdims)
+
+
+def deviation(a, /, axis=None, *rest, ddof=0, keepdims=False, **others):
+    return NotImplemented if rest or others else spread(True, a, axis, ddof, keepdims)

@@ -12,15 +12,14 @@ from libc.stdint cimport int64_t
 from ..graph.elements cimport Element, Number, element_of
 from ..graph.handle cimport scalar_of
 from ..kernels.api cimport (
-    kAdd, kDivide, kEqual, kF4, kF8, kGreater, kGreaterEqual, kI8, kLess, kLessEqual, kMultiply,
-    kNotEqual, kSubtract,
+    kAbsolute, kAdd, kDivide, kEqual, kF4, kF8, kGreater, kGreaterEqual, kI8, kLess, kLessEqual,
+    kMultiply, kNegative, kNotEqual, kSubtract,
 )
 
 import numpy as np
 
 
 cdef extern from *:
-    const Op kNegative "lt::kNegative", kAbsolute "lt::kAbsolute"
     bint add_overflows "__builtin_add_overflow"(int64_t, int64_t, int64_t*)
     bint subtract_overflows "__builtin_sub_overflow"(int64_t, int64_t, int64_t*)
     bint multiply_overflows "__builtin_mul_overflow"(int64_t, int64_t, int64_t*)

@@ -10,7 +10,7 @@ from .operands cimport Operand
 cdef class Recipe:
     cdef int key
     cdef Operation operation  # None if the general path has to take these operands.
-    cdef Operation bounded  # For a clip, maximum or minimum between scalars.
+    cdef Operation bounded  # For a clip, maximum, minimum or power by scalars.
 
 
 @cython.final

@@ -15,7 +15,7 @@ from ..graph.errstate cimport MUST_RUN_NOW, warning_flags
 from ..graph.handle cimport result_of, scalar_of, view_in
 from ..graph.layout cimport Ints
 from ..graph.nodes cimport wrap
-from ..graph.operations cimport cast
+from ..graph.operations cimport SCALAR, cast
 from ..kernels.api cimport as_numpy_flags, kF4, kF8, take_float_flags
 from ..run.rebinding cimport may_defer, rebind
 from ..run.record cimport record
@@ -68,6 +68,8 @@ cdef Recipe make_recipe(ufunc, tuple kinds, int warn, int key):
         return recipe
     if loop is not None and loop.is_routine:
         recipe.operation, recipe.bounded = loop.outputs[0], loop.with_plain_bounds
+    elif loop is not None:
+        recipe.bounded = loop.with_scalar_exponent
     return recipe
 
 
@@ -141,7 +143,7 @@ cdef bint on_scalars(Operation operation, Operand* operands, Number* result) noe
     cdef intptr_t count = 1
     cdef int inputs = operation.input_count
     for k in range(inputs):
-        if not operands[k].is_known:
+        if not operands[k].is_known or operation.exponent == SCALAR:
             return False
     for k in range(inputs):
         if not convert(&operands[k], operation.elements[k], &values[k]):

@@ -52,7 +52,7 @@ def index(a: Any, key: Any) -> View:
     return _gather(views.index(source, tuple(basic)), picks, place)
 
 
-def take(a: Any, indices: Any, axis: Any = None, out: None = None, mode: str = "raise") -> View:
+def take(a: Any, indices: Any, axis: Any = None, out: object = None, mode: str = "raise") -> View:
     source, picked = views.aliased(a), as_view(indices)
     if axis is None:
         source, axis = views.reshape(source, -1), 0

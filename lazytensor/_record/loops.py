@@ -25,6 +25,7 @@ class Loop(NamedTuple):
     dtypes: tuple[np.dtype[Any], ...]  # Of the inputs, then the outputs.
     outputs: tuple[Operation, ...]
     with_plain_bounds: Operation | None  # For a clip, maximum or minimum.
+    with_scalar_exponent: Operation | None  # For a power of floats.
     raises_on_values: bool  # A signed power, which refuses negative exponents.
     is_foreign: bool  # Not one of NumPy's own.
     is_routine: bool  # Has one output, and is neither a power nor foreign.
@@ -62,7 +63,11 @@ def find_loop(
     raises = ufunc is np.power and dtypes[1].kind == "i"
     is_foreign = ufunc not in NUMPY_UFUNCS
     routine = ufunc.nout == 1 and not (ufunc is np.power or is_foreign)
-    return Loop(dtypes, outputs, bounded, raises, is_foreign, routine)
+    has_float_exponent = ufunc is np.power and dtypes[1].char in "fd"
+    power = (
+        operation_of(ufunc, dtypes, warn, 0, False, Exponent.SCALAR) if has_float_exponent else None
+    )
+    return Loop(dtypes, outputs, bounded, power, raises, is_foreign, routine)
 
 
 @lru_cache(maxsize=4096)

@@ -64,7 +64,7 @@ def _total(
     a: Any,
     axis: Any = None,
     dtype: Any = None,
-    out: None = None,
+    out: object = None,
     keepdims: Any = False,
     initial: Any = _UNSET,
     where: Any = True,
@@ -84,7 +84,7 @@ def _extreme(
     /,
     a: Any,
     axis: Any = None,
-    out: None = None,
+    out: object = None,
     keepdims: Any = False,
     initial: Any = _UNSET,
     where: Any = True,
@@ -113,12 +113,12 @@ def _truth(
     /,
     a: Any,
     axis: Any = None,
-    out: None = None,
+    out: object = None,
     keepdims: Any = False,
     *,
     where: Any = True,
 ) -> View:
-    return _total(ufunc, False, astype(a, bool), axis, bool, None, keepdims, _UNSET, where)
+    return _total(ufunc, False, astype(a, bool), axis, bool, out, keepdims, _UNSET, where)
 
 
 def _require_enough(count: View, ddof: Any, skips_nan: bool) -> None:
@@ -133,7 +133,7 @@ def _mean(
     a: Any,
     axis: Any = None,
     dtype: Any = None,
-    out: None = None,
+    out: object = None,
     keepdims: Any = False,
     *,
     where: Any = True,
@@ -158,7 +158,7 @@ def _spread(
     a: Any,
     axis: Any = None,
     dtype: Any = None,
-    out: None = None,
+    out: object = None,
     ddof: Any = 0,
     keepdims: Any = False,
     *,

@@ -99,7 +99,7 @@ def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False) -> Vi
     raise Unfused
 
 
-def ptp(a: Any, axis: Any = None, out: None = None, keepdims: Any = False) -> View:
+def ptp(a: Any, axis: Any = None, out: object = None, keepdims: Any = False) -> View:
     view = as_view(a)
     ends = reductions.max(view, axis, None, keepdims), reductions.min(view, axis, None, keepdims)
     return apply(np.subtract, *ends)

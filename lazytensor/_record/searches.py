@@ -20,7 +20,7 @@ _LONG_ROW = 64
 
 
 def _search(
-    ufunc: np.ufunc, /, a: Any, axis: Any = None, out: None = None, *, keepdims: Any = False
+    ufunc: np.ufunc, /, a: Any, axis: Any = None, out: object = None, *, keepdims: Any = False
 ) -> View:
     view, _ = reducible(a, None)
     if view.dtype.kind == "c" or type(keepdims) is not bool or isinstance(axis, bool):

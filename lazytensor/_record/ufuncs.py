@@ -60,7 +60,7 @@ def apply_all(
         return [_compare_out_of_range(ufunc, inputs)]
     if loop.with_plain_bounds and all(map(_is_plain_bound, operands[1:])):
         return [record(loop.with_plain_bounds, views)]
-    if ufunc is np.power and loop.dtypes[1].char in "fd":
+    if loop.with_scalar_exponent:
         return [record(_power_of(loop.outputs[0], *views), views)]
     return [record(operation, views) for operation in loop.outputs]
 

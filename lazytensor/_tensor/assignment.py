@@ -90,7 +90,12 @@ def set_items(tensor: Handle, key: Any, value: Any) -> None:
         # Narrowed first, so that only the readers of that part need protecting.
         key = () if picks_element(basic, target) else Ellipsis
         target = views.index(target, basic)
-        if key is Ellipsis and np.isscalar(value) and is_numeric(target.dtype) and may_defer(target):
+        if (
+            key is Ellipsis
+            and np.isscalar(value)
+            and is_numeric(target.dtype)
+            and may_defer(target)
+        ):
             cell = np.empty((), target.dtype)
             cell[...] = value
             value = cell

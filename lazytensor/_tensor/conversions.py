@@ -78,7 +78,7 @@ class Conversions(Tensor):
             return out
         return peek(self._view).copy() if self._is_scalar else materialize(self._view, order)
 
-    @shortcut(alone=arrays.values_of)
+    @shortcut(arrays.to_array, alone=arrays.values_of)
     def __array__(self, dtype: npt.DTypeLike | None = None, copy: bool | None = None) -> Array:
         view = self._view
         if dtype is not None and np.dtype(dtype) != view.dtype:

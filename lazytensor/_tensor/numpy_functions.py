@@ -104,7 +104,9 @@ def _copy(a: Any, order: str = "K", subok: bool = False) -> Any:
 
 def _reduction(name: str, name_with_options: str) -> Function:
     usual = partial(_value, getattr(reductions, name))
-    return partial(prompt.or_promptly, f"np.{name}", usual, getattr(partial_reductions, name_with_options))
+    return partial(
+        prompt.or_promptly, f"np.{name}", usual, getattr(partial_reductions, name_with_options)
+    )
 
 
 def _named(names: str, module: Any = np) -> list[Function]:
@@ -143,7 +145,9 @@ _HANDLERS: dict[Function, Function] = {
     np.count_nonzero: partial(_value, reductions.count_nonzero),
     np.round: partial(_value, elementwise.round),
     np.around: partial(_value, elementwise.round),
-    np.pad: partial(prompt.or_promptly, "np.pad", partial(_array, padding.pad), padding.pad_from_within),
+    np.pad: partial(
+        prompt.or_promptly, "np.pad", partial(_array, padding.pad), padding.pad_from_within
+    ),
     np.where: partial(_array, elementwise.where),
     np.clip: _clip,
     np.astype: _astype,

@@ -5,6 +5,7 @@ large ones come here: NumPy has finished a small one before it could be recorded
 """
 
 import inspect
+import sys
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
@@ -23,19 +24,21 @@ from lazytensor._tensor.assignment import destination
 
 Recorder = Callable[..., View]
 
-_signature = cache(inspect.signature)
+
+@cache
+def _place_of_out(recorder: Recorder) -> int:
+    names = list(inspect.signature(recorder).parameters)
+    return names.index("out") if "out" in names else sys.maxsize
 
 
 def promptly(name: str, recorder: Recorder, /, *args: Any, **kwargs: Any) -> Any:
     """Raises Unfused for whatever the recorder does not take, so that errors are NumPy's own."""
-    waits = is_fusing.get()
+    waits, place, out = is_fusing.get(), _place_of_out(recorder), None
+    if place < sys.maxsize:  # A recorder only holds the place of `out`, which is filled here.
+        out = args[place] if place < len(args) else kwargs.pop("out", None)
     try:
-        arguments = _signature(recorder).bind(*args, **kwargs).arguments
-        out = arguments.pop("out", None)
-        target = None if out is None else destination("out", out)
-        if not waits:
-            arguments = {key: for_write(value) for key, value in arguments.items()}
-        view = recorder(**arguments)
+        target = None if out is None else destination(name, out)
+        view = recorder(*(args if waits else map(for_write, args)), **kwargs)
     except (IndexError, OverflowError, TypeError, ValueError):
         raise Unfused from None
     if target is not None:

@@ -1,0 +1,1 @@
+cdef object inner_product(a, b)

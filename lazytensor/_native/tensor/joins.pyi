@@ -1,0 +1,7 @@
+from collections.abc import Callable
+
+concatenate: Callable[..., object]
+hstack: Callable[..., object]
+pad: Callable[..., object]
+stack: Callable[..., object]
+vstack: Callable[..., object]
