@@ -78,10 +78,10 @@ def test_out_needs_a_single_tensor():
         ("t = t.take([3, 1])", "take"),
     ],
 )
-def test_a_call_left_to_numpy_is_named(code, named, size):
+def test_a_call_that_has_already_run_is_named(code, named, size):
     names = {"np": np, "t": lt.asarray(np.arange(size))}
-    assert "left to NumPy" not in str(lt.explain(names["t"] + 1))
+    assert "already run" not in str(lt.explain(names["t"] + 1))
     exec(code, names)
     t = names["t"]
     for value in (t, t + 1, (t + 1, t * 2)):
-        assert named in str(lt.explain(value)).partition("left to NumPy, already run:")[2]
+        assert named in str(lt.explain(value)).partition("already run")[2]
