@@ -24,7 +24,7 @@ from .tuning cimport DIRECT_BYTES, tuning
 
 cdef enum:
     DECLINED = -1
-    FEW_CELLS = 512  # So few are copied one by one in less time than a move takes to plan.
+    FEW_CELLS = 1024  # So few are copied one by one in less time than a move takes to plan.
 
 
 @cython.final

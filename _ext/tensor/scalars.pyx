@@ -1,4 +1,4 @@
-"""Arithmetic on single floats and int64s, as loops over elements do it.
+"""Arithmetic on single floats and integers, as loops over elements do it.
 
 It gives only results that raise no flag, and so need no look at `np.errstate`.
 """
@@ -7,13 +7,13 @@ from cpython.float cimport PyFloat_AS_DOUBLE
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from libc.float cimport DBL_MAX, DBL_MIN, FLT_MAX, FLT_MIN
 from libc.math cimport fabs
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint64_t
 
-from ..graph.elements cimport Element, Number, element_of
+from ..graph.elements cimport Element, Number, element_of, is_integer, kind_of
 from ..graph.handle cimport scalar_of
 from ..kernels.api cimport (
-    kAbsolute, kAdd, kDivide, kEqual, kF4, kF8, kGreater, kGreaterEqual, kI8, kLess, kLessEqual,
-    kMultiply, kNegative, kNotEqual, kSubtract,
+    kAbsolute, kAdd, kDivide, kEqual, kF4, kF8, kGreater, kGreaterEqual, kLess, kLessEqual,
+    kMultiply, kNegative, kNotEqual, kSubtract, kU8,
 )
 
 import numpy as np
@@ -60,14 +60,21 @@ cdef inline bint get_float(value, Element element, double* result) noexcept:
     return True
 
 
+cdef inline int64_t wrapped(int64_t value, Element element) noexcept:
+    """What its low bytes mean in this type."""
+    cdef int spare = 64 - 8 * element.size
+    cdef uint64_t high = <uint64_t>value << spare
+    return <int64_t>high >> spare if kind_of(element) == c"i" else <int64_t>(high >> spare)
+
+
 cdef inline bint get_integer(value, Element element, int64_t* result) noexcept:
     cdef int overflow
     if type(value) is int:
         result[0] = PyLong_AsLongLongAndOverflow(value, &overflow)
-        return not overflow
+        return not overflow and result[0] == wrapped(result[0], element)
     if not is_number(value) or (<Handle>value).element.number != element.number:
         return False
-    result[0] = (<Handle>value).number.words[0]
+    result[0] = wrapped((<Handle>value).number.words[0], element)
     return True
 
 
@@ -114,7 +121,7 @@ cdef inline Handle on_integers(Op op, int64_t a, int64_t b, Element element):
         overflows = multiply_overflows(a, b, &result)
     else:
         return compared(op, a, b)
-    return None if overflows else scalar_of(element, &result)
+    return None if overflows or result != wrapped(result, element) else scalar_of(element, &result)
 
 
 cdef Handle scalar_step(Op op, first, second):
@@ -125,7 +132,7 @@ cdef Handle scalar_step(Op op, first, second):
     if element.type == kF4 or element.type == kF8:
         if get_float(first, element, &a) and get_float(second, element, &b):
             return on_floats(op, a, b, element)
-    elif element.type == kI8:
+    elif is_integer(element) and element.type != kU8:
         if get_integer(first, element, &i) and get_integer(second, element, &k):
             return on_integers(op, i, k, element)
     return None
