@@ -45,7 +45,7 @@ TENSOR = """
     T all any argmax argmin argpartition argsort astype clip conj conjugate copy cumprod cumsum
     device diagonal dot dtype fill flatten imag item itemsize mT materialize max mean min nbytes
     ndim nonzero partition prod put ravel real repeat reshape round searchsorted shape size sort
-    squeeze std sum swapaxes take to_device tobytes tolist trace transpose var view
+    squeeze std sum swapaxes take to_device to_numpy tobytes tolist trace transpose var view
 """
 MODULES = {
     lt: OWN + STANDARD + FROM_NUMPY,

@@ -5,6 +5,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from lazytensor._api import torch_floats
 from lazytensor._api.dispatch import delegate, dispatch, dispatch_many
 from lazytensor._api.entry import asarray
 from lazytensor._api.hints import Device, Shape
@@ -122,6 +123,8 @@ def full_like(
 
 def from_dlpack(x: Any, /, *, device: Device = None, copy: bool | None = None) -> LazyTensor:
     """A tensor on the memory of a CPU array that supports DLPack, or on a copy if asked."""
+    if (array := torch_floats.readable(x)) is not x:
+        return asarray(array, device=device, copy=copy)
     return asarray(np.from_dlpack(x, device=device, copy=copy))
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from lazytensor._api import torch_floats
 from lazytensor._evaluate import explain as explaining
 from lazytensor._evaluate.profile import Report
 from lazytensor._evaluate.writes import assign
@@ -70,7 +71,7 @@ def asarray(
     elif isinstance(obj, np.ndarray):
         tensor = tensor_of(wrap(as_ndarray(obj)))
     else:
-        array = as_ndarray(obj, dtype, None if copy is None else bool(copy))
+        array = as_ndarray(torch_floats.readable(obj), dtype, None if copy is None else bool(copy))
         if copy or isinstance(obj, list | tuple):
             return tensor_of(adopt(array if array.flags.c_contiguous else array.copy()))
         return tensor_of(wrap(array))

@@ -1,5 +1,7 @@
 """The Array API's reductions and running totals. With no `axis`, a reduction covers them all."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
@@ -24,14 +26,18 @@ __all__ = [
 ]
 
 
-def all(x: ArrayLike, /, *, axis: Axes = None, keepdims: bool = False) -> LazyTensor:
+def all(
+    x: ArrayLike, /, *, axis: Axes = None, keepdims: bool = False, out: Any = None
+) -> LazyTensor:
     """Whether every element along `axis` is true."""
-    return dispatch(np.all, x, axis=axis, keepdims=keepdims)
+    return dispatch(np.all, x, axis=axis, out=out, keepdims=keepdims)
 
 
-def any(x: ArrayLike, /, *, axis: Axes = None, keepdims: bool = False) -> LazyTensor:
+def any(
+    x: ArrayLike, /, *, axis: Axes = None, keepdims: bool = False, out: Any = None
+) -> LazyTensor:
     """Whether some element along `axis` is true."""
-    return dispatch(np.any, x, axis=axis, keepdims=keepdims)
+    return dispatch(np.any, x, axis=axis, out=out, keepdims=keepdims)
 
 
 def count_nonzero(x: ArrayLike, /, *, axis: Axes = None, keepdims: bool = False) -> LazyTensor:

@@ -8,9 +8,9 @@ def introduce() -> None:
     """Registers with each library now if it is loaded, and otherwise when it is."""
     after_import(
         {
+            "dask.array.backends": dask.register_percentile,
             "dask.array.chunk_types": dask.register_chunk_type,
             "dask.sizeof": dask.register_size,
-            "dask.tokenize": dask.register_token,
             "threadpoolctl": threadpools.register_controller,
         }
     )

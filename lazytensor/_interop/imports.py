@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -11,11 +12,15 @@ Hook: TypeAlias = Callable[[ModuleType], None]
 
 
 def after_import(hooks: Mapping[str, Hook]) -> None:
-    """Calls each hook with the module that it is listed under, now or when that is loaded."""
+    """Calls each hook with the module that it is listed under, now or when that is loaded.
+
+    A hook that fails is passed over: another release of a library must still import, as must this.
+    """
     sys.meta_path.insert(0, _Watcher(hooks))
     for name, hook in hooks.items():
         if sys.modules.get(name) is not None:
-            hook(import_module(name))  # This waits, if another thread is still loading it.
+            with suppress(Exception):
+                hook(import_module(name))  # This waits, if another thread is still loading it.
 
 
 class _Watcher:
@@ -52,4 +57,5 @@ class _LoaderWithHook:
         if module.__spec__ is not None:
             module.__spec__.loader = self._loader
         self._loader.exec_module(module)
-        self._hook(module)
+        with suppress(Exception):
+            self._hook(module)

@@ -8,7 +8,7 @@ import numpy as np
 from lazytensor._native.graph import View, constant, is_numeric, operations
 from lazytensor._native.run.record import record
 from lazytensor._record.casts import astype, copied
-from lazytensor._record.loops import CLIP
+from lazytensor._record.numpy_internals import CLIP
 from lazytensor._record.operands import WEAK_SCALARS, Unfused, as_view
 from lazytensor._record.ufuncs import apply
 

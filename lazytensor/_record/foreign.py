@@ -5,7 +5,8 @@ from contextlib import AbstractContextManager, nullcontext
 from types import ModuleType
 
 import numpy as np
-from numpy._core import umath
+
+from lazytensor._record.numpy_internals import CLIP
 
 # Many of SciPy's loops take the GIL to warn or raise. These only ever report to its errstate.
 _QUIET_IN_SCIPY = frozenset({
@@ -16,7 +17,7 @@ _QUIET_IN_SCIPY = frozenset({
 
 
 def is_numpys(ufunc: np.ufunc) -> bool:
-    return getattr(umath, ufunc.__name__, None) is ufunc
+    return ufunc is CLIP or vars(np).get(ufunc.__name__) is ufunc
 
 
 def is_thread_safe(ufunc: np.ufunc) -> bool:

@@ -18,7 +18,7 @@ from lazytensor._record.casts import astype, copied
 from lazytensor._record.elementwise import where
 from lazytensor._record.folds import fold
 from lazytensor._record.indexing import basic_key
-from lazytensor._record.loops import CLIP
+from lazytensor._record.numpy_internals import CLIP
 from lazytensor._record.operands import Unfused, as_view
 from lazytensor._record.ufuncs import apply
 

@@ -9,11 +9,10 @@ from lazytensor._native.graph import is_numeric, operations
 from lazytensor._native.graph.operations import Exponent, Operation
 from lazytensor._record import foreign
 from lazytensor._record.casts import drops_imaginary_part
+from lazytensor._record.numpy_internals import CLIP
 
 # A dtype, or int, float or complex for a Python scalar.
 OperandKind: TypeAlias = np.dtype[Any] | type
-
-CLIP: np.ufunc = np._core.umath.clip  # type: ignore[attr-defined]
 
 _BOUNDING = (CLIP, np.maximum, np.minimum)
 NUMPY_UFUNCS = frozenset({CLIP, *(f for f in vars(np).values() if isinstance(f, np.ufunc))})

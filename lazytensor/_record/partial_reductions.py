@@ -15,16 +15,15 @@ from lazytensor._native.run.evaluate import peek
 from lazytensor._record import elementwise, reductions, views
 from lazytensor._record.casts import astype
 from lazytensor._record.folds import drop_axes, fold, mean_dtype, reducible, result_dtype
+from lazytensor._record.numpy_internals import UNSET
 from lazytensor._record.operands import Unfused, as_view
 from lazytensor._record.ufuncs import apply, apply_or_complain
-
-_UNSET: Any = np._NoValue
 
 
 def _kept(view: View, where: Any, skips_nan: bool) -> View | None:
     """Which elements count; None if all do."""
     mask = None
-    if where is not True and where is not _UNSET:
+    if where is not True and where is not UNSET:
         mask = views.broadcast_to(as_view(where), view.shape)
         if mask.dtype != bool:
             raise Unfused
@@ -46,9 +45,9 @@ def _count(mask: View, axes: Ints) -> View:
 
 
 def _finished(view: View, axes: Ints, keepdims: Any) -> View:
-    if keepdims is not _UNSET and not isinstance(keepdims, int):
+    if keepdims is not UNSET and not isinstance(keepdims, int):
         raise Unfused
-    return drop_axes(view, axes, keepdims is not _UNSET and keepdims)
+    return drop_axes(view, axes, keepdims is not UNSET and keepdims)
 
 
 def _as_initial(ufunc: np.ufunc, initial: Any, dtype: DType) -> View:
@@ -66,14 +65,14 @@ def _total(
     dtype: Any = None,
     out: object = None,
     keepdims: Any = False,
-    initial: Any = _UNSET,
+    initial: Any = UNSET,
     where: Any = True,
 ) -> View:
     view, axes = reducible(a, axis)
     dtype = result_dtype(ufunc, view.dtype, dtype)
     terms = _or_else(_kept(view, where, skips_nan), view, ufunc.identity)
     result = fold(ufunc, terms, axes, dtype)
-    if initial is not _UNSET:
+    if initial is not UNSET:
         result = apply(ufunc, _as_initial(ufunc, initial, dtype), result)
     return _finished(result, axes, keepdims)
 
@@ -86,17 +85,17 @@ def _extreme(
     axis: Any = None,
     out: object = None,
     keepdims: Any = False,
-    initial: Any = _UNSET,
+    initial: Any = UNSET,
     where: Any = True,
 ) -> View:
     view, axes = reducible(a, axis)
     dtype, mask = result_dtype(ufunc, view.dtype, None), _kept(view, where, skips_nan)
-    if initial is not _UNSET:
+    if initial is not UNSET:
         start = _as_initial(ufunc, initial, dtype)
         if skips_nan and np.isnan(peek(start)):
             raise Unfused
         result = apply(ufunc, start, fold(ufunc, _or_else(mask, view, peek(start)), axes, dtype))
-    elif where is not True and where is not _UNSET:
+    elif where is not True and where is not UNSET:
         raise Unfused  # For NumPy's error.
     else:
         filler = np.inf if ufunc is np.minimum else -np.inf
@@ -118,7 +117,7 @@ def _truth(
     *,
     where: Any = True,
 ) -> View:
-    return _total(ufunc, False, astype(a, bool), axis, bool, out, keepdims, _UNSET, where)
+    return _total(ufunc, False, astype(a, bool), axis, bool, out, keepdims, UNSET, where)
 
 
 def _require_enough(count: View, ddof: Any, skips_nan: bool) -> None:
@@ -163,16 +162,16 @@ def _spread(
     keepdims: Any = False,
     *,
     where: Any = True,
-    correction: Any = _UNSET,
+    correction: Any = UNSET,
 ) -> View:
     view, axes = reducible(a, axis)
     mask, summed = _kept(view, where, skips_nan), mean_dtype(view.dtype, dtype)
     if mask is None:
         plain = reductions.std if takes_root else reductions.var
         return plain(view, axes, dtype, None, ddof, keepdims, correction=correction)
-    if correction is not _UNSET and ddof == 0:
-        ddof, correction = correction, _UNSET
-    if summed.char not in "fd" or correction is not _UNSET or type(ddof) not in (int, float):
+    if correction is not UNSET and ddof == 0:
+        ddof, correction = correction, UNSET
+    if summed.char not in "fd" or correction is not UNSET or type(ddof) not in (int, float):
         raise Unfused
     count, skips_nan = _count(mask, axes), skips_nan and view.dtype.kind == "f"
     _require_enough(count, max(ddof, 0), skips_nan)

@@ -10,11 +10,11 @@ from lazytensor._hints import DType
 from lazytensor._native.graph import View
 from lazytensor._record.casts import astype
 from lazytensor._record.folds import drop_axes, fold, mean_dtype, reducible, result_dtype
+from lazytensor._record.numpy_internals import UNSET
 from lazytensor._record.operands import Unfused
 from lazytensor._record.ufuncs import apply
 
 _BOOL, _INTP = np.dtype(bool), np.dtype(np.intp)
-_UNSET: Any = np._NoValue
 
 _ARITHMETIC = (np.add, np.multiply, np.maximum, np.minimum)
 _LOGICAL: dict[np.ufunc, np.ufunc] = {np.logical_or: np.maximum, np.logical_and: np.minimum}
@@ -27,7 +27,7 @@ def reduce(
     dtype: Any = None,
     out: Any = None,
     keepdims: Any = False,
-    initial: Any = _UNSET,
+    initial: Any = UNSET,
     where: Any = True,
     **rest: Any,
 ) -> View:
@@ -35,7 +35,7 @@ def reduce(
     keepdims = _check_options(out, keepdims, where)
     if ufunc in _LOGICAL and (dtype is None or np.dtype(dtype) == _BOOL):
         ufunc, dtype = _LOGICAL[ufunc], _BOOL
-    if ufunc not in _ARITHMETIC or initial is not _UNSET or rest:
+    if ufunc not in _ARITHMETIC or initial is not UNSET or rest:
         raise Unfused
     view, axes = reducible(a, axis)
     result = fold(ufunc, view, axes, result_dtype(ufunc, view.dtype, dtype))
@@ -65,15 +65,15 @@ def _spread(
     keepdims: Any = False,
     *,
     where: Any = True,
-    mean: Any = _UNSET,
-    correction: Any = _UNSET,
+    mean: Any = UNSET,
+    correction: Any = UNSET,
     **rest: Any,
 ) -> View:
     """`np.var` and `np.std`."""
     keepdims = _check_options(out, keepdims, where)
-    if (mean is not _UNSET and mean is not None) or rest:
+    if (mean is not UNSET and mean is not None) or rest:
         raise Unfused
-    if correction is not _UNSET:
+    if correction is not UNSET:
         if ddof != 0:
             raise ValueError("ddof and correction mean the same; pass only one of them")
         ddof = correction
@@ -115,9 +115,9 @@ def mean(
 
 def _check_options(out: Any, keepdims: Any, where: Any) -> bool:
     """Returns `keepdims`, if the options are ones that the pass can honour."""
-    if keepdims is _UNSET:
+    if keepdims is UNSET:
         keepdims = False
-    if out is not None or not isinstance(keepdims, int) or not (where is True or where is _UNSET):
+    if out is not None or not isinstance(keepdims, int) or not (where is True or where is UNSET):
         raise Unfused
     return bool(keepdims)
 

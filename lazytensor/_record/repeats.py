@@ -10,10 +10,10 @@ from lazytensor._native.graph import View, is_movable
 from lazytensor._native.run.record import joined
 from lazytensor._record import joins, views
 from lazytensor._record.casts import copied
+from lazytensor._record.numpy_internals import UNSET
 from lazytensor._record.operands import Unfused, as_view
 from lazytensor._record.ufuncs import apply
 
-_UNSET: Any = np._NoValue
 _HIGHEST_DIFFERENCE = 4
 
 
@@ -74,13 +74,13 @@ def roll(a: Any, shift: Any, axis: Any = None) -> View:
     return copied(view) if rolled is view else rolled
 
 
-def diff(a: Any, n: Any = 1, axis: Any = -1, prepend: Any = _UNSET, append: Any = _UNSET) -> View:
+def diff(a: Any, n: Any = 1, axis: Any = -1, prepend: Any = UNSET, append: Any = UNSET) -> View:
     view = _movable(a)
     axis = normalize_axis_index(axis, view.ndim)
     if not 0 < operator.index(n) <= min(_HIGHEST_DIFFERENCE, view.shape[axis] - 1):
         raise Unfused
     end = (*view.shape[:axis], 1, *view.shape[axis + 1 :])
-    pieces = [as_view(piece) for piece in (prepend, view, append) if piece is not _UNSET]
+    pieces = [as_view(piece) for piece in (prepend, view, append) if piece is not UNSET]
     if len(pieces) > 1:
         view = joins.concatenate(
             [p if p.ndim else views.broadcast_to(p, end) for p in pieces], axis

@@ -14,5 +14,5 @@ __all__ = ["LazyTensor", "call_function", "call_ufunc", "require_cpu", "run_in_n
 numpy_functions.register()
 
 # NumPy's shuffles swap a tensor's rows through views, which duplicates some. They dispatch on
-# nothing, so the warning that they give beforehand is the only chance to stop them.
+# nothing, but warn beforehand. This stops them only until the program sets filters of its own.
 warnings.filterwarnings("error", "you are shuffling a 'LazyTensor' object", UserWarning)

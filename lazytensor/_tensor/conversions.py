@@ -1,6 +1,8 @@
 """The ways out of a tensor: to an ndarray, to DLPack, to Python's own types and to text."""
 
+import math
 import operator
+from collections.abc import Callable
 from typing import Any, Literal, SupportsIndex, TypeVar, overload
 
 import numpy as np
@@ -9,7 +11,7 @@ import numpy.typing as npt
 from lazytensor._evaluate.progress import Progress
 from lazytensor._evaluate.writes import assign, materialize, materialize_with_progress, share
 from lazytensor._hints import Array
-from lazytensor._native.graph import Handle, View
+from lazytensor._native.graph import Handle
 from lazytensor._native.run.evaluate import evaluate, peek
 from lazytensor._native.tensor import arrays
 from lazytensor._native.tensor.base import NO_ARRAY_INTERFACE, Tensor
@@ -17,12 +19,10 @@ from lazytensor._native.tensor.shortcut import shortcut
 from lazytensor._record import views
 from lazytensor._record.casts import astype
 from lazytensor._record.operands import Unfused, stand_in
-from lazytensor._tensor import pickling, printing
+from lazytensor._tensor import dlpack, pickling, printing, tokens
 from lazytensor._tensor.assignment import destination
 
 Out = TypeVar("Out", bound=Array | Handle)
-
-_DLPACK_CPU = (1, 0)
 
 
 class Conversions(Tensor):
@@ -108,17 +108,20 @@ class Conversions(Tensor):
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> Any:
-        obstacle = _obstacle_to_sharing(self._view, max_version)
-        if obstacle and copy is False:
-            raise BufferError(f"__dlpack__: cannot share a tensor that {obstacle}; pass copy=None")
-        array = evaluate(self._view) if copy or obstacle or self._is_scalar else share(self._view)
-        return array.__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device)
+        return dlpack.export(self, max_version, copy, stream=stream, dl_device=dl_device)
 
     def __dlpack_device__(self, /) -> tuple[int, int]:
-        return _DLPACK_CPU
+        return dlpack.CPU
 
     def __reduce_ex__(self, protocol: SupportsIndex, /) -> tuple[Any, ...]:
         return pickling.reduce(self)
+
+    def __dask_tokenize__(self) -> tuple[object, ...]:
+        return tokens.token(self)
+
+    def to_numpy(self) -> Array:
+        """`materialize()`, under the name that Matplotlib and xarray look for."""
+        return self.materialize()
 
     def item(self, *index: Any) -> Any:
         """One element as a Python scalar, by its flat index or by one index for each axis."""
@@ -146,6 +149,20 @@ class Conversions(Tensor):
         # Without this, bytes() would iterate, and make one byte of each integer.
         return bytes(self._number() if self._is_scalar else peek(self._view))
 
+    def __trunc__(self) -> int:
+        return self._integer(math.trunc)
+
+    def __floor__(self) -> int:
+        return self._integer(math.floor)
+
+    def __ceil__(self) -> int:
+        return self._integer(math.ceil)
+
+    def _integer(self, rounded: Callable[[Any], int]) -> int:
+        # Not by way of a float, which cannot hold every integer.
+        is_exact = not self._view.ndim and self._view.dtype.kind in "iuO"
+        return rounded(self.item() if is_exact else float(self))
+
     def __hash__(self) -> int:
         if not self._is_scalar:
             raise TypeError("unhashable type: 'LazyTensor'")
@@ -161,15 +178,3 @@ class Conversions(Tensor):
 
     def __repr__(self) -> str:
         return printing.describe(self._view)
-
-
-def _obstacle_to_sharing(view: View, max_version: tuple[int, int] | None) -> str | None:
-    if any(stride < 0 for stride in view.strides):
-        return "has a negative stride"  # PyTorch aborts the process on one.
-    if not view.writeable and (max_version is None or max_version[0] < 1):
-        return "is read-only with a consumer older than DLPack 1.0"
-    size = view.dtype.itemsize or 1
-    steps = (stride for stride, n in zip(view.strides, view.shape, strict=True) if n > 1)
-    if any(step % size for step in steps) or not (view.is_pending or peek(view).flags.aligned):
-        return "is not aligned to its elements"
-    return None

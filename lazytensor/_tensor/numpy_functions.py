@@ -73,7 +73,11 @@ def _hollow(x: Any) -> Any:
 
 
 def _broadcast_arrays(*args: Any, subok: bool = False) -> Any:
-    return tuple(map(tensor_of, views.broadcast_arrays(*args)))
+    # Matplotlib broadcasts its options beside the data, and needs None and strings back as such.
+    return tuple(
+        tensor_of(view) if isinstance(x, Handle) or view.dtype.kind not in "OU" else peek(view)
+        for x, view in zip(args, views.broadcast_arrays(*args), strict=True)
+    )
 
 
 def _unstack(x: Any, /, *, axis: int = 0) -> Any:

@@ -12,6 +12,7 @@ from lazytensor._record import reductions, views
 from lazytensor._record.operands import Unfused, as_view
 from lazytensor._record.ufuncs import apply, apply_all
 from lazytensor._tensor.assignment import apply_into
+from lazytensor._tensor.neighbours import adds_meaning, operand
 from lazytensor._tensor.prompt import product
 
 _NDARRAY_UFUNC = np.ndarray.__array_ufunc__
@@ -26,9 +27,16 @@ def overrides_ufuncs(x: Any) -> bool:
 def dispatch_ufunc(
     ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Any:
+    if any(map(adds_meaning, inputs)):
+        written = inputs[:1] if method == "at" else kwargs.get("out", ())
+        if all(map(adds_meaning, written)):  # Any other destination would lose the mask or unit.
+            options = {key: operand(value) for key, value in kwargs.items()}
+            return getattr(ufunc, method)(*map(operand, inputs), **options)
     involved = (*inputs, *kwargs.get("out", ()), kwargs.get("where")) if kwargs else inputs
     if any(map(overrides_ufuncs, involved)):
         return NotImplemented
+    if type(ufunc) is not np.ufunc:  # Numba's, for one, only look like it.
+        return _call_lookalike(ufunc, method, inputs, kwargs)
     if method == "__call__":
         return call_ufunc(ufunc, inputs, kwargs)
     try:
@@ -40,6 +48,14 @@ def dispatch_ufunc(
     except Unfused:
         pass
     return run_in_numpy(getattr(ufunc, method), inputs, kwargs)
+
+
+def _call_lookalike(
+    ufunc: Any, method: str, inputs: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Any:
+    outputs = range(ufunc.nin, len(inputs)) if method == "__call__" else ()
+    writes = (0,) if method == "at" else ("out", *outputs)
+    return run_in_numpy(getattr(ufunc, method), inputs, kwargs, writes, ufunc.__name__)
 
 
 def call_ufunc(

@@ -11,7 +11,10 @@ from lazytensor._record.elementwise import power_call
 from lazytensor._record.operands import Unfused
 from lazytensor._record.ufuncs import apply
 from lazytensor._tensor.assignment import apply_into
+from lazytensor._tensor.neighbours import adds_meaning, operand
 from lazytensor._tensor.numpy_ufuncs import call_ufunc, overrides_ufuncs
+
+_MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
 class Operators(Tensor):
@@ -19,6 +22,10 @@ class Operators(Tensor):
 
     def _forward(self, operator: Operator, other: Any) -> Any:
         if not isinstance(other, Handle):
+            if adds_meaning(other):
+                return operator.python(operand(self), other)
+            if _outranks(other):
+                return _left_to(other, operator, self)
             if _defers_to(other) or _repeats(operator.ufunc, self, other):
                 return NotImplemented
             if overrides_ufuncs(other):
@@ -26,6 +33,10 @@ class Operators(Tensor):
         return _evaluated_or_recorded(operator, self, other)
 
     def _reflected(self, operator: Operator, other: Any) -> Any:
+        if adds_meaning(other):
+            return operator.python(other, operand(self))
+        if _outranks(other):
+            return _in_numpy(operator, other, self)
         # Another library's array has had its turn already.
         if overrides_ufuncs(other) or _repeats(operator.ufunc, self, other):
             return NotImplemented
@@ -52,9 +63,21 @@ class Operators(Tensor):
 
 def _defers_to(other: Any) -> bool:
     """Whether an ndarray would leave the operator to the other operand's reflected method."""
-    if hasattr(type(other), "__array_ufunc__"):
-        return type(other).__array_ufunc__ is None
-    return bool(getattr(other, "__array_priority__", 0) > 0)
+    return getattr(type(other), "__array_ufunc__", True) is None or _outranks(other)
+
+
+def _outranks(other: Any) -> bool:
+    """Whether it claims operators by the older protocol, as PyTorch and sparse arrays do."""
+    priority = getattr(other, "__array_priority__", 0)
+    return not hasattr(type(other), "__array_ufunc__") and bool(priority > 0)
+
+
+def _left_to(other: Any, operator: Operator, tensor: Handle) -> Any:
+    """Offers `other` the tensor, and then the ndarray, which may be all that it knows."""
+    name = operator.python.__name__.rstrip("_")
+    reflected = getattr(type(other), f"__{_MIRRORED.get(name, f'r{name}')}__", None)
+    result = NotImplemented if reflected is None else reflected(other, tensor)
+    return _in_numpy(operator, tensor, other) if result is NotImplemented else result
 
 
 def _repeats(ufunc: np.ufunc, tensor: Handle, other: Any) -> bool:
@@ -72,8 +95,13 @@ def _evaluated_or_recorded(operator: Operator, left: Any, right: Any) -> Any:
         return result_of(apply(ufunc, left, right))
     except Unfused:
         pass
+    return _in_numpy(operator, left, right)
+
+
+def _in_numpy(operator: Operator, left: Any, right: Any) -> Any:
     # The operator and not the ufunc: `==` answers even for dtypes that np.equal refuses.
-    return run_in_numpy(operator.python, (left, right), writes=(), name=f"np.{ufunc.__name__}")
+    name = f"np.{operator.ufunc.__name__}"
+    return run_in_numpy(operator.python, (left, right), writes=(), name=name)
 
 
 def _power(base: Any, exponent: Any) -> Handle:

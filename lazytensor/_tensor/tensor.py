@@ -28,6 +28,7 @@ from lazytensor._record.operands import Unfused
 from lazytensor._tensor.assignment import set_items
 from lazytensor._tensor.conversions import Conversions
 from lazytensor._tensor.methods import Methods
+from lazytensor._tensor.neighbours import call_torch
 from lazytensor._tensor.numpy_ufuncs import dispatch_ufunc
 from lazytensor._tensor.operators import Operators
 from lazytensor._tensor.prompt import promptly
@@ -49,6 +50,7 @@ class LazyTensor(Conversions, Operators, Methods, is_public=True):
 
     __slots__ = ()
     __module__ = "lazytensor"
+    __array_priority__ = 0.0  # An ndarray's. Dask picks among its chunks' types by it.
 
     def __init__(self, *args: object, **kwargs: object) -> None:
         raise TypeError("LazyTensor cannot be called; make a tensor with lazytensor.asarray")
@@ -233,6 +235,13 @@ class LazyTensor(Conversions, Operators, Methods, is_public=True):
         kwargs: dict[str, Any],
     ) -> Any:
         return NotImplemented  # Another library's array is among the arguments.
+
+    @property
+    def __torch_function__(self) -> Callable[..., Any]:
+        # Only for numbers and indices: `torch.Tensor(x)` refuses whatever has this attribute.
+        if self._is_scalar or self.dtype.kind in "biu":
+            return call_torch
+        raise AttributeError("only scalars and tensors of integers have __torch_function__")
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         if api_version is not None and api_version not in _API_VERSIONS:

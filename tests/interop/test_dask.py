@@ -1,7 +1,11 @@
+import pickle
+
 import numpy as np
 import pytest
 
 import lazytensor as lt
+from lazytensor._tensor import tokens as naming
+from tests.support import snippets
 
 da = pytest.importorskip("dask.array")
 distributed = pytest.importorskip("distributed")
@@ -113,7 +117,7 @@ def test_a_tensor_is_an_operand_on_either_side(values):
         np.testing.assert_array_equal(np.asarray(result.compute()), -values)
 
 
-def test_token_and_size_compute_nothing():
+def test_a_huge_tensor_is_named_and_weighed_without_computing_it():
     column = lt.asarray(np.ones((2**20, 1), np.float32))
     huge = column * column.T  # 4 TiB
     assert sizeof(huge) == 4 * 2**40
@@ -124,7 +128,9 @@ def test_size_counts_a_broadcast_element_once():
     assert sizeof(lt.broadcast_to(lt.zeros(3), (1000, 3))) == 24
 
 
-def test_tokens_differ_exactly_when_the_recipes_do(values):
+def test_tokens_of_huge_tensors_differ_exactly_when_the_recipes_do(values, monkeypatch):
+    monkeypatch.setattr(naming, "MOST_BYTES_COMPUTED", 0)
+
     def tensors(array):
         x = lt.asarray(array)
         y, small = x * 2, (x * 9).astype(np.int16)
@@ -140,7 +146,9 @@ def test_tokens_differ_exactly_when_the_recipes_do(values):
     assert set(tokens).isdisjoint(tokenize(tensor) for tensor in tensors(values + 1))
 
 
-def test_a_shared_step_is_visited_once(values):
+def test_a_shared_step_is_visited_once(values, monkeypatch):
+    monkeypatch.setattr(naming, "MOST_BYTES_COMPUTED", 0)
+
     def doubled(times):
         y = lt.asarray(values)
         for _ in range(times):
@@ -148,3 +156,35 @@ def test_a_shared_step_is_visited_once(values):
         return y
 
     assert tokenize(doubled(60)) != tokenize(doubled(59))
+
+
+def test_a_token_stands_for_the_values_and_survives_pickling(values):
+    x, records = lt.asarray(values), np.zeros(2, "i4,i4")
+    tensors = [x, x.T, x[::-1], x[:, ::2], x * 2, (x * 2).T, x.sum(), x[0, 0], x[0, 0, ...]]
+    tensors += [x.astype(">f8"), lt.broadcast_to(x[0], (2, 12)), x[:0], x.astype(object)]
+    tensors += [lt.asarray(records), lt.asarray(records.view("f4,f4"))]
+    tokens = [tokenize(tensor, ensure_deterministic=True) for tensor in tensors]
+    assert len(set(tokens)) == len(tokens)
+    assert [tokenize(pickle.loads(pickle.dumps(tensor))) for tensor in tensors] == tokens
+    assert [tokenize(tensor) for tensor in tensors] == tokens
+    x[0, 0] = 5
+    assert tokenize(x) != tokens[0]
+
+
+SWEEP = """
+    da.dot(a, a) | da.tensordot(a, a, 2) | a.dot(np.ones(12)) | da.vdot(a[0], a[1]) | da.cov(a)
+    da.einsum("ij,jk", a, a) | da.outer(a[0], a[1]) | da.percentile(a[0], [20, 50]) | a[a > 0]
+    da.nanmedian(a, 0) | da.topk(a, 2) | da.unique(a.astype(int)) | da.pad(a, 1, "mean")
+    da.histogram(a, 3, (-2, 2))[0] | da.coarsen(np.sum, a, {0: 3}) | a.vindex[[1, 2], [3, 9]]
+    da.fft.fft(a.rechunk(-1)) | da.linalg.norm(a) | da.linalg.qr(a.rechunk((6, 12)))[1]
+    da.tril(a) | da.gradient(a, axis=0) | da.isin(a.round(), [0]) | da.ma.masked_less(a, 0).sum(0)
+"""
+
+
+@pytest.mark.parametrize("code", snippets(SWEEP))
+def test_dasks_array_functions_take_tensor_chunks(code, values):
+    result, expected = (
+        eval(code, {"np": np, "da": da, "a": da.from_array(x, chunks=6)}).compute(scheduler="sync")
+        for x in (lt.asarray(values), values)
+    )
+    np.testing.assert_allclose(np.asarray(result), expected, atol=1e-12, strict=True)

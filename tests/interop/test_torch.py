@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
+from tests.support import assert_same_bits, snippets
 from tests.support.datasets import Augmented, augment
 
 torch = pytest.importorskip("torch")
@@ -70,3 +71,44 @@ def test_a_fused_function_runs_in_a_data_loaders_workers(start):
     loader = torch.utils.data.DataLoader(dataset, 2, num_workers=1, multiprocessing_context=start)
     for batches, wanted in zip(zip(*loader, strict=True), zip(*expected, strict=True), strict=True):
         np.testing.assert_array_equal(torch.cat(batches).numpy(), np.stack(wanted), strict=True)
+
+
+MIXED = """
+    x * a.max() | a.max() * x | x + k.max() | a.max() - x | x ** k[0] | x == a[0, 1] | a.mean() > x
+    x.mul_(a.max()) | x.clamp(max=a[0, 2]) | torch.full((2,), a.max()) | x * a | x - a.T
+    x[a.argmax(1)] | x[k[:2]] | x[k[::-1] * 1] | x[k, k] | x[:, k] | x[a > 3] | x[a[0] > 0]
+    x[k[0]] | x[: k[0]] | x[np.tile(k, 20)] | (x.__setitem__(k[:2], a.max()), x)[1]
+    torch.tensor(a) | torch.as_tensor(k) | torch.Tensor(a) | torch.zeros((k[0], k[2]))
+"""
+
+
+# PyTorch gives the first for an ndarray too, and the second for any short sequence but an ndarray.
+@pytest.mark.filterwarnings("ignore:__array_wrap__ must accept:DeprecationWarning")
+@pytest.mark.filterwarnings("ignore:Using a non-tuple sequence:UserWarning")
+@pytest.mark.parametrize("code", snippets(MIXED))
+def test_pytorch_treats_a_tensor_as_it_does_numpys_value(code):
+    def run(wrap):
+        a, k = wrap(np.arange(9.0).reshape(3, 3)), wrap(np.array([2, 0, 1]))
+        x = torch.arange(9.0).reshape(3, 3).T
+        return eval(code, {"np": np, "torch": torch, "x": x, "a": a, "k": k})
+
+    result = run(lt.asarray)
+    assert type(result) is torch.Tensor
+    assert_same_bits(result.numpy(), run(np.asarray).numpy())
+
+
+def test_a_scalar_keeps_the_gradient():
+    x = torch.ones(2, requires_grad=True)
+    (x * lt.asarray([1.0, 3.0]).max()).sum().backward()
+    assert x.grad.tolist() == [3, 3]
+
+
+@pytest.mark.parametrize("wrap", [lt.asarray, lt.from_dlpack])
+@pytest.mark.parametrize("name", ["bfloat16", "float8_e4m3fn", "float8_e5m2"])
+def test_narrow_floats_are_wrapped_without_a_copy(name, wrap):
+    source = torch.linspace(-2, 2, 12).reshape(3, 4).to(getattr(torch, name)).T
+    tensor = wrap(source)
+    assert tensor.dtype.name == name
+    assert_same_bits(tensor.astype(np.float32), source.float().numpy())
+    tensor[0] = 8
+    assert source[0].tolist() == [8, 8, 8]

@@ -34,6 +34,9 @@ JOBS = {
     "isin": lambda a: a.round().isin([0, 1]),
     "count": lambda a: a.count("x"),
     "any": lambda a: (a > 1).any("x"),
+    "np.any": lambda a: np.any(a > 1),
+    "np.all": lambda a: np.all(a > -1, axis=0),
+    "np.sum": lambda a: np.sum(a),
     "sortby": lambda a: a.sortby("t", ascending=False),
     "quantile": lambda a: a.quantile([0.2, 0.5], "t", skipna=False),
     "std with ddof": lambda a: a.std("t", ddof=1, skipna=False),
@@ -62,6 +65,23 @@ def test_gives_numpys_values_as_a_tensor(job, values):
     assert result.dtype == expected.dtype
     xr.testing.assert_allclose(result.as_numpy(), expected, rtol=1e-12)
     np.testing.assert_array_equal(source, values)
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda a: a.mean("t"),
+        lambda a: a.std(),
+        lambda a: a.coarsen(t=4, x=3, boundary="pad").mean(),
+    ],
+)
+def test_skipping_nans_runs_on_the_engine(job):
+    values = np.random.default_rng(0).normal(size=(600, 500))
+    values[::7, ::5] = np.nan
+    with lt.profile() as report:
+        result = job(xr.DataArray(lt.asarray(values), dims=("t", "x"))).as_numpy()
+    assert [event.what for event in report.events if event.kind == "NumPy"] == []
+    xr.testing.assert_allclose(result, job(xr.DataArray(values, dims=("t", "x"))), atol=1e-12)
 
 
 def test_labelled_arithmetic_is_one_pass(values):
@@ -103,3 +123,10 @@ def test_a_fused_function_runs_under_apply_ufunc(chunked):
     for result, wanted in zip(results, expected, strict=True):
         assert type(result.compute().data) is np.ndarray
         xr.testing.assert_identical(result.compute(), wanted)
+
+
+@pytest.mark.parametrize("skipna", [True, False])
+def test_polyfit_gives_numpys_coefficients(values, skipna):
+    values = values if skipna else np.nan_to_num(values)
+    fits = [labelled(x).polyfit("t", 2, skipna=skipna) for x in (lt.asarray(values), values)]
+    xr.testing.assert_allclose(fits[0].as_numpy(), fits[1], rtol=1e-12)

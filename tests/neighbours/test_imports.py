@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+import lazytensor as lt
+
 
 def output_of(*lines):
     run = subprocess.run(
@@ -68,3 +70,29 @@ def test_looking_for_a_neighbour_does_not_load_it_or_use_up_the_hook():
         "import threadpoolctl",
         "print(len(threadpoolctl.ThreadpoolController().select(user_api='lazytensor')))",
     ) == ["False", "1"]
+
+
+@pytest.mark.parametrize("order", ["lazytensor, threadpoolctl", "threadpoolctl, lazytensor"])
+def test_a_failed_registration_breaks_neither_import(order, tmp_path):
+    (tmp_path / "threadpoolctl.py").write_text("register = print\nis_stand_in = True")
+    assert output_of(
+        f"import sys; sys.path.insert(0, {str(tmp_path)!r})",
+        f"import {order}",
+        "print(threadpoolctl.is_stand_in)",
+    ) == ["True"]
+
+
+@pytest.mark.parametrize("limit", [5000, 2**32 + 2])
+def test_threadpoolctl_cannot_pass_the_cap(limit):
+    threadpoolctl = pytest.importorskip("threadpoolctl")
+    with threadpoolctl.threadpool_limits(limit, "lazytensor"):
+        assert lt.get_num_threads() == 1024
+
+
+def test_it_needs_none_of_numpys_private_names():
+    assert output_of(
+        "import numpy as np",
+        "del np._core.umath._extobj_contextvar, np._NoValue, np._core",
+        "import lazytensor as lt",
+        "print(np.clip(lt.asarray(np.arange(5)) * 2, 1, 6).sum(0).item())",
+    ) == ["19"]

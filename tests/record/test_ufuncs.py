@@ -154,12 +154,13 @@ def test_outer_is_pending():
 
 
 def test_scipys_ufuncs_are_pending_unless_they_may_raise():
-    special = pytest.importorskip("scipy.special")
+    # Under SCIPY_ARRAY_API=1, the public names are wrappers.
+    special = pytest.importorskip("scipy.special")._ufuncs
     values = np.linspace(-3, 3, 50)
     assert "pending" in repr(special.erf(lt.asarray(values)))
     check(special.erf, values)
     check(special.xlogy, values, values[::-1])
-    with special.errstate(singular="raise"), pytest.raises(special.SpecialFunctionError):
+    with special.errstate(singular="raise"), pytest.raises(Exception, match="singularity"):
         special.gammaln(lt.asarray(np.zeros(3)))
 
 

@@ -68,9 +68,8 @@ def test_the_only_device_is_the_cpu():
     [
         "lt.asarray(m)",
         "lt.asarray([[m], [m]])",
-        "t * m",
         "t * [m]",
-        "np.add(m, t)",
+        "np.add(m, t, out=t)",
         "np.add(t, 1, out=m)",
         "np.where(t, m, 0)",
         "np.concatenate([t, m])",
