@@ -32,7 +32,7 @@ def test_the_examples_on_a_page_run(page, tmp_path):
         [sys.executable, script], cwd=tmp_path, capture_output=True, text=True, timeout=300
     )
     missing = re.search(r"^ModuleNotFoundError: No module named '(\w+)'", run.stderr, re.MULTILINE)
-    if missing and page.name == "interop.md":  # The one page that needs optional libraries.
+    if missing and page.name in ("interop.md", "recipes.md"):  # These use optional libraries.
         pytest.skip(f"could not import {missing[1]!r}")
     assert run.returncode == 0, run.stderr
 
