@@ -4,8 +4,9 @@ from cpython.contextvars cimport get_value
 
 from ..kernels.api cimport kDivideFlag, kInvalidFlag, kOverflowFlag, kUnderflowFlag
 
+import sys
+
 import numpy as np
-from numpy._core import umath
 
 cdef dict FLAGS = {
     "divide": kDivideFlag, "over": kOverflowFlag, "under": kUnderflowFlag, "invalid": kInvalidFlag
@@ -13,7 +14,7 @@ cdef dict FLAGS = {
 
 # np.geterr costs more than recording an operation, so its answer is kept for as long as the
 # object that NumPy holds the state in stays the same.
-cdef object variable = getattr(umath, "_extobj_contextvar", None)
+cdef object variable = getattr(sys.modules.get("numpy._core.umath"), "_extobj_contextvar", None)
 cdef tuple last = (object(), 0)
 
 
