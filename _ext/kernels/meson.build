@@ -22,7 +22,7 @@ kernel_sources = files(
   'steps/shifts.cpp',
 )
 narrow_moves = files('moves/cells.cpp', 'moves/transpose.cpp')
-wide_moves = files('moves/strips.cpp')
+wide_moves = files('moves/squares.cpp', 'moves/strips.cpp')
 kernels = []
 foreach isa, flags : isas
   kernels += static_library(

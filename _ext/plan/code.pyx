@@ -44,7 +44,8 @@ cdef struct Draft:
 cdef Code* code_for(Program program, Phase* phase, uint64_t splats, size_t row) except NULL:
     """For rows of any length, though best for those of `row` elements."""
     cdef Kernels kernels = program.kernels
-    if row * phase.widest < FEWEST_WIDE_BLOCKS * kRegisters * kernels.vector_bytes:
+    cdef size_t block = kRegisters * kernels.vector_bytes, size = row * phase.widest
+    if size < FEWEST_WIDE_BLOCKS * block and size != block:
         kernels = kernels.narrow
     for index in range(phase.codes.size()):
         if phase.codes[index].splats == splats and phase.codes[index].kernels == kernels:

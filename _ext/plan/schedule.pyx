@@ -304,10 +304,9 @@ cdef class Builder:
         cdef bint is_whole_run = (
             dense_rank(self.schedule.tile, out.strides, out.size, NULL) <= router.row_rank
         )
-        cdef bint can_stream = port == routine.code.streamed_port and (
-            product_of(self.schedule.tile, 0, router.row_rank) * out.size
-            >= (STREAMED_ROW if is_whole_run else 4 * STREAMED_ROW)
-        )
+        cdef int64_t row = product_of(self.schedule.tile, 0, router.row_rank) * out.size
+        cdef int64_t least = STREAMED_ROW * (1 if is_whole_run else 4 if row % kCacheLine else 2)
+        cdef bint can_stream = port == routine.code.streamed_port and row >= least
         if out.woven == 1 and router.has_plain_rows(out[0]) and (can_stream or not out.streams):
             router.set_rows(routine.accesses[port], out.strides)
             routine.streams |= out.streams

@@ -181,13 +181,44 @@ cdef int run_stages(Routine* routine, Worker* worker, size_t count) noexcept nog
     return uncredited
 
 
+cdef void run_bare_rows(Routine* routine, Worker* worker, int axis) noexcept nogil:
+    """Runs a lone chain down one axis of rows, with the least work between short rows."""
+    cdef Code* code = routine.code
+    cdef Stage* stage = &code.stages[0]
+    cdef Chain chain = Chain(
+        stage.steps.data(), stage.steps.size(), stage.width, lookahead_of(worker)
+    )
+    cdef int k, ports = code.scales.size()
+    cdef int64_t strides[MAX_OPERANDS]
+    for k in range(ports):
+        strides[k] = routine.accesses[k].row_strides[axis]
+    for _ in range(routine.row_extents[axis]):
+        code.kernels.run_chain(chain, worker.slots, routine.row_length, False)
+        for k in range(ports):
+            worker.slots[k] += strides[k]
+
+
+cdef inline bint has_bare_rows(Routine* routine, Worker* worker) noexcept nogil:
+    cdef Code* code = routine.code
+    if not routine.row_extents.size() or routine.streams or worker.noting:
+        return False
+    return code.stages.size() == 1 and not code.stages[0].loop and (
+        kRegisters * code.kernels.vector_bytes <= routine.row_length * code.stages[0].width
+        and routine.row_length <= code.chunk
+    )
+
+
 cdef int run_rows(Routine* routine, Worker* worker) noexcept nogil:
     cdef Code* code = routine.code
     cdef Ints* extents = &routine.row_extents
     cdef int k, axis, flags = 0, ports = code.scales.size(), out = code.streamed_port
     cdef size_t count, left
+    cdef bint is_bare = has_bare_rows(routine, worker)
     cdef char* starts[MAX_OPERANDS]
     cdef int64_t index[MAX_AXES]
+    cdef int first = 0
+    while first + 1 < extents.size() and extents[0][first] == 1:
+        first += 1
     for axis in range(extents.size()):
         index[axis] = 0
     for k in range(ports):
@@ -195,22 +226,22 @@ cdef int run_rows(Routine* routine, Worker* worker) noexcept nogil:
     while True:
         for k in range(ports):
             worker.slots[k] = starts[k]
-        if routine.streams and extents.size() and index[0] + 2 < extents[0][0]:
+        if routine.streams and extents.size() and index[first] + 2 < extents[0][first]:
             prefetch_ends_for_write(
-                starts[out] + 2 * routine.accesses[out].row_strides[0],
+                starts[out] + 2 * routine.accesses[out].row_strides[first],
                 routine.row_length * code.scales[out],
             )
-        left = routine.row_length
-        while True:
+        left = 0 if is_bare else routine.row_length
+        if is_bare:
+            run_bare_rows(routine, worker, first)
+        while left:
             count = min(code.chunk, left)
             flags |= run_stages(routine, worker, count)
             left -= count
-            if not left:
-                break
-            for k in range(ports):
+            for k in range(ports if left else 0):
                 worker.slots[k] += count * code.scales[k]
 
-        axis = 0
+        axis = first + is_bare
         while axis < extents.size() and index[axis] + 1 == extents[0][axis]:
             for k in range(ports):
                 starts[k] -= index[axis] * routine.accesses[k].row_strides[axis]

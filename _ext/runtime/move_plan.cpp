@@ -54,8 +54,7 @@ MovePlan::MovePlan(const KernelSet& kernels, const Axis* axes, size_t axis_count
     if (axis.extent > 1) box.push_back(axis);
   }
   normalise(box);
-  if (!(stream && plan_stream(box)) && !plan_fill(box) &&
-      !plan_transpose(box, stream ? &kernels : nullptr) &&
+  if (!(stream && plan_stream(box)) && !plan_fill(box) && !plan_transpose(box, kernels, stream) &&
       !(&kernels != &kernels_ && plan_shuffle(box, kernels)) && !plan_shuffle(box, kernels_))
     plan_cells(box);
 }
@@ -147,12 +146,12 @@ Rows MovePlan::list_rows(const Axes& edge, ptrdiff_t Axis::*side, size_t least_p
 
 // Axes that continue one another in the source make one edge of the matrix, and those that do so
 // in the destination the other, so several tiny axes serve as well as one long one.
-bool MovePlan::plan_transpose(const Axes& axes, const KernelSet* streamer) {
+bool MovePlan::plan_transpose(const Axes& axes, const KernelSet& set, bool stream) {
   const ptrdiff_t cell = move_.cell;
   Axes rest(axes.begin(), axes.end()), across, down;
   Offsets origin = origin_;
   ptrdiff_t width = 1, height = 1;
-  const StripKernel strips = streamer ? streamer->find_strips(cell) : nullptr;
+  const StripKernel strips = stream ? set.find_strips(cell) : nullptr;
   const auto extend = [&](bool in_source) {
     ptrdiff_t& length = in_source ? width : height;
     if (length > kListedRows && !(strips && length * cell < kShortestStripRow)) return false;
@@ -168,14 +167,17 @@ bool MovePlan::plan_transpose(const Axes& axes, const KernelSet* streamer) {
   };
   while (extend(width < height) || extend(width >= height)) continue;
   if (width * cell >= kShortestStripSource && height * cell >= kShortestStripRow) strips_ = strips;
-  if (!strips_ && (width == 1 || !(kernel_ = kernels_.find_transpose(cell, height, width))))
+  if (width == 1) return false;
+  if (!strips_) kernel_ = set.find_transpose(cell, height, width);
+  const bool is_wide = strips_ || (kernel_ && &set != &kernels_);
+  if (!strips_ && !kernel_ && !(kernel_ = kernels_.find_transpose(cell, height, width)))
     return false;
   const ptrdiff_t panels = (width + kWidestPanel - 1) / kWidestPanel;
   move_.count = (width + panels - 1) / panels;
   // The inner loop runs across, and stops at the end of each period, so that one is made long.
-  const size_t strip = strips_ ? kMaxStrip : kernels_.vector_bytes / cell;
+  const size_t strip = is_wide ? kMaxStrip : kernels_.vector_bytes / cell;
   move_.src_rows = list_rows(down, &Axis::src, strip, strip);
-  move_.dst_rows = list_rows(across, &Axis::dst, kListedRows, strips_ ? kMaxStrip : kLane / cell);
+  move_.dst_rows = list_rows(across, &Axis::dst, kListedRows, is_wide ? kMaxStrip : kLane / cell);
   origin_ = origin;
   repeat_over(rest.begin(), rest.end());
   name_ = strips_ ? "strips" : "transpose";

@@ -35,7 +35,7 @@ class MovePlan {
   void normalise(Axes& axes);
   bool plan_stream(const Axes& axes);
   bool plan_fill(const Axes& axes);
-  bool plan_transpose(const Axes& axes, const KernelSet* streamer);
+  bool plan_transpose(const Axes& axes, const KernelSet& set, bool stream);
   bool plan_shuffle(const Axes& axes, const KernelSet& set);
   bool plan_shuffle_along(const Axes& axes, const KernelSet& set, size_t short_axes,
                           ptrdiff_t block);

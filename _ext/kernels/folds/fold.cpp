@@ -269,8 +269,12 @@ struct SmallSum {
         stack<1>(in, some * inner, work, fetcher);
       }
       Sum::fold(work, 1, rows, inner, work, work, nullptr);
-      for (size_t i = 0; i < inner; ++i)
-        store(out + i * sizeof(Total), Total(load<int32_t>(work + 4 * i)));
+      size_t i = 0;
+      for (constexpr size_t n = kVector / sizeof(Total); i + n <= inner; i += n) {
+        const auto sums = load<Vec<int32_t, 4 * n>>(work + 4 * i);
+        store(out + i * sizeof(Total), __builtin_convertvector(sums, Vec<Total>));
+      }
+      for (; i < inner; ++i) store(out + i * sizeof(Total), Total(load<int32_t>(work + 4 * i)));
     }
   }
 };

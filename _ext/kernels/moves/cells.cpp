@@ -51,6 +51,25 @@ void strided_cells(const Move& move, const char* src, char* dst, Lookahead* look
   }
 }
 
+// One call of memcpy would leave the next tile unfetched for too long.
+void long_runs(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
+  if (!lookahead || !lookahead->last) return strided_cells<LongRun>(move, src, dst, lookahead);
+  Fetcher fetcher(lookahead);
+  constexpr size_t kPiece = 4 * kCacheLine;
+  for (size_t o = 0; o < move.outer_count; ++o) {
+    for (ptrdiff_t i = 0; i < ptrdiff_t(move.count); ++i) {
+      const char* from = src + move.outer[o].src + i * move.step.src;
+      char* to = dst + move.outer[o].dst + i * move.step.dst;
+      size_t at = 0;
+      for (const size_t size = move.cell; at + kPiece <= size; at += kPiece) {
+        fetcher.tick();
+        copy_vectors(to + at, from + at, kPiece);
+      }
+      copy_bytes(to + at, from + at, move.cell - at);
+    }
+  }
+}
+
 template <class Cell>
 void listed_cells(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
   Fetcher fetcher(lookahead);
@@ -148,7 +167,8 @@ MoveKernel find_cells(size_t cell, bool listed, bool stream) {
   if (cell < 16) return cells<Ends<8>>(listed);
   if (cell == 16) return cells<Exact<16>>(listed);
   if (cell <= 32) return cells<Ends<16>>(listed);
-  return cell < 4096 ? cells<Vectors>(listed) : cells<LongRun>(listed);
+  if (cell < 4096) return cells<Vectors>(listed);
+  return listed ? listed_cells<LongRun> : long_runs;
 }
 
 MoveKernel find_fill(size_t cell, size_t count) {

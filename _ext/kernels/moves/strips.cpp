@@ -2,57 +2,22 @@
 // of each destination row. Its squares are transposed in registers, and shifted to where the lines
 // of that row start, so no row has to be aligned.
 #include "../kernels.h"
-#include "squares.h"
+#include "square.h"
 
 namespace lt::LT_ISA {
 namespace {
 
-template <class Index, size_t... I>
-LT_INLINE Bytes bytes_from(Index index, std::index_sequence<I...>) {
-  return Bytes{uint8_t(index(I))...};
-}
-
-template <class Index>
-LT_INLINE Bytes bytes_from(Index index) {
-  return bytes_from(index, std::make_index_sequence<kVector>{});
-}
-
 template <size_t Cell>
 struct Strip {
-  // Cells of 3, 6 and 12 bytes are spread to a power of two, and four such vectors make three.
-  static constexpr bool kSpreads = Cell % 3 == 0;
-  static constexpr size_t kSpread = kSpreads ? Cell / 3 * 4 : Cell, kSide = kVector / kSpread;
+  // Four vectors of spread cells make three lines.
+  static constexpr bool kSpreads = Square<Cell>::kSpreads;
+  static constexpr size_t kSpread = Square<Cell>::kSpread, kSide = Square<Cell>::kSide;
   static constexpr size_t kSquares = kSpreads || Cell >= 8 ? 4 : Cell == 1 ? 1 : 2;
   static constexpr size_t kRows = kSquares * kSide;
   static constexpr size_t kLines = kRows * Cell / kVector;
 
   const char* rows[kRows];    // Any beyond the last repeat it.
   size_t width, top, height;  // `top` and `height` count the bytes of a destination row.
-
-  // Leaves a column of the square in every kSquares-th vector.
-  static LT_INLINE void transpose(const char* const* from, size_t at, uint64_t mask, Bytes* out) {
-    constexpr size_t n = kLane / kSpread;
-    const auto row = [&](size_t i) LT_LAMBDA {
-      const Bytes cells = load_masked(from[i] + at, mask);
-      if constexpr (!kSpreads) return cells;
-      const Bytes spread = bytes_from([](size_t b) { return b / kSpread * Cell + b % kSpread; });
-      return permute_bytes(cells, spread, ~uint64_t(0), cells);
-    };
-    Bytes quarters[kLanes][n];
-    LT_UNROLL
-    for (size_t i = 0; i < n; ++i) {
-      Bytes four[] = {row(i), row(i + n), row(i + 2 * n), row(i + 3 * n)};
-      transpose_whole_lanes(four);
-      LT_UNROLL
-      for (size_t q = 0; q < kLanes; ++q) quarters[q][i] = four[q];
-    }
-    LT_UNROLL
-    for (size_t q = 0; q < kLanes; ++q) {
-      if constexpr (n > 1) transpose_lanes<kSpread>(quarters[q]);
-      LT_UNROLL
-      for (size_t i = 0; i < n; ++i) out[(q * n + i) * kSquares] = quarters[q][i];
-    }
-  }
 
   template <size_t Line>
   static LT_INLINE Bytes packed(const Bytes* column) {
@@ -100,7 +65,8 @@ struct Strip {
       for (size_t s = 0; s < kSquares; ++s) {
         const char* const* from = rows + s * kSide;
         for (size_t i = 0; i < kSide; ++i) prefetch(from[i] + x * Cell + 2 * kCacheLine);
-        transpose(from, x * Cell, first_bytes(count * Cell), columns + s);
+        Square<Cell>::template transpose<kSquares>(from, x * Cell, first_bytes(count * Cell),
+                                                   columns + s);
       }
       for (size_t i = 0; i < count; ++i) {
         char* const row = to.base + to.offsets[i];
@@ -137,18 +103,7 @@ void strips(const Move& move, const char* src, char* dst, char* spare) {
 }  // namespace
 
 StripKernel find_strips(size_t cell) {
-  if (!can_permute_bytes()) return nullptr;
-  switch (cell) {
-    case 1: return strips<1>;
-    case 2: return strips<2>;
-    case 3: return strips<3>;
-    case 4: return strips<4>;
-    case 6: return strips<6>;
-    case 8: return strips<8>;
-    case 12: return strips<12>;
-    case 16: return strips<16>;
-    default: return nullptr;
-  }
+  return visit_cell<StripKernel>(cell, [](auto size) { return strips<size()>; });
 }
 
 }  // namespace lt::LT_ISA

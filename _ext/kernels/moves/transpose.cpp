@@ -2,7 +2,7 @@
 #include "../kernels.h"
 #include "../lookahead.h"
 #include "../simd/bytes.h"
-#include "squares.h"
+#include "transposing.h"
 
 namespace lt::LT_ISA {
 namespace {
