@@ -5,7 +5,7 @@ from libc.stdint cimport int64_t, uint64_t
 from libcpp.vector cimport vector
 
 from ..graph.layout cimport Ints, ceil_divide, product_of, size_of
-from ..kernels.api cimport kCacheLine
+from ..kernels.api cimport kCacheLine, kStreams
 from .arrange cimport arrange, dense_rank, group_for_folding
 from .code cimport code_for
 from .route cimport Router, take
@@ -243,7 +243,8 @@ cdef class Builder:
     cdef int make_routine(self, Routine* routine, Ints& extents, int number) except -1:
         cdef Router router = self.router
         cdef Phase* phase = &self.program.phases[number]
-        cdef bint is_plain = extents.size() == 1 and not gains_from_fetching_streams()
+        cdef bint is_plain = extents.size() == 1
+        cdef int streams = 0
         router.extents = extents
         router.row_rank, router.scratch = self.sweeps[number].row_rank, self.shared
         if phase.is_thin:
@@ -266,6 +267,9 @@ cdef class Builder:
                     self.route_output(routine, port)
         for port in range(phase.input_count):
             is_plain &= not routine.accesses[port].is_buffered
+            streams += not self.operand_at(routine, port).is_cached
+        # The hardware keeps up with plain streams by itself, on some CPUs only with several.
+        is_plain &= streams >= kStreams or not gains_from_fetching_streams()
         fetches = not (is_plain or self.uses_strips) and self.schedule.counts.size() > 0
         for port in range(phase.input_count if fetches else 0):
             if not (self.operand_at(routine, port).is_cached or self.is_read_before(number, port)):

@@ -20,7 +20,6 @@ cdef struct Worker:
     bint noting  # Once a tile has raised a watched flag, the rest of its task likely will too.
     Routine* routines  # Those of this tile's shape, and of the next's.
     Routine* next_routines
-    int64_t last_tile  # Of the task.
     Lookahead lookahead
     # For each operand: where the first tile, this one and the next lie.
     char* origins[MAX_OPERANDS]

@@ -304,7 +304,8 @@ cdef void run_task(Schedule schedule, Worker* worker, int64_t task) noexcept nog
     cdef int64_t end = min(first + schedule.units_per_task, schedule.units), start, stop, segment
     cdef int phase
     worker.noting = False
-    worker.last_tile = first_tile(schedule, end) - 1
+    # The next task is most likely this worker's too, so it is fetched ahead like any other tile.
+    cdef int64_t last_tile = first_tile(schedule, schedule.units) - 1
     stop = first_tile(schedule, first)
     locate_next(schedule, worker, stop)
     for unit in range(first, end):
@@ -312,7 +313,7 @@ cdef void run_task(Schedule schedule, Worker* worker, int64_t task) noexcept nog
         segment = unit % schedule.segments if schedule.segments > 1 else 0
         for tile in range(start, stop):
             advance(worker)
-            if tile < worker.last_tile:
+            if tile < last_tile:
                 locate_next(schedule, worker, tile + 1)
             if schedule.counts.size():
                 look_ahead(worker)
