@@ -82,10 +82,8 @@ struct Fold {
   static LT_INLINE V pairs(V a, V b, std::index_sequence<I...>) {
     constexpr size_t n = kGroup;
     return Operator::apply(
-        __builtin_shufflevector(a, b,
-                                (I / n * n + I % n * 2 % n + I % n * 2 / n * sizeof...(I))...),
-        __builtin_shufflevector(a, b,
-                                (I / n * n + I % n * 2 % n + I % n * 2 / n * sizeof...(I) + 1)...));
+        shuffled<(I / n * n + I % n * 2 % n + I % n * 2 / n * sizeof...(I))...>(a, b),
+        shuffled<(I / n * n + I % n * 2 % n + I % n * 2 / n * sizeof...(I) + 1)...>(a, b));
   }
 
   // Rows have that many vectors, except that 1 means up to two, and 0 any number.
@@ -205,7 +203,7 @@ struct SmallSum {
   template <size_t Half, class U, size_t... I>
   static LT_INLINE Bytes alternate(U a, U b, std::index_sequence<I...>) {
     constexpr size_t n = sizeof...(I);
-    return (Bytes)__builtin_shufflevector(a, b, (Half * n / 2 + I / 2 + I % 2 * n)...);
+    return (Bytes)shuffled<(Half * n / 2 + I / 2 + I % 2 * n)...>(a, b);
   }
 
   // Even and odd bytes are summed apart in 16 bits, so only their totals have to be shuffled.

@@ -70,7 +70,7 @@ LT_INLINE Bytes widen(Bytes value) {
 
 template <class V, size_t... I>
 LT_INLINE V even_elements(V low, V high, std::index_sequence<I...>) {
-  return __builtin_shufflevector(low, high, (2 * I + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))...);
+  return shuffled<(2 * I + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))...>(low, high);
 }
 
 // Converts two vectors to one of a type of half the size. Integers keep their low bits.

@@ -61,12 +61,26 @@ LT_INLINE Vec<T> broadcast(T value) {
 
 LT_INLINE void prefetch(const char* address) { __builtin_prefetch(address, 0, 2); }
 
+// The elements with these numbers, where those of b follow those of a.
+template <size_t... I, class V>
+LT_INLINE auto shuffled(V a, V b) {
+#if __has_builtin(__builtin_shufflevector)
+  return __builtin_shufflevector(a, b, I...);
+#else  // GCC 11 only shuffles to the same length.
+  using T = std::remove_reference_t<decltype(a[0])>;
+  constexpr size_t n = sizeof(V) / sizeof(T);
+  if constexpr (sizeof...(I) == n)
+    return __builtin_shuffle(a, b, Vec<Unsigned<sizeof(T)>, sizeof(V)>{I...});
+  else return Vec<T, sizeof...(I) * sizeof(T)>{(I < n ? a : b)[I % n]...};
+#endif
+}
+
 template <size_t Cell, size_t Half, size_t... I>
 LT_INLINE Bytes interleave(Bytes a, Bytes b, std::index_sequence<I...>) {
   using V = Vec<Unsigned<Cell>>;
   constexpr size_t n = kLane / Cell;
-  return (Bytes)__builtin_shufflevector(
-      (V)a, (V)b, (I / n * n + Half * n / 2 + I % n / 2 + I % 2 * sizeof...(I))...);
+  return (Bytes)shuffled<(I / n * n + Half * n / 2 + I % n / 2 + I % 2 * sizeof...(I))...>((V)a,
+                                                                                           (V)b);
 }
 
 // Alternates the cells of a and b, from the low or the high half of each lane.
@@ -77,7 +91,7 @@ LT_INLINE Bytes interleave(Bytes a, Bytes b) {
 
 template <size_t Half, class V, size_t... I>
 LT_INLINE auto half_of(V value, std::index_sequence<I...>) {
-  return __builtin_shufflevector(value, value, (Half * sizeof...(I) + I)...);
+  return shuffled<(Half * sizeof...(I) + I)...>(value, value);
 }
 
 template <size_t Half, class V>
@@ -87,7 +101,7 @@ LT_INLINE auto half_of(V value) {
 
 template <class V, size_t... I>
 LT_INLINE auto join(V low, V high, std::index_sequence<I...>) {
-  return __builtin_shufflevector(low, high, I...);
+  return shuffled<I...>(low, high);
 }
 
 template <class V>
