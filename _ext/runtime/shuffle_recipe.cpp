@@ -135,7 +135,8 @@ ShuffleTerm masked_term(const ptrdiff_t* wanted, uint64_t missing) {
 int make_masked_recipe(const Pattern& pattern, std::vector<ShuffleTerm>& recipe) {
   const std::vector<ptrdiff_t> sources = sources_of(pattern);
   const size_t size = sources.size();
-  const int most_terms = std::min<int>(kMaxPermuteTerms, kMaxVector / 2 / pattern.cell + 1);
+  // Each load may touch two lines, so a few wide cells are better copied another way.
+  const int most_terms = pattern.cell < 4 ? kMaxPermuteTerms : kMaxPermuteTerms / 2;
   const auto wanted = [&](size_t at) { return &sources[std::min(at, size - kMaxVector)]; };
   int needed = 0;
   for (size_t at = 0; at < size; at += kMaxVector) {
