@@ -25,11 +25,11 @@ struct Offsets {
   ptrdiff_t src, dst;
 };
 
-// Addresses to fetch: those from `start` to `end`, and kStreams - 1 more runs, each `apart`
-// further.
+// Four runs to fetch: from `start` to `end`, and the same moved by `apart`, by `further`, and by
+// both.
 struct Bundle {
   uintptr_t start, end;
-  ptrdiff_t apart;
+  ptrdiff_t apart, further;
 };
 
 // The lines that the next tile will read, and how far fetching them has got. Each tick adds `rate`

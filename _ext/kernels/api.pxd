@@ -46,7 +46,7 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
 
     cdef struct Bundle:
         uintptr_t start, end
-        ptrdiff_t apart
+        ptrdiff_t apart, further
 
     cdef struct Lookahead:
         const Bundle* next

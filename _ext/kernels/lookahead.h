@@ -30,7 +30,8 @@ class Fetcher {
         at = *state_.next++;
       }
       LT_UNROLL
-      for (size_t i = 0; i < kStreams; ++i) prefetch((const char*)(at.start + i * at.apart));
+      for (size_t i = 0; i < kStreams; ++i)
+        prefetch((const char*)(at.start + i % 2 * at.apart + i / 2 * at.further));
       at.start += kCacheLine;
     }
   }

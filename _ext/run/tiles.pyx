@@ -6,7 +6,7 @@ from libc.string cimport memset
 from ..graph.layout cimport MAX_AXES, Ints
 from ..graph.operations cimport MAX_LOOP_ARGS
 from ..kernels.api cimport (
-    Chain, as_numpy_flags, kCacheLine, kRegisters, kStreams, kWholeRate, take_float_flags,
+    Chain, as_numpy_flags, kCacheLine, kRegisters, kWholeRate, take_float_flags,
 )
 from ..plan.structure cimport Access, Code, Phase, Port, Stage
 from ..plan.tuning cimport SPLIT_RUN
@@ -75,25 +75,25 @@ cdef void advance(Worker* worker) noexcept nogil:
 cdef size_t list_bundles(Access* access, char* corner, Bundle* listed, size_t room) noexcept nogil:
     """Bundles neighbouring runs, or the parts of a long one. Returns how many, or `room`."""
     cdef size_t count = 1, known, k
-    cdef int64_t size = access.run_size, extent, stride, apart
-    cdef int axis
-    cdef bint is_split = size >= SPLIT_RUN or not access.run_extents.size()
-    is_split = is_split or access.run_extents[0] % kStreams and access.run_extents[0] < 4 * kStreams
-    if is_split:
-        size = apart = (size // kStreams + kCacheLine - 1) // kCacheLine * kCacheLine
-    else:
-        apart = access.run_strides[0]
+    cdef int64_t size = access.run_size, extent, stride
+    cdef int64_t apart[2]
+    cdef int axis, halvings = 0
     listed[0].start = <uintptr_t>corner + access.run_offset
     for axis in range(access.run_extents.size()):
         extent, stride = access.run_extents[axis], access.run_strides[axis]
-        if not (axis or is_split):
-            extent, stride = (extent + kStreams - 1) // kStreams, stride * <int64_t>kStreams
+        # Halving an odd extent fetches one run too many.
+        while halvings < 2 and size < SPLIT_RUN and (extent % 2 == 0 or extent > 8):
+            apart[halvings] = stride
+            extent, stride, halvings = (extent + 1) // 2, 2 * stride, halvings + 1
         known, count = count, min(room, count * extent)
         for k in range(known, count):
             listed[k].start = listed[k - known].start + stride
+    for axis in range(halvings, 2):
+        size = apart[axis] = (size // 2 + kCacheLine - 1) // kCacheLine * kCacheLine
     for k in range(count):
-        listed[k].end, listed[k].apart = listed[k].start + size, apart
+        listed[k].end = listed[k].start + size
         listed[k].start -= listed[k].start % kCacheLine
+        listed[k].apart, listed[k].further = apart[0], apart[1]
     return count
 
 
