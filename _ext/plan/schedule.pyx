@@ -205,7 +205,12 @@ cdef class Builder:
             for axis in range(sweep.row_rank):
                 is_splat &= operand.strides[axis] == 0
             splats |= <uint64_t>is_splat << port
-        sweep.code = code_for(self.program, phase, splats, product_of(extents, 0, sweep.row_rank))
+        cdef int64_t row = product_of(extents, 0, sweep.row_rank)
+        operand = &self.space.operands[phase.ports.back().operand]
+        if operand.streams and sweep.row_rank < extents.size():
+            # A streamed row that is off a line costs two more blocks, so it counts as shorter.
+            row //= 8 if operand.strides[sweep.row_rank] % kCacheLine else 1
+        sweep.code = code_for(self.program, phase, splats, row)
         self.shared = max(self.shared, sweep.code.scratch_bytes)
         return sweep
 

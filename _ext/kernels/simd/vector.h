@@ -69,9 +69,13 @@ LT_INLINE auto shuffled(V a, V b) {
 #else  // GCC 11 only shuffles to the same length.
   using T = std::remove_reference_t<decltype(a[0])>;
   constexpr size_t n = sizeof(V) / sizeof(T);
-  if constexpr (sizeof...(I) == n)
+  if constexpr (sizeof...(I) == n) {
     return __builtin_shuffle(a, b, Vec<Unsigned<sizeof(T)>, sizeof(V)>{I...});
-  else return Vec<T, sizeof...(I) * sizeof(T)>{(I < n ? a : b)[I % n]...};
+  } else {
+    const V both[] = {a, b};
+    const T picked[] = {load<T>((const char*)both + I * sizeof(T))...};
+    return load<Vec<T, sizeof picked>>(picked);
+  }
 #endif
 }
 
