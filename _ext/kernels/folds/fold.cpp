@@ -67,14 +67,18 @@ struct Fold {
     return at < size ? Operator::apply(total, tail(in + size, size - at)) : total;
   }
 
-  static V halves(const char* in, size_t size, Lookahead* lookahead) {
+  // Returning the total would make GCC 11 crash, as it tries to turn the recursion into a loop.
+  static void halves(const char* in, size_t size, Lookahead* lookahead, V& total) {
     if (size <= kLeaf) {
       if (lookahead) Fetcher(lookahead).tick_for(size);
-      return leaf(in, size);
+      total = leaf(in, size);
+      return;
     }
     const size_t half = (size / 2 + kLeaf - 1) / kLeaf * kLeaf;
-    const V first = halves(in, half, lookahead);
-    return Operator::apply(first, halves(in + half, size - half, lookahead));
+    V second;
+    halves(in, half, lookahead, total);
+    halves(in + half, size - half, lookahead, second);
+    total = Operator::apply(total, second);
   }
 
   // Adds neighbours within each lane: the sums of a's pairs, then those of b's.
@@ -137,7 +141,8 @@ struct Fold {
     for (size_t o = 0; o < outer; ++o, in += size) {
       V total;
       if constexpr (Width < kVector) total = group<1, 1>(in, size);
-      else total = size < 4 * Width ? leaf(in, size) : halves(in, size, lookahead);
+      else if (size < 4 * Width) total = leaf(in, size);
+      else halves(in, size, lookahead, total);
       store(out + o * kSize, from_zero(across<kSize>(total)));
     }
   }
