@@ -5,7 +5,7 @@ from libc.stdint cimport int64_t, uint64_t
 from libcpp.vector cimport vector
 
 from ..graph.layout cimport Ints, ceil_divide, product_of, size_of
-from ..kernels.api cimport kCacheLine
+from ..kernels.api cimport kCacheLine, kStreams
 from .arrange cimport arrange, dense_rank, group_for_folding
 from .code cimport code_for
 from .route cimport Router, take
@@ -205,7 +205,12 @@ cdef class Builder:
             for axis in range(sweep.row_rank):
                 is_splat &= operand.strides[axis] == 0
             splats |= <uint64_t>is_splat << port
-        sweep.code = code_for(self.program, phase, splats, product_of(extents, 0, sweep.row_rank))
+        cdef int64_t row = product_of(extents, 0, sweep.row_rank)
+        operand = &self.space.operands[phase.ports.back().operand]
+        if operand.streams and sweep.row_rank < extents.size():
+            # A streamed row that is off a line costs two more blocks, so it counts as shorter.
+            row //= 8 if operand.strides[sweep.row_rank] % kCacheLine else 1
+        sweep.code = code_for(self.program, phase, splats, row)
         self.shared = max(self.shared, sweep.code.scratch_bytes)
         return sweep
 
@@ -243,7 +248,8 @@ cdef class Builder:
     cdef int make_routine(self, Routine* routine, Ints& extents, int number) except -1:
         cdef Router router = self.router
         cdef Phase* phase = &self.program.phases[number]
-        cdef bint is_plain = extents.size() == 1 and not gains_from_fetching_streams()
+        cdef bint is_plain = extents.size() == 1
+        cdef int streams = 0
         router.extents = extents
         router.row_rank, router.scratch = self.sweeps[number].row_rank, self.shared
         if phase.is_thin:
@@ -266,6 +272,9 @@ cdef class Builder:
                     self.route_output(routine, port)
         for port in range(phase.input_count):
             is_plain &= not routine.accesses[port].is_buffered
+            streams += not self.operand_at(routine, port).is_cached
+        # The hardware keeps up with plain streams by itself, on some CPUs only with several.
+        is_plain &= streams >= kStreams or not gains_from_fetching_streams()
         fetches = not (is_plain or self.uses_strips) and self.schedule.counts.size() > 0
         for port in range(phase.input_count if fetches else 0):
             if not (self.operand_at(routine, port).is_cached or self.is_read_before(number, port)):
@@ -304,10 +313,9 @@ cdef class Builder:
         cdef bint is_whole_run = (
             dense_rank(self.schedule.tile, out.strides, out.size, NULL) <= router.row_rank
         )
-        cdef bint can_stream = port == routine.code.streamed_port and (
-            product_of(self.schedule.tile, 0, router.row_rank) * out.size
-            >= (STREAMED_ROW if is_whole_run else 4 * STREAMED_ROW)
-        )
+        cdef int64_t row = product_of(self.schedule.tile, 0, router.row_rank) * out.size
+        cdef int64_t least = STREAMED_ROW * (1 if is_whole_run else 4 if row % kCacheLine else 2)
+        cdef bint can_stream = port == routine.code.streamed_port and row >= least
         if out.woven == 1 and router.has_plain_rows(out[0]) and (can_stream or not out.streams):
             router.set_rows(routine.accesses[port], out.strides)
             routine.streams |= out.streams

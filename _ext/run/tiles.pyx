@@ -6,7 +6,7 @@ from libc.string cimport memset
 from ..graph.layout cimport MAX_AXES, Ints
 from ..graph.operations cimport MAX_LOOP_ARGS
 from ..kernels.api cimport (
-    Chain, as_numpy_flags, kCacheLine, kRegisters, kStreams, kWholeRate, take_float_flags,
+    Chain, as_numpy_flags, kCacheLine, kRegisters, kWholeRate, take_float_flags,
 )
 from ..plan.structure cimport Access, Code, Phase, Port, Stage
 from ..plan.tuning cimport SPLIT_RUN
@@ -75,25 +75,25 @@ cdef void advance(Worker* worker) noexcept nogil:
 cdef size_t list_bundles(Access* access, char* corner, Bundle* listed, size_t room) noexcept nogil:
     """Bundles neighbouring runs, or the parts of a long one. Returns how many, or `room`."""
     cdef size_t count = 1, known, k
-    cdef int64_t size = access.run_size, extent, stride, apart
-    cdef int axis
-    cdef bint is_split = size >= SPLIT_RUN or not access.run_extents.size()
-    is_split = is_split or access.run_extents[0] % kStreams and access.run_extents[0] < 4 * kStreams
-    if is_split:
-        size = apart = (size // kStreams + kCacheLine - 1) // kCacheLine * kCacheLine
-    else:
-        apart = access.run_strides[0]
+    cdef int64_t size = access.run_size, extent, stride
+    cdef int64_t apart[2]
+    cdef int axis, halvings = 0
     listed[0].start = <uintptr_t>corner + access.run_offset
     for axis in range(access.run_extents.size()):
         extent, stride = access.run_extents[axis], access.run_strides[axis]
-        if not (axis or is_split):
-            extent, stride = (extent + kStreams - 1) // kStreams, stride * <int64_t>kStreams
+        # Halving an odd extent fetches one run too many.
+        while halvings < 2 and size < SPLIT_RUN and (extent % 2 == 0 or extent > 8):
+            apart[halvings] = stride
+            extent, stride, halvings = (extent + 1) // 2, 2 * stride, halvings + 1
         known, count = count, min(room, count * extent)
         for k in range(known, count):
             listed[k].start = listed[k - known].start + stride
+    for axis in range(halvings, 2):
+        size = apart[axis] = (size // 2 + kCacheLine - 1) // kCacheLine * kCacheLine
     for k in range(count):
-        listed[k].end, listed[k].apart = listed[k].start + size, apart
+        listed[k].end = listed[k].start + size
         listed[k].start -= listed[k].start % kCacheLine
+        listed[k].apart, listed[k].further = apart[0], apart[1]
     return count
 
 
@@ -181,13 +181,44 @@ cdef int run_stages(Routine* routine, Worker* worker, size_t count) noexcept nog
     return uncredited
 
 
+cdef void run_bare_rows(Routine* routine, Worker* worker, int axis) noexcept nogil:
+    """Runs a lone chain down one axis of rows, with the least work between short rows."""
+    cdef Code* code = routine.code
+    cdef Stage* stage = &code.stages[0]
+    cdef Chain chain = Chain(
+        stage.steps.data(), stage.steps.size(), stage.width, lookahead_of(worker)
+    )
+    cdef int k, ports = code.scales.size()
+    cdef int64_t strides[MAX_OPERANDS]
+    for k in range(ports):
+        strides[k] = routine.accesses[k].row_strides[axis]
+    for _ in range(routine.row_extents[axis]):
+        code.kernels.run_chain(chain, worker.slots, routine.row_length, False)
+        for k in range(ports):
+            worker.slots[k] += strides[k]
+
+
+cdef inline bint has_bare_rows(Routine* routine, Worker* worker) noexcept nogil:
+    cdef Code* code = routine.code
+    if not routine.row_extents.size() or routine.streams or worker.noting:
+        return False
+    return code.stages.size() == 1 and not code.stages[0].loop and (
+        kRegisters * code.kernels.vector_bytes <= routine.row_length * code.stages[0].width
+        and routine.row_length <= code.chunk
+    )
+
+
 cdef int run_rows(Routine* routine, Worker* worker) noexcept nogil:
     cdef Code* code = routine.code
     cdef Ints* extents = &routine.row_extents
     cdef int k, axis, flags = 0, ports = code.scales.size(), out = code.streamed_port
     cdef size_t count, left
+    cdef bint is_bare = has_bare_rows(routine, worker)
     cdef char* starts[MAX_OPERANDS]
     cdef int64_t index[MAX_AXES]
+    cdef int first = 0
+    while first + 1 < extents.size() and extents[0][first] == 1:
+        first += 1
     for axis in range(extents.size()):
         index[axis] = 0
     for k in range(ports):
@@ -195,22 +226,22 @@ cdef int run_rows(Routine* routine, Worker* worker) noexcept nogil:
     while True:
         for k in range(ports):
             worker.slots[k] = starts[k]
-        if routine.streams and extents.size() and index[0] + 2 < extents[0][0]:
+        if routine.streams and extents.size() and index[first] + 2 < extents[0][first]:
             prefetch_ends_for_write(
-                starts[out] + 2 * routine.accesses[out].row_strides[0],
+                starts[out] + 2 * routine.accesses[out].row_strides[first],
                 routine.row_length * code.scales[out],
             )
-        left = routine.row_length
-        while True:
+        left = 0 if is_bare else routine.row_length
+        if is_bare:
+            run_bare_rows(routine, worker, first)
+        while left:
             count = min(code.chunk, left)
             flags |= run_stages(routine, worker, count)
             left -= count
-            if not left:
-                break
-            for k in range(ports):
+            for k in range(ports if left else 0):
                 worker.slots[k] += count * code.scales[k]
 
-        axis = 0
+        axis = first + is_bare
         while axis < extents.size() and index[axis] + 1 == extents[0][axis]:
             for k in range(ports):
                 starts[k] -= index[axis] * routine.accesses[k].row_strides[axis]
@@ -273,7 +304,8 @@ cdef void run_task(Schedule schedule, Worker* worker, int64_t task) noexcept nog
     cdef int64_t end = min(first + schedule.units_per_task, schedule.units), start, stop, segment
     cdef int phase
     worker.noting = False
-    worker.last_tile = first_tile(schedule, end) - 1
+    # The next task is most likely this worker's too, so it is fetched ahead like any other tile.
+    cdef int64_t last_tile = first_tile(schedule, schedule.units) - 1
     stop = first_tile(schedule, first)
     locate_next(schedule, worker, stop)
     for unit in range(first, end):
@@ -281,7 +313,7 @@ cdef void run_task(Schedule schedule, Worker* worker, int64_t task) noexcept nog
         segment = unit % schedule.segments if schedule.segments > 1 else 0
         for tile in range(start, stop):
             advance(worker)
-            if tile < worker.last_tile:
+            if tile < last_tile:
                 locate_next(schedule, worker, tile + 1)
             if schedule.counts.size():
                 look_ahead(worker)

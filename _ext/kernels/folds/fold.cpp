@@ -67,14 +67,18 @@ struct Fold {
     return at < size ? Operator::apply(total, tail(in + size, size - at)) : total;
   }
 
-  static V halves(const char* in, size_t size, Lookahead* lookahead) {
+  // Returning the total would make GCC 11 crash, as it tries to turn the recursion into a loop.
+  static void halves(const char* in, size_t size, Lookahead* lookahead, V& total) {
     if (size <= kLeaf) {
       if (lookahead) Fetcher(lookahead).tick_for(size);
-      return leaf(in, size);
+      total = leaf(in, size);
+      return;
     }
     const size_t half = (size / 2 + kLeaf - 1) / kLeaf * kLeaf;
-    const V first = halves(in, half, lookahead);
-    return Operator::apply(first, halves(in + half, size - half, lookahead));
+    V second;
+    halves(in, half, lookahead, total);
+    halves(in + half, size - half, lookahead, second);
+    total = Operator::apply(total, second);
   }
 
   // Adds neighbours within each lane: the sums of a's pairs, then those of b's.
@@ -82,10 +86,8 @@ struct Fold {
   static LT_INLINE V pairs(V a, V b, std::index_sequence<I...>) {
     constexpr size_t n = kGroup;
     return Operator::apply(
-        __builtin_shufflevector(a, b,
-                                (I / n * n + I % n * 2 % n + I % n * 2 / n * sizeof...(I))...),
-        __builtin_shufflevector(a, b,
-                                (I / n * n + I % n * 2 % n + I % n * 2 / n * sizeof...(I) + 1)...));
+        shuffled<(I / n * n + I % n * 2 % n + I % n * 2 / n * sizeof...(I))...>(a, b),
+        shuffled<(I / n * n + I % n * 2 % n + I % n * 2 / n * sizeof...(I) + 1)...>(a, b));
   }
 
   // Rows have that many vectors, except that 1 means up to two, and 0 any number.
@@ -139,7 +141,8 @@ struct Fold {
     for (size_t o = 0; o < outer; ++o, in += size) {
       V total;
       if constexpr (Width < kVector) total = group<1, 1>(in, size);
-      else total = size < 4 * Width ? leaf(in, size) : halves(in, size, lookahead);
+      else if (size < 4 * Width) total = leaf(in, size);
+      else halves(in, size, lookahead, total);
       store(out + o * kSize, from_zero(across<kSize>(total)));
     }
   }
@@ -205,7 +208,7 @@ struct SmallSum {
   template <size_t Half, class U, size_t... I>
   static LT_INLINE Bytes alternate(U a, U b, std::index_sequence<I...>) {
     constexpr size_t n = sizeof...(I);
-    return (Bytes)__builtin_shufflevector(a, b, (Half * n / 2 + I / 2 + I % 2 * n)...);
+    return (Bytes)shuffled<(Half * n / 2 + I / 2 + I % 2 * n)...>(a, b);
   }
 
   // Even and odd bytes are summed apart in 16 bits, so only their totals have to be shuffled.
@@ -269,8 +272,12 @@ struct SmallSum {
         stack<1>(in, some * inner, work, fetcher);
       }
       Sum::fold(work, 1, rows, inner, work, work, nullptr);
-      for (size_t i = 0; i < inner; ++i)
-        store(out + i * sizeof(Total), Total(load<int32_t>(work + 4 * i)));
+      size_t i = 0;
+      for (constexpr size_t n = kVector / sizeof(Total); i + n <= inner; i += n) {
+        const auto sums = load<Vec<int32_t, 4 * n>>(work + 4 * i);
+        store(out + i * sizeof(Total), __builtin_convertvector(sums, Vec<Total>));
+      }
+      for (; i < inner; ++i) store(out + i * sizeof(Total), Total(load<int32_t>(work + 4 * i)));
     }
   }
 };
