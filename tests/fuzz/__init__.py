@@ -11,6 +11,7 @@ Half of the programs run as the body of a fused function.
     cases         draws a program and an engine from a name, and checks the one on the other
     statements    the kinds of statement, and how often each is written
     updates       more of them: writes that may wait, overlapping slices, normalisations
+    calls         and more: gathers, searches, NaN-aware statistics, thin products, borders
     expressions   their operands: views, overlapping twins and scalars
     draft         a program being written, run on ndarrays as it grows
     vocabulary    what programs can call, once for each side

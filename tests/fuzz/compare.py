@@ -29,6 +29,7 @@ def _other_kind(actual, dtype, expected):
 
 def _too_far(actual, expected):
     close = np.abs(actual - expected.value) <= expected.tolerance
+    close |= np.isnan(actual) & np.isnan(expected.value)
     return None if np.all(close) else f"{np.sum(~close)} values are outside the error bound"
 
 

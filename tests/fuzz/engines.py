@@ -30,13 +30,15 @@ def draw_engine(rng, thread_counts, *, may_shrink_caches):
     isas = engine.available_isas()
     # One draw however many sets there are, so that a seed means the same program on every CPU.
     isa = isas[int(rng.random() * len(isas))]
-    # With these, small arrays cross tiles, threads and streaming stores too.
+    # With these, small arrays cross tiles, threads and streaming stores, and are gathered natively.
     tiny = {
         "l1": rng.choice([1 << 10, 4 << 10]),
         "l2": rng.choice([4 << 10, 32 << 10]),
         "l3": rng.choice([8 << 10, 1 << 20]),
         "parallel_bytes": rng.choice([64, 1 << 10]),
         "memory": rng.choice([0, 1 << 16]),
+        "least_fused": rng.choice([8, 8, 64, 512]),
     }
-    caches = tiny if may_shrink_caches and rng.random() < 0.4 else {}
+    options = [tiny, tiny, {"least_fused": tiny["least_fused"]}, {}, {}]
+    caches = rng.choice(options) if may_shrink_caches else {}
     return Engine(isa, rng.choice(thread_counts), caches)

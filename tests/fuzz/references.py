@@ -21,26 +21,29 @@ def require_definite_cast(x, dtype):
         raise Exempt
 
 
-def require_exact_sum(x, axis):
+def require_exact_sum(x, axis, initial=0):
     """Floats sum alike in every order only if they are whole, and their total is small."""
     wide, limit = np.asarray(x).astype("c16"), 2.0 ** np.finfo(x.dtype).nmant
-    if not (np.all(wide == np.rint(wide)) and np.all(np.abs(wide).sum(axis) < limit)):
+    if not (np.all(wide == np.rint(wide)) and np.all(np.abs(wide).sum(axis) + initial < limit)):
         raise Exempt
 
 
 def bounded_reduction(name, x, **options):
     """The sum, mean, variance or deviation in double precision, with a bound on the error."""
     wide = np.array(x, "c16" if x.dtype.kind == "c" else "f8", order="C")
-    sizes = np.abs(wide)
+    sizes = np.abs(np.where(np.isnan(wide), 0, wide) if name.startswith("nan") else wide)
     if not x.size or not np.all(sizes < (200 if x.dtype.char == "e" else 1e12)):
         raise Exempt
     dtype = getattr(np, name)(x, **options).dtype
+    if dtype.char == "e" and (name.startswith("nan") or "where" in options):
+        raise Exempt  # NumPy runs these, and sums in float16.
     if dtype.char == "e" and name == "sum" and sizes.sum(**options).max() > 6e4:
         raise Exempt
-    scale = (np.sum if name == "sum" else np.mean)(sizes ** (2 if name == "var" else 1), **options)
+    terms = sizes ** (2 if name.endswith("var") else 1) + 0 * wide.real  # NaN where it is.
+    scale = (np.sum if name == "sum" else np.nanmean)(terms, **options)
     info = np.finfo(dtype)
     slack = (2 if dtype.char == "e" else 40) * float(info.eps) + 2e-16 * x.size
-    floor = float(info.tiny) ** (0.5 if name == "std" else 1)
+    floor = float(info.tiny) ** (0.5 if name.endswith("std") else 1)
     return Near(getattr(np, name)(wide, **options), slack * scale + floor, dtype)
 
 

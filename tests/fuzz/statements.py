@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tests.fuzz import updates
+from tests.fuzz import calls, updates
 from tests.fuzz.draft import NUMERIC, SWAPPED, Draft, dtype_text
 from tests.fuzz.expressions import bare_array, key, operand, partner, position, twin, viewed
 
@@ -304,6 +304,7 @@ WEIGHTS = {
     updates.shift: 2,
     updates.normalise: 3,
     updates.give: 2,
+    **calls.WEIGHTS,
 }
 # Little is looked at in a fused function, so that values are still pending when they are written.
 FUSED_WEIGHTS = WEIGHTS | {

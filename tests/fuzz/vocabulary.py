@@ -4,6 +4,7 @@ import operator
 from fractions import Fraction
 
 import numpy as np
+from ml_dtypes import bfloat16
 from numpy.lib.stride_tricks import sliding_window_view
 
 import lazytensor as lt
@@ -20,7 +21,8 @@ _EXACT_ON_COMPLEX = {
 
 def namespace_of(vocabulary):
     words = {name: getattr(vocabulary, name) for name in dir(vocabulary) if name[0] != "_"}
-    return {"np": np, "Fraction": Fraction, "windows": sliding_window_view, **words}
+    others = {"np": np, "Fraction": Fraction, "bfloat16": bfloat16, "windows": sliding_window_view}
+    return others | words
 
 
 class _Vocabulary:
@@ -31,6 +33,13 @@ class _Vocabulary:
     def source(self, seed, dtype, shape, **options):
         self.sources.append(make_source(seed, dtype, shape, self._variant, **options))
         return self.sources[-1].array
+
+    def indices(self, seed, low, high, shape, dtype):
+        """Whole numbers from `low` up to `high`, as far as the dtype holds them."""
+        if np.dtype(dtype).kind in "iu":
+            low, high = max(low, np.iinfo(dtype).min), min(high, np.iinfo(dtype).max + 1)
+        rng = np.random.default_rng(seed + self._variant)
+        return rng.integers(low, high, shape).astype(dtype)
 
     def overwrite(self, array, seed):
         """A write straight to an ndarray, which lazytensor cannot see."""
@@ -67,7 +76,10 @@ class _Vocabulary:
 
     def fold(self, name, x, **options):
         result = getattr(np, name)(x, **options)
-        return self.definite(result) if name in ("min", "max") else self.new(result)
+        return self.definite(result) if name.endswith(("min", "max", "ptp")) else self.new(result)
+
+    def product(self, name, *operands, **options):
+        return self.new(getattr(np.linalg if "norm" in name else np, name)(*operands, **options))
 
 
 class OnTensors(_Vocabulary):
@@ -152,11 +164,20 @@ class OnArrays(_Vocabulary):
         out[...] = np.array(x, order="C").reshape(out.shape)
 
     def fold(self, name, x, **options):
-        if x.dtype.kind in "fc" and name == "prod":
+        if x.dtype.kind in "fc" and name.endswith("prod"):
             raise Exempt
-        if x.dtype.kind in "fc" and name == "sum":
-            references.require_exact_sum(x, options.get("axis"))
+        if x.dtype.kind in "fc" and name.endswith("sum"):
+            terms = np.where(np.isnan(x), 0, x) if name == "nansum" else x
+            references.require_exact_sum(terms, options.get("axis"), options.get("initial", 0))
         return super().fold(name, x, **options)
+
+    def product(self, name, *operands, **options):
+        result = super().product(name, *operands, **options)
+        if result.dtype.kind in "fc":
+            for x in operands:  # No sum of products exceeds the largest sum of squares.
+                references.require_exact_sum(np.asarray(x, result.dtype), None)
+                references.require_exact_sum(np.abs(np.asarray(x, result.dtype)) ** 2 * 4, None)
+        return result
 
     def near(self, name, x, **options):
         return references.bounded_reduction(name, x, **options)
