@@ -4,6 +4,7 @@ import operator
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 
 
 def integer(call: str, name: str, value: Any) -> int:
@@ -14,6 +15,11 @@ def integer(call: str, name: str, value: Any) -> int:
         except TypeError:
             pass
     raise TypeError(f"{call}: {name} must be an integer, got {value!r}")
+
+
+def one_axis(call: str, axis: Any, ndim: int) -> int:
+    """An axis counted from the start. NumPy's compiled functions refuse a bool too."""
+    return normalize_axis_index(integer(call, "axis", axis), ndim)
 
 
 def integers(call: str, name: str, values: Any) -> tuple[int, ...]:

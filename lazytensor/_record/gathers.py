@@ -1,11 +1,9 @@
 """Gathers. Each becomes a look-up in a flat table, by positions that are computed in the pass."""
 
 import math
-import operator
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
 from lazytensor._hints import Array, Ints
 from lazytensor._native.graph import Handle, View, constant, is_numeric, operations
@@ -14,6 +12,7 @@ from lazytensor._native.run.evaluate import peek, plan_together, run_passes
 from lazytensor._native.run.record import joined, looked_up, record
 from lazytensor._native.run.snapshots import has_readable_gaps
 from lazytensor._record import views
+from lazytensor._record.arguments import one_axis
 from lazytensor._record.casts import astype, copied
 from lazytensor._record.elementwise import where
 from lazytensor._record.folds import fold
@@ -49,14 +48,17 @@ def index(a: Any, key: Any) -> View:
         axis += skipped if item is Ellipsis else type(basic[-1]) is not int
     are_adjacent = max(places) - min(places) < len(places)
     place = places[min(places)] if are_adjacent else 0
-    return _gather(views.index(source, tuple(basic)), picks, place)
+    result = _gather(views.index(source, tuple(basic)), picks, place)
+    if not result.ndim and any(item is Ellipsis for item in items):
+        raise Unfused  # NumPy then gives an array, where the caller would make a scalar.
+    return result
 
 
 def take(a: Any, indices: Any, axis: Any = None, out: object = None, mode: str = "raise") -> View:
     source, picked = views.aliased(a), as_view(indices)
     if axis is None:
         source, axis = views.reshape(source, -1), 0
-    axis = normalize_axis_index(axis, source.ndim)
+    axis = one_axis("take", axis, source.ndim)
     if not np.can_cast(picked.dtype, np.intp) or picked.dtype.kind == "b" or not source.size:
         raise Unfused
     if mode == "clip":
@@ -74,7 +76,7 @@ def take_along_axis(arr: Any, indices: Any, axis: Any = -1) -> View:
     source, picked = views.aliased(arr), as_view(indices)
     if source.ndim != picked.ndim:
         raise Unfused
-    along = normalize_axis_index(operator.index(axis), source.ndim)
+    along = one_axis("take_along_axis", axis, source.ndim)
     picks = {
         k: picked if k == along else constant(_counting(n, source.ndim - 1 - k))
         for k, n in enumerate(source.shape)

@@ -4,6 +4,7 @@ What is left out is replaced by a value that has no effect, and a second fold co
 """
 
 import math
+import warnings
 from functools import partial
 from typing import Any
 
@@ -43,6 +44,21 @@ def _or_else(mask: View | None, view: View, filler: Any) -> View:
 def _count(mask: View, axes: Ints) -> View:
     most = math.prod([mask.shape[axis] for axis in axes])
     return fold(np.add, mask, axes, np.dtype(np.int32 if most < 1 << 31 else np.intp))
+
+
+def _divided(top: View, bottom: View, complaint: str) -> View:
+    """0 / 0 gives the warning, unless the caller has silenced it, as xarray does, for this line."""
+    if not _is_silenced(complaint):
+        return apply_or_complain(complaint, np.divide, top, bottom)
+    with np.errstate(invalid="ignore"):
+        return apply(np.divide, top, bottom)
+
+
+def _is_silenced(message: str) -> bool:
+    for action, pattern, category, module, line in warnings.filters:
+        if issubclass(RuntimeWarning, category) and (pattern is None or pattern.match(message)):
+            return action == "ignore" and module is None and not line
+    return False
 
 
 def _finished(view: View, axes: Ints, keepdims: Any) -> View:
@@ -103,7 +119,7 @@ def _extreme(
         result = fold(ufunc, _or_else(mask, view, filler), axes, dtype)
         if mask is not None:
             has_any = astype(fold(np.maximum, mask, axes, mask.dtype), dtype)
-            one_or_nan = apply_or_complain("All-NaN slice encountered", np.divide, has_any, has_any)
+            one_or_nan = _divided(has_any, has_any, "All-NaN slice encountered")
             result = apply(np.multiply, result, one_or_nan)
     return _finished(result, axes, keepdims)
 
@@ -119,6 +135,17 @@ def _truth(
     where: Any = True,
 ) -> View:
     return _total(ufunc, False, astype(a, bool), axis, bool, out, keepdims, _UNSET, where)
+
+
+def reduce(ufunc: np.ufunc, /, a: Any, out: object = None, axis: Any = 0, **options: Any) -> View:
+    """`ufunc.reduce`."""
+    if ufunc in (np.add, np.multiply):
+        return _total(ufunc, False, a, axis, **options)
+    if ufunc in (np.minimum, np.maximum) and options.pop("dtype", None) is None:
+        return _extreme(ufunc, False, a, axis, **options)
+    if ufunc in (np.logical_or, np.logical_and) and options.pop("dtype", None) is None:
+        return _truth(np.add if ufunc is np.logical_or else np.multiply, a, axis, **options)
+    raise Unfused
 
 
 def _require_enough(count: View, ddof: Any, skips_nan: bool) -> None:
@@ -147,7 +174,7 @@ def _mean(
     count = _count(mask, axes)
     _require_enough(count, 0, skips_nan and view.dtype.kind == "f")
     totals = fold(np.add, _or_else(mask, view, 0), axes, summed)
-    means = apply_or_complain("Mean of empty slice", np.divide, totals, count)
+    means = _divided(totals, count, "Mean of empty slice")
     return _finished(astype(means, summed), axes, keepdims)
 
 
@@ -184,7 +211,7 @@ def _spread(
     squares = fold(np.add, apply(np.square, _or_else(mask, deviations, 0)), axes, summed)
     freedom = apply(np.maximum, apply(np.subtract, count, float(ddof)), 0.0)
     squares = _or_else(apply(np.greater, freedom, 0), squares, 0)
-    result = apply_or_complain("Degrees of freedom <= 0 for slice.", np.divide, squares, freedom)
+    result = _divided(squares, freedom, "Degrees of freedom <= 0 for slice.")
     result = astype(result, summed)
     return _finished(apply(np.sqrt, result) if takes_root else result, axes, keepdims)
 

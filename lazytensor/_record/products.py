@@ -1,16 +1,17 @@
 """Sums of products that are too thin for BLAS, and the statistics that are built like them."""
 
 import math
+from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
 from lazytensor._hints import DType
 from lazytensor._native.graph import View
 from lazytensor._native.run.evaluate import peek
 from lazytensor._record import joins, reductions, views
+from lazytensor._record.arguments import one_axis
 from lazytensor._record.casts import astype, reversed_axes
 from lazytensor._record.folds import drop_axes, fold, reducible
 from lazytensor._record.operands import WEAK_SCALARS, Unfused, as_view
@@ -32,12 +33,22 @@ def _is_small(view: View) -> bool:
     return view.ndim <= 2 and max(view.shape) <= _LONGEST_SIDE
 
 
-def _product(name: str, /, a: Any, b: Any) -> View:
+def _suits_dot(out: Any) -> bool:
+    if out is None:
+        return True
+    target = views.aliased(out)
+    is_aligned = target.is_pending or target.as_array(False).flags.aligned
+    return target.ndim > 0 and target.is_contiguous() and is_aligned
+
+
+def _product(name: str, /, a: Any, b: Any, out: object = None) -> View:
     """As in colour and point transforms."""
     if type(a) in WEAK_SCALARS or type(b) in WEAK_SCALARS:
         raise Unfused
     left, right = as_view(a), as_view(b)
     dtype = _common_dtype(left, right)
+    if name == "dot" and not (left.shape[-1] > 1 and _suits_dot(out)):
+        raise Unfused  # With one term it only scales, and a factor of 0 erases even a NaN.
     if _is_small(right):
         return _combined(name, astype(left, dtype), -1, astype(right, dtype))
     if _is_small(left) and (right.ndim == 2 or (right.ndim > 2 and name == "matmul")):
@@ -53,20 +64,25 @@ def _combined(name: str, large: View, axis: int, weights: View) -> View:
 
     def weighted(column: View) -> View:
         terms = map(partial(apply_within, name, np.multiply), slices, views.unstack(column))
-        return reduce(partial(apply_within, name, np.add), terms)
+        total = reduce(partial(apply_within, name, np.add), terms)
+        # NumPy's sum starts from 0, so black times negative weights is not -0.
+        return apply(np.add, total, 0.0) if total.dtype.kind == "f" else total
 
     if weights.ndim == 1:
         return weighted(weights)
     return joins.stack([weighted(column) for column in views.unstack(weights, axis=1)], axis)
 
 
-dot, matmul = partial(_product, "dot"), partial(_product, "matmul")
+dot: Callable[..., View] = partial(_product, "dot")
+matmul: Callable[..., View] = partial(_product, "matmul")
 
 
-def vecdot(x1: Any, x2: Any, axis: Any = -1) -> View:
+def vecdot(x1: Any, x2: Any, out: object = None, *, axis: Any = -1) -> View:
     operands = as_view(x1), as_view(x2)
     dtype = _common_dtype(*operands)
-    left, right = (views.moveaxis(view, axis, -1) for view in operands)
+    left, right = (
+        views.moveaxis(view, one_axis("vecdot", axis, view.ndim), -1) for view in operands
+    )
     if left.shape[-1] != right.shape[-1]:
         raise Unfused
     terms = apply_within("vecdot", np.multiply, left, right)
@@ -113,7 +129,7 @@ def average(a: Any, axis: Any = None, weights: Any = None, *, keepdims: Any = Fa
     dtype = _common_dtype(view, scales)
     dtype = dtype if view.dtype.kind == "f" else np.result_type(dtype, np.float64)
     if scales.shape != view.shape:
-        axis = normalize_axis_index(axis, view.ndim)
+        axis = one_axis("average", axis, view.ndim)
         if scales.shape != (view.shape[axis],):
             raise Unfused
         scales = views.reshape(scales, [n if k == axis else 1 for k, n in enumerate(view.shape)])

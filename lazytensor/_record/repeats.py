@@ -9,6 +9,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from lazytensor._native.graph import View, is_movable
 from lazytensor._native.run.record import joined
 from lazytensor._record import joins, views
+from lazytensor._record.arguments import one_axis
 from lazytensor._record.casts import copied
 from lazytensor._record.operands import Unfused, as_view
 from lazytensor._record.ufuncs import apply
@@ -40,7 +41,7 @@ def repeat(a: Any, repeats: Any, axis: Any = None) -> View:
     view, counts = _movable(a), _integers(repeats)
     if len(counts) != 1 or counts[0] < 1:
         raise Unfused
-    last = view.ndim - 1 if axis is None else normalize_axis_index(axis, view.ndim)
+    last = view.ndim - 1 if axis is None else one_axis("repeat", axis, view.ndim)
     before, after = view.shape[: last + 1], view.shape[last + 1 :]
     spread = views.broadcast_to(
         views.reshape(view, (*before, 1, *after)), (*before, *counts, *after)

@@ -4,11 +4,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
 from lazytensor._native.graph import View, constant
 from lazytensor._native.run.evaluate import peek
 from lazytensor._record import views
+from lazytensor._record.arguments import one_axis
 from lazytensor._record.casts import astype, copied
 from lazytensor._record.elementwise import where
 from lazytensor._record.folds import drop_axes, fold, reducible
@@ -23,9 +23,9 @@ def _search(
     ufunc: np.ufunc, /, a: Any, axis: Any = None, out: object = None, *, keepdims: Any = False
 ) -> View:
     view, _ = reducible(a, None)
-    if view.dtype.kind == "c" or type(keepdims) is not bool or isinstance(axis, bool):
+    if view.dtype.kind == "c" or type(keepdims) is not bool:
         raise Unfused
-    axis = None if axis is None else normalize_axis_index(axis, view.ndim)
+    axis = None if axis is None else one_axis("argmax", axis, view.ndim)
     has_long_rows = axis is None or (axis == view.ndim - 1 and view.shape[-1] >= _LONG_ROW)
     if has_long_rows and not view.is_pending and view.is_contiguous():
         raise Unfused  # NumPy then reads it once, at the speed of memory.

@@ -1,6 +1,7 @@
 """The `__array_ufunc__` protocol."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from lazytensor._record import reductions, views
 from lazytensor._record.operands import Unfused, as_view
 from lazytensor._record.ufuncs import apply, apply_all
 from lazytensor._tensor.assignment import apply_into
-from lazytensor._tensor.prompt import product
+from lazytensor._tensor.prompt import product, reduction
 
 _NDARRAY_UFUNC = np.ndarray.__array_ufunc__
 
@@ -33,7 +34,9 @@ def dispatch_ufunc(
         return call_ufunc(ufunc, inputs, kwargs)
     try:
         if method == "reduce":
-            return result_of(reductions.reduce(ufunc, *inputs, **kwargs))
+            with suppress(Unfused):
+                return result_of(reductions.reduce(ufunc, *inputs, **kwargs))
+            return reduction(ufunc, inputs[0], kwargs)
         if method == "outer" and not kwargs and ufunc.nout == 1:
             left, right = map(as_view, inputs)
             return result_of(apply(ufunc, views.index(left, (..., *[None] * right.ndim)), right))

@@ -31,11 +31,19 @@ def _place_of_out(recorder: Recorder) -> int:
     return names.index("out") if "out" in names else sys.maxsize
 
 
+def _has_metadata(x: Any) -> bool:
+    if isinstance(x, Handle):
+        return x._view.dtype.metadata is not None
+    return isinstance(x, np.ndarray) and x.dtype.metadata is not None
+
+
 def promptly(name: str, recorder: Recorder, /, *args: Any, **kwargs: Any) -> Any:
     """Raises Unfused for whatever the recorder does not take, so that errors are NumPy's own."""
+    if any(map(_has_metadata, (*args, *kwargs.values()))):
+        raise Unfused  # Each function has its own rule for passing it on.
     waits, place, out = is_fusing.get(), _place_of_out(recorder), None
     if place < sys.maxsize:  # A recorder only holds the place of `out`, which is filled here.
-        out = args[place] if place < len(args) else kwargs.pop("out", None)
+        out = args[place] if place < len(args) else kwargs.get("out")
     try:
         target = None if out is None else destination(name, out)
         view = recorder(*(args if waits else map(for_write, args)), **kwargs)
@@ -64,16 +72,31 @@ def or_promptly(
     return promptly(name, recorder, *args, **kwargs)
 
 
-def product(ufunc: np.ufunc, operands: tuple[Any, ...], kwargs: dict[str, Any]) -> Handle:
+def product(ufunc: np.ufunc, operands: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """A call of a ufunc that has core axes."""
     recorder = _PRODUCTS.get(ufunc)
     if recorder is None or not any(map(is_large, operands)):
         raise Unfused
-    result: Handle = promptly(f"np.{ufunc.__name__}", recorder, *operands, **kwargs)
-    return result
+    return promptly(f"np.{ufunc.__name__}", recorder, *operands, **_with_bare_out(kwargs))
+
+
+def reduction(ufunc: np.ufunc, a: Any, kwargs: dict[str, Any]) -> Any:
+    """`ufunc.reduce` with `where=`, `initial=` or `out=`."""
+    if ufunc not in _REDUCTIONS or not is_large(a):
+        raise Unfused
+    return promptly(f"np.{ufunc.__name__}.reduce", _REDUCTIONS[ufunc], a, **_with_bare_out(kwargs))
+
+
+def _with_bare_out(kwargs: dict[str, Any]) -> dict[str, Any]:
+    out = kwargs.get("out")
+    return {**kwargs, "out": out[0]} if type(out) is tuple and len(out) == 1 else kwargs
 
 
 _PRODUCTS: dict[np.ufunc, Recorder] = {np.matmul: products.matmul, np.vecdot: products.vecdot}
+_REDUCTIONS: dict[np.ufunc, Recorder] = {
+    ufunc: partial(partial_reductions.reduce, ufunc)
+    for ufunc in (np.add, np.multiply, np.minimum, np.maximum, np.logical_or, np.logical_and)
+}
 _NAMES = {
     choices: "nan_to_num select isclose",
     gathers: "take take_along_axis",

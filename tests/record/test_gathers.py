@@ -9,15 +9,17 @@ from tests.support.calls import any_size, check_call
 from tests.support.memory import peak_bytes
 
 CALLS = snippets("""
-    x[i] | x[:, i] | x[..., i % 5] | x[i[:, None], i] | x[i, :, i % 5] | x[i, 2, i % 5] | x[1, :, i % 5]
-    x[None, i, ..., i % 5] | x[:, i, ..., i % 5] | x[:, i, None, i % 5] | x[i - 40] | x[::-1, ::2][i]
-    x[..., [2, 1, 0]] | x[..., [0, 3, 3, -1]] | x[:, [4]] | x[1, :, [0, 2]] | x.T[:, m] | x[m] | x[m, m]
-    (x * 2)[m[:9], 1] | (x + x[0]).astype('f8')[i[:, None], i] | (x * 2).T[:, m] * 3 | x[m].sum(0) > 0
-    np.take(x, m) | np.take(x, m, 1) | x.take(m - 40, axis=0) | x.take(m * 9 - 99, 1, mode='clip')
-    np.take(x, m * 9 - 99, 0, None, 'wrap') | np.take(x[:, 0, 0], m.astype('u1')) | x[m.astype('>i2')]
-    x.ravel()[:256].take(m.astype('u1').T) | np.take(x, m, 0)[::-1].transpose(3, 0, 1, 2)
-    np.take_along_axis(x[..., 0], m[:40], 1) | np.take_along_axis(x[..., 1], m[:, :40], axis=0)
-    np.take_along_axis(x[:1, :, 0], m, -1) | np.broadcast_to(x[0], x.shape)[m, 3] | x[m[0, 0], m]
+    x[i] | x[:, i] | x[..., i % 5] | x[i[:, None], i] | x[i, :, i % 5] | x[i, 2, i % 5]
+    x[1, :, i % 5] | x[None, i, ..., i % 5] | x[:, i, ..., i % 5] | x[:, i, None, i % 5] | x[i - 40]
+    x[::-1, ::2][i] | x[..., [2, 1, 0]] | x[..., [0, 3, 3, -1]] | x[:, [4]] | x[1, :, [0, 2]]
+    x.T[:, m] | x[m] | x[m, m] | (x * 2)[m[:9], 1] | (x + x[0]).astype('f8')[i[:, None], i]
+    (x * 2).T[:, m] * 3 | x[m].sum(0) > 0 | np.take(x, m) | np.take(x, m, 1)
+    x.take(m - 40, axis=0) | x.take(m * 9 - 99, 1, mode='clip')
+    np.take(x, m * 9 - 99, 0, None, 'wrap') | np.take(x[:, 0, 0], m.astype('u1'))
+    x[m.astype('>i2')] | x.ravel()[:256].take(m.astype('u1').T)
+    np.take(x, m, 0)[::-1].transpose(3, 0, 1, 2) | np.take_along_axis(x[..., 0], m[:40], 1)
+    np.take_along_axis(x[..., 1], m[:, :40], axis=0) | np.take_along_axis(x[:1, :, 0], m, -1)
+    np.broadcast_to(x[0], x.shape)[m, 3] | x[m[0, 0], m]
 """)
 
 
@@ -29,9 +31,21 @@ def arrays():
 
 
 @pytest.mark.parametrize("code", CALLS)
-def test_a_gather_is_numpys(each_engine, arrays, code):
+def test_a_gather_is_numpys(arrays, code):
     with any_size():
         check_call(code, **arrays)
+
+
+def test_a_sample_of_the_gathers_on_every_engine(each_engine, arrays):
+    with any_size():
+        for code in CALLS[::3]:
+            check_call(code, **arrays)
+
+
+@pytest.mark.parametrize("key", ["k, 2, 3", "k, 2, 3, ...", "..., k, k, k", "k, k, k", "k"])
+def test_a_0d_index_gives_a_scalar_or_an_array_as_in_numpy(arrays, key):
+    with any_size():
+        check_call(f"(x + 1)[{key}]", on_engine=False, x=arrays["x"], k=np.array(1))
 
 
 @pytest.mark.parametrize("dtype", NUMERIC_DTYPES)

@@ -340,3 +340,108 @@ def test_reductions(a, name, axis, keepdims):
         a = np.where(a > 0, 1, -1).astype(a.dtype if a.dtype.kind != "u" else "i1")  # Never rounds.
     check(lambda x: getattr(x, name)(axis, keepdims=keepdims), a, signed_zeros=False)
     check(lambda x: getattr(np, name)(x, axis=axis, keepdims=keepdims), a, signed_zeros=False)
+
+
+@thorough
+@given(
+    strided_arrays(REALS, small_shapes),
+    st.sampled_from(["var", "std"]),
+    axes,
+    st.sampled_from([0, 1, 2, 17, -1, 0.5, True, 2**31]),
+    st.booleans(),
+)
+def test_variances(a, name, axis, ddof, keepdims):
+    a = np.where(a > 0, 3, 0).astype("f4" if a.dtype.char == "e" else a.dtype)
+    function = functools.partial(getattr(np, name), axis=axis, ddof=ddof, keepdims=keepdims)
+    (got, warned), (expected, wanted) = observe(function, wrapped(a)), observe(function, a)
+    if isinstance(expected, type):
+        assert got is expected
+    else:
+        assert warned == wanted
+        np.testing.assert_allclose(got, expected, 1e-4, 1e-6, strict=True)
+
+
+@thorough
+@given(strided_arrays(NUMERIC_DTYPES, small_shapes), axes | st.sampled_from([True, 1.0]))
+def test_a_flip_is_a_view(a, axis):
+    check(lambda x: np.flip(x, axis), a)
+    check(lambda x: np.flip(np.where(True, x, x), axis=axis), a)
+    if not isinstance(outcome(np.flip, a, axis), type):
+        check_write(lambda x: np.flip(x, axis).__setitem__(0, 1), a.copy())
+
+
+def test_a_flip_of_a_read_only_array_is_read_only():
+    check(lambda x: np.flip(x).__setitem__(0, 1), np.broadcast_to(0, 3))
+
+
+@pytest.mark.parametrize("join", [np.hstack, np.vstack])
+def test_stacking_by_rows_or_columns(join):
+    shapes = [(), (0,), (1,), (3,), (1, 3), (2, 3), (2, 1), (2, 3, 2)]
+    for first, second in itertools.product(shapes, shapes):
+        pieces = random_array(first, "i2"), random_array(second, "i2") + 1
+        check(lambda *pieces: join(pieces), *map(np.asarray, pieces))
+        check(lambda x, other=pieces[1]: join([other, x]), np.asarray(pieces[0]))
+
+
+@pytest.mark.parametrize("product", [np.dot, operator.matmul])
+@pytest.mark.parametrize("dtype", ["f4", "f8", ">f8", "f2", "c8", "i4"])
+def test_products_of_vectors(product, dtype):
+    values = (np.random.default_rng(0).standard_normal(300) * 9).astype(dtype)
+    unaligned = np.frombuffer(b"." + values.tobytes(), dtype, offset=1)
+    vectors = [values[:99], values[1:298:3], values[98::-1], unaligned[:99], values[:1], values[:0]]
+    vectors += [np.broadcast_to(values[7], 99), values[:99].real.astype("f4")]
+    vectors += [np.resize(edge_values(dtype), 99)]
+    for a, b in itertools.product(vectors, vectors):
+        check(product, a, b)
+
+
+@pytest.mark.parametrize("errors", ["warn", "raise", "ignore"])
+@pytest.mark.parametrize("size", [1e-30, 1e30])
+def test_a_product_of_vectors_follows_the_errstate(errors, size):
+    with np.errstate(all=errors):
+        check(np.dot, *[np.full(9, size, "f4")] * 2)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "i8"])
+def test_every_pair_of_edge_values_as_scalars(dtype):
+    values = list(edge_values(dtype))
+    steps = [*OPERATORS[:4], *OPERATORS[-4:], operator.le, operator.gt]
+    with np.errstate(under="warn"):
+        for op, a, b in itertools.product(steps, values, values):
+            assert_alike(observe(op, wrapped(a), wrapped(b)), observe(as_ufunc_would, op, a, b))
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8", "c8", ">f4"])
+def test_a_power_by_any_of_pythons_numbers(dtype):
+    for exponent in [*PYTHON_SCALARS, -1.0, 3, -2]:
+        check(operator.pow, edge_values(dtype), exponent)
+
+
+@pytest.mark.parametrize("copy", [None, True, False])
+@pytest.mark.parametrize("dtype", [None, "f8", "f4", ">f8"])
+@pytest.mark.parametrize("code", ["x", "x.T", "x + 1", "x[0, 1]", "x.sum()", "x[0, 1, ...]"])
+def test_a_conversion_has_the_values_and_a_copy_is_private(code, dtype, copy):
+    a = np.arange(6.0).reshape(2, 3)
+    tensor, expected = eval(code, {"x": lt.asarray(a)}), np.array(eval(code, {"x": a}), dtype)
+    array = outcome(np.array, tensor, dtype, copy=copy)
+    if copy is False and dtype in ("f4", ">f8"):
+        assert array is ValueError
+        return
+    assert_same_bits(array, expected)
+    if copy:
+        array[...] = -1
+        assert_same_bits(np.array(tensor, dtype), expected)
+
+
+@thorough
+@given(
+    strided_arrays(NUMERIC_DTYPES, (17,)),
+    st.sampled_from(["?", "i8", "i4", "u4", "u8", "i2"]),
+    st.data(),
+)
+def test_a_short_gather(a, dtype, data):
+    length = data.draw(st.sampled_from([0, 1, 17, 17]))
+    picks = data.draw(st.lists(st.integers(-18, 17), min_size=length, max_size=length))
+    key = np.array(picks, int).astype(dtype)
+    check(operator.getitem, a, key)
+    check(lambda x, k: np.where(True, x, x)[::-1][k[::-1]], a, key)
