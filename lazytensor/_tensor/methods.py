@@ -17,6 +17,7 @@ from lazytensor._native.tensor.fallback import run_in_numpy
 from lazytensor._native.tensor.shortcut import shortcut
 from lazytensor._record.bits import seen_as
 from lazytensor._record.operands import Unfused
+from lazytensor._tensor import prompt
 from lazytensor._tensor.numpy_ufuncs import call_ufunc
 
 if TYPE_CHECKING:
@@ -29,7 +30,8 @@ def _method(function: Callable[..., Any], summary: str) -> Callable[..., LazyTen
 
     method.__name__ = function.__name__
     method.__qualname__ = f"LazyTensor.{function.__name__}"
-    method.__doc__ = f"{summary} The arguments are those of `numpy.{function.__name__}`."
+    waiting = " Within `fuse`, a large call waits." if function in prompt.HANDLERS else ""
+    method.__doc__ = f"{summary}{waiting} The arguments are those of `numpy.{function.__name__}`."
     signature = inspect.signature(function)
     first, *rest = signature.parameters.values()
     parameters = [first.replace(name="self"), *rest]
@@ -80,7 +82,7 @@ class Methods(Tensor):
     conjugate = conj
 
     def dot(self, other: Any, /, out: Any = None) -> Any:
-        """`numpy.dot` of the tensor and `other`, computed at once."""
+        """`numpy.dot` of the tensor and `other`, at once. Within `fuse`, a thin one waits."""
         return call_function(np.dot, (self, other) if out is None else (self, other, out))
 
     def nonzero(self) -> Any:
@@ -88,7 +90,10 @@ class Methods(Tensor):
         return run_in_numpy(np.nonzero, (self,))
 
     def view(self, dtype: Any = None) -> Any:
-        """The same memory, read as `dtype` if one is given. A pending value is computed first."""
+        """The same memory, read as `dtype` if one is given.
+
+        A pending value is computed first, unless it is within `fuse` and keeps its element size.
+        """
         dtype = self._view.dtype if dtype is None else np.dtype(dtype)
         if is_fusing.get() and self._view.is_pending and not self._is_scalar:
             with suppress(Unfused):
