@@ -342,6 +342,21 @@ def test_reductions(a, name, axis, keepdims):
     check(lambda x: getattr(np, name)(x, axis=axis, keepdims=keepdims), a, signed_zeros=False)
 
 
+@pytest.mark.parametrize(
+    "code",
+    snippets("""
+        np.add(u.T, u[:1], out=u) | np.add(u[::-1, ::-1], v, out=u) | np.add(v, u[:1, :1], out=u)
+        np.add(u, v, out=u)
+    """),
+)
+@pytest.mark.parametrize("side", [4, 20])
+def test_a_small_write_that_warns_reads_the_old_values(code, side):
+    a = np.arange(1.0, side * side + 1).reshape(side, side) * 1e290
+    b = a.copy()
+    a[0, 0] = b[0, 0] = b[-1, -1] = 1e308
+    check_write(lambda u, v: eval(code), a, b)
+
+
 @thorough
 @given(
     strided_arrays(REALS, small_shapes),
