@@ -183,10 +183,19 @@ def _pick(source: View, positions: dict[int, Positions], shape: Ints, steps: lis
     return record(operation, tuple(inputs))
 
 
+def _may_read_gaps(source: View) -> bool:
+    """A table includes its gaps. If they are another array's, a write there would look stale."""
+    if source.is_pending:
+        return True
+    arrays = source, source.storage.whole()
+    is_covered = any(view.span[1] - view.span[0] <= view.distinct_bytes for view in arrays)
+    return is_covered and has_readable_gaps(source.storage)
+
+
 def _look_up(source: View, positions: dict[int, Positions], shape: Ints) -> View:
     size, (low, high) = source.dtype.itemsize, source.span
     is_flat = not any(stride % size for stride in source.strides)
-    if not (is_flat and high - low <= _LARGEST_TABLE and has_readable_gaps(source.storage)):
+    if not (is_flat and high - low <= _LARGEST_TABLE and _may_read_gaps(source)):
         if source.size > 4 * math.prod(shape) or source.size * size > _LARGEST_TABLE:
             raise Unfused
         return _look_up(copied(source), positions, shape)

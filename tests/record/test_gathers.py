@@ -109,6 +109,19 @@ def test_indices_that_are_overwritten_later_stay_within_the_table():
     assert set(overwritten(table, picks)) <= set(table)
 
 
+def test_the_column_beside_a_table_may_be_refilled_while_a_gather_waits():
+    pairs = np.arange(200_000.0).reshape(-1, 2)
+    picks = np.random.default_rng(0).integers(100_000, size=100_000)
+
+    @lt.fuse
+    def gather_then_refill(column, lent_picks):
+        gathered = column[lent_picks]
+        pairs[:, 1] = 7
+        return gathered
+
+    assert_same_bits(gather_then_refill(pairs[:, 0], picks), picks * 2.0)
+
+
 def test_a_gather_into_its_own_table_reads_the_old_values():
     values, order = np.arange(300_000.0), np.random.default_rng(0).permutation(300_000)
     expected = values[order]
