@@ -319,6 +319,12 @@ def test_where_and_clip_with_any_scalar(dtype):
         check(lambda x, s: x.clip(1, s), a, scalar, signed_zeros=False)
 
 
+@pytest.mark.parametrize("low", [300.0, np.int16(300), np.array([0, 300, 9], "i2")], ids=repr)
+def test_clip_ignores_an_upper_bound_that_no_integer_exceeds(low):
+    check(lambda x, low: np.clip(x, low, 255), np.arange(3, dtype="u1"), low)
+    check(lambda x, low: np.clip(x, low, 254), np.arange(3, dtype="u1"), low)
+
+
 @thorough
 @given(small_shapes, st.sampled_from([np.where, np.clip]), st.data())
 def test_where_and_clip_in_any_layout(shape, function, data):
