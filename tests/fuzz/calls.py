@@ -100,7 +100,7 @@ def reduce_some(draft):
     if text is None:
         return
     if x.dtype.kind == "f" and rng.random() < 0.6:
-        text = f"new(np.where({twin(draft, text)}.real > 5, np.nan, {text}))"
+        text = draft.define(f"new(np.where({twin(draft, text)}.real > 5, np.nan, {text}))") or text
     axes = tuple(rng.sample(range(x.ndim), rng.randint(1, x.ndim)))
     options = f"axis={rng.choice([axes, axes[0], None])}, keepdims={rng.random() < 0.5}"
     if has_mask := rng.random() < 0.4:
