@@ -11,8 +11,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import lazytensor as lt
-from lazytensor._native import engine
 from lazytensor._evaluate import machine
+from lazytensor._native import engine
 
 pytest.register_assert_rewrite("tests.support")
 

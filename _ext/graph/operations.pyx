@@ -162,7 +162,7 @@ def call(
 
 @keep
 def look_up(str dtype_code, str index_code):
-    """Gathers numbers by integers. Its first input is the table: dense, on one axis, under 2 GiB."""
+    """Gathers numbers by integers. Its first input is the table: flat, dense and under 2 GiB."""
     dtype, index = np.dtype(dtype_code), np.dtype(index_code)
     inputs = (np.dtype(np.uint8), index, np.dtype(np.int64))
     cdef Operation made = Operation(UFUNC, "gather", inputs, dtype, 0, None)

@@ -107,11 +107,15 @@ struct Chain {
 // Reduces [outer][count][inner] to [outer][inner]. `work` holds count * inner totals.
 using FoldKernel = void (*)(const char* in, size_t outer, size_t count, size_t inner, char* out,
                             char* work, Lookahead*);
+// The same for one [count][inner] of four rows or more, which lie `pitch` bytes apart.
+using SpacedFoldKernel = void (*)(const char* in, size_t pitch, size_t count, size_t inner,
+                                  char* out, char* work, Lookahead*);
 using MergeKernel = void (*)(char* total, const char* part, size_t count);
 
 struct Reducer {
   FoldKernel fold;
   MergeKernel merge;
+  SpacedFoldKernel fold_spaced;  // It may be null.
 };
 
 // A look-up gives null where there is no kernel.

@@ -71,6 +71,9 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
 
     cdef struct Reducer:
         void (*fold)(const char*, size_t, size_t, size_t, char*, char*, Lookahead*) noexcept nogil
+        void (*fold_spaced)(
+            const char*, size_t, size_t, size_t, char*, char*, Lookahead*
+        ) noexcept nogil
         void (*merge)(char*, const char*, size_t) noexcept nogil
 
     cdef struct KernelSet:

@@ -3,7 +3,7 @@ from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uint64_t
 from libcpp.vector cimport vector
 
-from ..graph.layout cimport Ints
+from ..graph.layout cimport Ints, Span
 from ..graph.nodes cimport Storage, View
 from .structure cimport Formula, Program, Routine, Value
 
@@ -38,6 +38,8 @@ cdef class Direct:
     cdef Value values[MOST_DIRECT_VALUES]
     cdef int value_count, cost
     cdef uint64_t walk, root
+    cdef Span written
+    cdef bint is_in_place
 
     cdef bint prepare(self, Storage root, char* out, Ints& strides) except -1
     cdef int node_value(self, Storage node) noexcept

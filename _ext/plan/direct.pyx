@@ -9,10 +9,8 @@ from libc.stdint cimport uintptr_t
 from libc.string cimport memcpy
 
 from ..graph.elements cimport is_same
-from ..graph.layout cimport (
-    Span, broadcast_strides, is_dense, make_dense, overlap, size_of, span_of,
-)
-from ..graph.nodes cimport Read, address_of, count_of
+from ..graph.layout cimport broadcast_strides, is_dense, make_dense, overlap, size_of, span_of
+from ..graph.nodes cimport Read, address_of, addresses_of, count_of
 from ..graph.operations cimport FOLD, JOIN
 from ..kernels.api cimport kMaxBlock, kOpaque
 from .boxes cimport collapse
@@ -38,6 +36,8 @@ cdef class Direct:
         self.shape = root.layout.shape
         self.value_count = self.cost = self.formula.source_count = self.formula.immediate_count = 0
         self.walk, self.root = next_serial(), root.serial
+        self.written = span_of(self.shape, strides, <uintptr_t>out, root.element.size)
+        self.is_in_place = False
         self.nodes.clear()
         cdef int value = self.node_value(root)
         if value == DECLINED or self.values[value].kind != STEP:
@@ -101,6 +101,8 @@ cdef class Direct:
         cdef Value* value = &self.values[self.value_count]
         if self.value_count == MOST_DIRECT_VALUES or count == MOST_DIRECT_SOURCES:
             return DECLINED
+        # Even if it is copied before the run: a job that has to warn reads its sources again.
+        self.is_in_place |= overlap(addresses_of(view), self.written)
         if view.element.size <= 8 and count_of(view) == 1:
             start_value(value, IMMEDIATE, view.element, self.formula.immediate_count)
             memcpy(&self.immediates[value.index], address_of(view), view.element.size)
@@ -139,8 +141,6 @@ cdef class Direct:
         last = self.shape.size() - 1
         # Short rows would each be padded to a block, so then all operands become one dense row.
         cdef bint is_flat = last > 0 and self.shape[last] * phase.widest < kMaxBlock // 4
-        cdef Span written = span_at(self.shape, &self.operands[count - 1])
-        cdef bint is_in_place = False
         for k in range(count):
             operand, stride, bits = &self.operands[k], layouts[k][0][last], 0
             for axis in range(last + 1 if self.program.has_loops else 0):
@@ -155,10 +155,9 @@ cdef class Direct:
                 if size > FEW_CELLS and (stride != operand.size or self.shape[last] < 8):
                     return False
             elif k == count - 1:
-                operand.buffer += is_in_place
+                operand.buffer += self.is_in_place
             else:
                 splats |= <uint64_t>(stride == 0) << k
-                is_in_place |= overlap(span_at(self.shape, operand), written)
 
         self.routine.phase, self.routine.streams = phase, False
         self.routine.row_length = size if is_flat else self.shape[last]
@@ -177,7 +176,3 @@ cdef class Direct:
                 self.routine.row_extents[axis] = self.shape[last - 1 - axis]
                 self.routine.accesses[k].row_strides[axis] = layouts[k][0][last - 1 - axis]
         return True
-
-
-cdef inline Span span_at(Ints& shape, DirectOperand* operand) noexcept:
-    return span_of(shape, operand.strides, <uintptr_t>operand.data, operand.size)

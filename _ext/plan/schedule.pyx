@@ -302,8 +302,26 @@ cdef class Builder:
         if not source.needs_copy and (is_splat or router.has_plain_rows(source[0])):
             router.set_rows(routine.accesses[port], source.strides)
             return 0
+        if self.folds_spaced_rows(routine, source[0]):
+            for fold in range(1, routine.accesses.size()):
+                routine.accesses[fold].pitch = source.strides[1]
+            return 0
         return router.gather(
             routine.accesses[port], source[0], 0 if is_splat else router.row_rank, strides
+        )
+
+    cdef bint folds_spaced_rows(self, Routine* routine, Operand& source) noexcept:
+        """Whether the tile is long rows of the source itself, folded over one another."""
+        cdef Ints* extents = &self.router.extents
+        if routine.code or source.needs_copy or self.space.first_folded != 1:
+            return False
+        for port in range(1, routine.phase.ports.size()):
+            if not routine.phase.ports[port].reducer.fold_spaced:
+                return False
+        return (
+            source.strides[0] == source.size and extents[0][0] * source.size >= 4 * kCacheLine
+            and source.strides[1] > 0
+            and 4 <= extents[0][1] == product_of(extents[0], 1, extents.size())
         )
 
     cdef int route_output(self, Routine* routine, int port) except -1:

@@ -153,6 +153,7 @@ cdef cppclass Access:
     Ints run_extents, run_strides
     # A fold takes the tile as [outer][count][inner], and keeps a stack of totals.
     size_t outer, count, inner
+    size_t pitch  # If it is not 0, the rows are read where they lie, so far apart.
     size_t work, totals, total_size
 
 

@@ -138,7 +138,11 @@ cdef Span verify_fold(
     taken.push_back(shifted(Span(0, levels * access.total_size), access.totals))
     work_size = access.count * access.inner * work_size // port.parts
     work[0] = joined(work[0], shifted(Span(0, work_size), access.work))
-    return Span(0, access.outer * access.count * access.inner * port.term_size // port.parts)
+    cdef size_t row = access.inner * port.term_size // port.parts
+    if access.pitch:
+        require(access.outer == 1 and access.count >= 4, "a fold's rows cannot be read in place")
+        return Span(0, (access.count - 1) * access.pitch + row)
+    return Span(0, access.outer * access.count * row)
 
 
 cdef int verify_routine(

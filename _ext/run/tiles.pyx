@@ -260,10 +260,15 @@ cdef void fold(
     cdef char* bottom = worker.scratch + access.totals
     cdef char* top = bottom + count_ones(done) * access.total_size
     cdef int64_t carries = 0 if is_last else done + 1
-    port.reducer.fold(
-        terms, access.outer, access.count, access.inner, top, worker.scratch + access.work,
-        lookahead_of(worker),
-    )
+    cdef char* work = worker.scratch + access.work
+    if access.pitch:
+        port.reducer.fold_spaced(
+            terms, access.pitch, access.count, access.inner, top, work, lookahead_of(worker)
+        )
+    else:
+        port.reducer.fold(
+            terms, access.outer, access.count, access.inner, top, work, lookahead_of(worker)
+        )
     while carries % 2 == 0 and top != bottom:
         port.reducer.merge(top - access.total_size, top, access.outer * access.inner)
         top, carries = top - access.total_size, carries // 2

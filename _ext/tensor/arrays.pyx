@@ -4,7 +4,7 @@
 cimport numpy as cnp
 from libc.string cimport memcpy
 
-from ..graph.elements cimport NUMBERS, dtype_numbered, element_of, kind_of
+from ..graph.elements cimport NUMBERS, dtype_numbered, element_of, is_integer, kind_of
 from ..graph.errstate cimport MUST_RUN_NOW, warning_flags
 from ..graph.handle cimport Handle, derived_from, tensor_of, view_in
 from ..graph.layout cimport Ints
@@ -134,8 +134,13 @@ def flip(m, /, axis=None, *rest, **others):
 
 
 def clip(a, /, low=None, high=None, *rest, **others):
+    cdef Operand operand
     if rest or others or low is None or high is None:
         return NotImplemented
+    # NumPy drops a Python int that no element exceeds, which shows if the lower bound is higher.
+    if type(high) is int and type(low) is not int:
+        if 0 <= classify(a, &operand) < NUMBERS and is_integer(operand.element):
+            return NotImplemented
     result = apply(CLIPS, a, low, high)
     return NotImplemented if result is None else result
 

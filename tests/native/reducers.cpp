@@ -55,6 +55,10 @@ size_t check_reducer(const lt::KernelSet& kernels, Op op) {
     char* part = parts.place(kept * sizeof(Total), at_end);
     for (size_t k = 0; k < kept; ++k) put(part, k, Total(draw_term<T, Total>(op, 8)));
     const std::string folded(out, kept * sizeof(Total));
+    if (reducer.fold_spaced && outer == 1 && count >= 4 && inner > 1) {
+      reducer.fold_spaced(in, inner * sizeof(T), count, inner, out, work.place(size * sizeof(Total), at_end), nullptr);
+      for (size_t k = 0; k < kept; ++k) require(equal(get<Total>(out, k), get<Total>(folded.data(), k)), "spaced rows fold as dense ones do");
+    }
     reducer.merge(out, part, kept);
     for (size_t k = 0; k < kept; ++k) {
       const size_t first = k / inner * count * inner + k % inner;

@@ -187,3 +187,11 @@ def test_a_reduction_is_computed_whole_and_kept():
     x[:] = 2
     assert lt.explain(totals).passes == 0
     assert totals.tolist() == [100] * 100
+
+
+@pytest.mark.parametrize("rows", [4, 7, 80, 1001])
+@pytest.mark.parametrize("dtype", ["i4", "u1", "f4", "f8", "c8"])
+def test_long_rows_are_folded_where_they_lie(each_engine, dtype, rows):
+    source = np.random.default_rng(0).integers(0, 99, (rows, 2100)).astype(dtype)[:, 3:-50]
+    for fold in (np.sum, np.max) if dtype != "c8" else (np.sum,):
+        assert np.array_equal(fold(lt.asarray(source), 0), fold(source, 0))

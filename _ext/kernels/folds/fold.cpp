@@ -156,10 +156,11 @@ struct Fold {
   }
 
   template <size_t Terms>
-  static LT_INLINE void stack(const char* in, size_t size, char* out, Fetcher& fetcher) {
+  static LT_INLINE void stack(const char* in, size_t stride, size_t size, char* out,
+                              Fetcher& fetcher) {
     cover(0, size, [&](auto piece, size_t at) LT_LAMBDA {
       if constexpr (Terms == 4 && sizeof piece == Width) fetcher.tick();
-      store(out + at, from_zero(tree<decltype(piece), Terms>(in + at, size)));
+      store(out + at, from_zero(tree<decltype(piece), Terms>(in + at, stride)));
     });
   }
 
@@ -171,13 +172,13 @@ struct Fold {
     while (count > 1) {
       const size_t terms = count >= 4 ? 4 : 2, kept = count / terms, rest = count % terms;
       char* to = kept + rest == 1 ? out : work;
-      if (terms == 4) stack<4>(in, kept * row_size, to, fetcher);
-      else stack<2>(in, kept * row_size, to, fetcher);
+      if (terms == 4) stack<4>(in, kept * row_size, kept * row_size, to, fetcher);
+      else stack<2>(in, kept * row_size, kept * row_size, to, fetcher);
       if (rest) memmove(to + kept * row_size, in + (count - rest) * row_size, rest * row_size);
       in = to;
       count = kept + rest;
     }
-    if (in != out) stack<1>(in, row_size, out, fetcher);
+    if (in != out) stack<1>(in, 0, row_size, out, fetcher);
   }
 
   static void fold(const char* in, size_t outer, size_t count, size_t inner, char* out, char* work,
@@ -187,6 +188,19 @@ struct Fold {
     if (inner == 1) return rows(in, outer, size, out, lookahead);
     for (size_t o = 0; o < outer; ++o)
       columns(in + o * size, count, inner * kSize, out + o * inner * kSize, work, lookahead);
+  }
+
+  // The first round of `columns`, row by row, so that the bits do not depend on the layout.
+  static void fold_spaced(const char* in, size_t pitch, size_t count, size_t inner, char* out,
+                          char* work, Lookahead* lookahead) {
+    [[maybe_unused]] const ClearUpperHalves on_return;
+    const size_t size = inner * kSize, kept = count / 4, rest = count % 4;
+    Fetcher fetcher(lookahead);
+    for (size_t row = 0; row < kept; ++row)
+      stack<4>(in + row * pitch, kept * pitch, size, work + row * size, fetcher);
+    for (size_t row = 0; row < rest; ++row)
+      memcpy(work + (kept + row) * size, in + (4 * kept + row) * pitch, size);
+    columns(work, kept + rest, size, out, work, nullptr);
   }
 
   static void merge(char* total, const char* part, size_t count) {
@@ -283,10 +297,11 @@ struct SmallSum {
 };
 
 template <class T, class Total>
-constexpr Reducer kSmallSum = {SmallSum<T, Total>::fold, Fold<Add, Total>::merge};
+constexpr Reducer kSmallSum = {SmallSum<T, Total>::fold, Fold<Add, Total>::merge, nullptr};
 
 template <class Operator, class T>
-constexpr Reducer kReducer = {Fold<Operator, T>::fold, Fold<Operator, T>::merge};
+constexpr Reducer kReducer = {Fold<Operator, T>::fold, Fold<Operator, T>::merge,
+                              Fold<Operator, T>::fold_spaced};
 
 }  // namespace
 
