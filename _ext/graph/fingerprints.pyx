@@ -1,5 +1,6 @@
 """A write straight to an array cannot be seen coming, so a large view is sampled when recorded."""
 
+cimport cython
 from libc.string cimport memcmp, memcpy
 
 from .layout cimport MAX_AXES
@@ -11,6 +12,12 @@ cdef uint64_t GOLDEN_RATIO = <uint64_t>0x9E3779B97F4A7C15
 cdef bint hashes_whole = False
 cdef uint32_t fractions[MAX_AXES][MOST_SAMPLES]  # How far along each axis a sample lies, of 2**32.
 cdef uint32_t spread[2][MOST_SAMPLES]  # The same but in even strata, for few samples and for many.
+
+# The operands of a step mostly have one layout, and so do the checks that follow.
+cdef object lock = object()
+cdef Layout last  # Its offset stays 0.
+cdef int last_count = 0
+cdef int64_t last_offsets[MOST_SAMPLES]
 
 
 cdef void scatter() noexcept:
@@ -88,12 +95,20 @@ cdef inline void read_each(
 
 
 cdef void sample(const char* data, Layout& layout, int size, int count, uint32_t* samples) noexcept:
-    cdef int64_t offsets[MOST_SAMPLES]
-    # With constant counts and sizes, the loops are a few instructions for each sample.
-    if count == FEW_SAMPLES:
-        locate(layout, FEW_SAMPLES, offsets)
-    else:
-        locate(layout, MOST_SAMPLES, offsets)
+    global last_count
+    with cython.critical_section(lock):
+        if count != last_count or layout.shape != last.shape or layout.strides != last.strides:
+            last.shape = layout.shape
+            last.strides = layout.strides
+            last_count = count
+            locate(last, count, last_offsets)
+        read_samples(data + layout.offset, last_offsets, size, count, samples)
+
+
+cdef inline void read_samples(
+    const char* data, int64_t* offsets, int size, int count, uint32_t* samples
+) noexcept:
+    # With a constant size, the loop is a few instructions for each sample.
     if size == 1:
         read_each(data, offsets, count, 1, samples)
     elif size == 4:
