@@ -23,9 +23,7 @@ def _array(draft, kinds="biufcSUVMm"):
 
 def _define(draft, text, *, then_view=0.3):
     name = draft.define(text)
-    if name and isinstance(draft.value(name), np.flexible):
-        draft.tensors.remove(name)  # A single string is indexed as Python's are.
-    elif name and draft.rng.random() < then_view:
+    if name and draft.rng.random() < then_view:
         draft.define(viewed(draft, name))
 
 

@@ -51,7 +51,9 @@ class Draft:
         name = self.new_name("v")
         if not self.say(f"{name} = {text}"):
             return None
-        if self.value(name).size > self.max_size or self.value(name).ndim > _MAX_RANK:
+        value = self.value(name)
+        # A single string is indexed as Python's are.
+        if isinstance(value, str | bytes) or value.size > self.max_size or value.ndim > _MAX_RANK:
             self.lines.pop()
             return None
         self.tensors.append(name)
