@@ -14,7 +14,7 @@ QUICK_TESTS := tests/safety/test_guard_pages.py tests/safety/test_callers.py \
 sanitize: sanitize-kernels sanitize-pool $(VENV)/.group-test ## Run the tests under ASan, UBSan and TSan
 	$(call sanitized_pytest,--ignore tests/interop --ignore tests/test_examples.py)
 
-sanitize-quick: sanitize-kernels sanitize-pool $(VENV)/.group-test ## The part of that which CI runs
+sanitize-quick: sanitize-kernels sanitize-pool $(VENV)/.group-test ## The same for the tests of memory and threads alone
 	$(call sanitized_pytest,$(QUICK_TESTS))
 
 # Runs in a copy of the sources that holds the sanitized modules, with the editable install turned
