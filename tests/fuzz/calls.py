@@ -188,6 +188,7 @@ def reinterpret(draft):
             f"{name}.view('{rng.choice('<>')}{rng.choice('iu')}{x.itemsize}')",
             f"new({name}.astype(bfloat16).astype({rng.choice(['f4', 'f8'])!r}))",
         ]
+        draft.tensors.remove(name)  # A NaN written to it later would show its payload.
         _define(draft, rng.choice(options))
 
 

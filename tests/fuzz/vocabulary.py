@@ -82,18 +82,23 @@ class _Vocabulary:
         return self.new(getattr(np.linalg if "norm" in name else np, name)(*operands, **options))
 
 
+def _as_tensor(x):
+    """`ndarray == tensor` is an ndarray if the dtypes cannot be compared."""
+    return lt.asarray(x) if isinstance(x, np.ndarray) else x
+
+
 class OnTensors(_Vocabulary):
     def wrap(self, array):
         return lt.asarray(array)
 
     def get(self, x, order="C"):
-        return np.array(x.materialize(order=order))
+        return np.array(_as_tensor(x).materialize(order=order))
 
     def explain(self, x):
         return str(lt.explain(x))
 
     def into(self, x, out):
-        x.materialize(out=out)
+        _as_tensor(x).materialize(out=out)
 
     def relayout(self, x, out):
         lt.relayout(x, out=out)
