@@ -7,5 +7,6 @@
 - ``programs``: whole NumPy programs.
 - ``sweep``: a hunt for slow layouts among random jobs.
 - ``scaling``, ``large_files`` and ``dask_chunks``: larger inputs, mapped files and Dask.
+- ``xarray_statistics``: the means and deviations of xarray, on data with NaNs.
 - ``chart``: a drawing of the kernels' saved results.
 """

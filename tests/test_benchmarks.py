@@ -65,6 +65,15 @@ def test_a_small_step_gives_numpys_values(step):
     small_steps.check_step(step)
 
 
+def test_xarrays_statistics_give_numpys_values():
+    pytest.importorskip("xarray")
+    from benchmarks import xarray_statistics
+
+    values = xarray_statistics.field((24, 48, 64), "float32")
+    for name in xarray_statistics.JOBS:
+        xarray_statistics.check_job(name, values)
+
+
 def test_new_offsets_and_shapes_never_recur():
     single, _ = new_shapes.scenarios()
     crops = [next(single["a repeat"])[0]]
