@@ -38,9 +38,9 @@ modules = {
   ],
   'runtime': ['_lazytensor_engine', 'buffers'],
   'tensor': [
-    'arrays', 'base', 'containers', 'dispatch', 'fallback', 'fusing', 'gathers', 'indexing',
-    'joins', 'operands', 'products', 'reductions', 'results', 'scalars', 'shortcut', 'temporaries',
-    'traits', 'ufuncs',
+    'arrays', 'at_once', 'base', 'containers', 'dispatch', 'fallback', 'fusing', 'gathers',
+    'indexing', 'joins', 'masks', 'operands', 'products', 'reductions', 'results', 'scalars',
+    'shortcut', 'temporaries', 'traits', 'ufuncs',
   ],
 }
 # Each holds state, so it is linked where that is used.

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 
 namespace lt {
 
@@ -18,8 +17,10 @@ class Ints {
   Ints& operator=(const Ints& other) {
     if (this == &other) return *this;
     resize(other.size_);
-    if (size_ <= kInline) std::memcpy(data_, other.data_, sizeof inline_);
-    else std::copy_n(other.data_, size_, data_);
+    // Word by word, since a wider load would have to wait for the stores that have just filled it.
+    const volatile int64_t* from = other.data_;
+    int64_t* const to = data_;
+    for (int i = 0, size = size_; i < size; ++i) to[i] = from[i];
     return *this;
   }
 

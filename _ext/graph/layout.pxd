@@ -125,3 +125,9 @@ cdef bint broadcast_strides(Layout& layout, Ints& shape, Ints& strides) noexcept
 cdef void copy_box(
     Ints& shape, char* to, Ints& to_strides, const char* source, Ints& strides, int64_t cell
 ) noexcept
+
+
+cdef extern from * nogil:
+    bint add_overflows "__builtin_add_overflow"(int64_t, int64_t, int64_t*)
+    bint subtract_overflows "__builtin_sub_overflow"(int64_t, int64_t, int64_t*)
+    bint multiply_overflows "__builtin_mul_overflow"(int64_t, int64_t, int64_t*)

@@ -2,12 +2,6 @@
 
 from libc.string cimport memcpy
 
-
-cdef extern from *:
-    bint multiply_overflows "__builtin_mul_overflow"(int64_t, int64_t, int64_t*) nogil
-    bint add_overflows "__builtin_add_overflow"(int64_t, int64_t, int64_t*) nogil
-
-
 cdef int64_t FARTHEST = <int64_t>1 << 61
 
 

@@ -6,23 +6,34 @@ that overlaps a source, goes through a dense copy.
 
 cimport cython
 from libc.stdint cimport uintptr_t
-from libc.string cimport memcpy
+from libc.string cimport memcmp, memcpy
 
 from ..graph.elements cimport is_same
 from ..graph.layout cimport broadcast_strides, is_dense, make_dense, overlap, size_of, span_of
 from ..graph.nodes cimport Read, address_of, addresses_of, count_of
 from ..graph.operations cimport FOLD, JOIN
 from ..kernels.api cimport kMaxBlock, kOpaque
+from ..runtime._lazytensor_engine cimport current_kernels
 from .boxes cimport collapse
 from .code cimport code_for
 from .phases cimport is_copy, program_for, start_value
 from .route cimport take
-from .structure cimport IMMEDIATE, SOURCE, STEP, Phase, Sink, next_serial
+from .structure cimport IMMEDIATE, SOURCE, STEP, Formula, Phase, Sink, next_serial
 from .tuning cimport DIRECT_BYTES, tuning
 
 cdef enum:
     DECLINED = -1
     FEW_CELLS = 1024  # So few are copied one by one in less time than a move takes to plan.
+
+
+cdef inline bint is_repeat(Direct direct, int result) noexcept:
+    """Whether the last job's program serves, which is quicker to see than to look it up."""
+    cdef Formula* last = &direct.formula
+    return (
+        direct.program is not None and direct.program.kernels == current_kernels()
+        and last.values.size() == direct.value_count and last.sinks[0].value == result
+        and not memcmp(last.values.data(), direct.values, direct.value_count * sizeof(Value))
+    )
 
 
 @cython.final
@@ -42,9 +53,11 @@ cdef class Direct:
         cdef int value = self.node_value(root)
         if value == DECLINED or self.values[value].kind != STEP:
             return False
-        self.formula.values.assign(&self.values[0], &self.values[self.value_count])
-        self.formula.sinks.assign(1, Sink(value, False))
-        self.program = program_for(self.formula, self.key, self.evicted)
+        if not is_repeat(self, value):
+            self.program = None
+            self.formula.values.assign(&self.values[0], &self.values[self.value_count])
+            self.formula.sinks.assign(1, Sink(value, False))
+            self.program = program_for(self.formula, self.key, self.evicted)
         if self.program.context is not None or not self.program.phases[0].computes:
             return False
         cdef double effort = self.program.effort * size_of(self.shape)

@@ -16,7 +16,8 @@ from ..graph.piles cimport is_only_read
 
 from contextvars import ContextVar
 
-is_fusing = ContextVar("is_fusing", default=False)
+FOR_TENSORS, FOR_ARRAYS = 1, 2  # What the outermost fused function will return.
+is_fusing = ContextVar("is_fusing", default=0)
 
 
 cpdef bint may_defer(View target) except -1:

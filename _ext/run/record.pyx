@@ -3,6 +3,7 @@
 cimport numpy as cnp
 
 from ..graph.capture cimport broadcast_shapes, capture
+from ..graph.layout cimport add_overflows
 from ..graph.nodes cimport Read, Storage, address_of, blank_like, distinct_bytes
 from ..graph.operations cimport fold_of, join, op_named
 from ..graph.piles cimport is_too_deep, piled_up
@@ -14,10 +15,6 @@ from ..graph.operations import look_up
 cnp.import_array()
 
 cdef str UNWRAPPED = "an ndarray that was not wrapped is read on its own line"
-
-
-cdef extern from *:
-    bint add_overflows "__builtin_add_overflow"(int64_t, int64_t, int64_t*) nogil
 
 
 cpdef View record(Operation operation, tuple inputs):
@@ -59,6 +56,9 @@ cdef inline bint has_same_elements(View a, View b) noexcept:
 
 cdef int read_now(Storage value) except -1:
     """Copies the ndarrays that were not wrapped, or computes the value if that is no larger."""
+    for read in value.reads:
+        if is_unwrapped(<Read>read) and value.size <= distinct_bytes((<Read>read).view):
+            return compute_now(value)
     cdef list reads = [read for read in value.reads if is_unwrapped(<Read>read)]
     cdef list views = [(<Read>read).view for read in reads]
     cdef int64_t size = 0
@@ -70,9 +70,7 @@ cdef int read_now(Storage value) except -1:
     for number in range(len(views)):
         size += distinct_bytes(views[number]) if twins[number] == number else 0
     if value.size <= size:
-        compute(value, UNWRAPPED)
-        value.unwrapped = 0
-        return 0
+        return compute_now(value)
     copies = []
     for number, view in enumerate(views):
         if twins[number] != number:
@@ -82,6 +80,12 @@ cdef int read_now(Storage value) except -1:
             copy.storage.unwrapped = copy.storage.size
         copies.append(copy)
         (<Read>reads[number]).redirect(view, copy)
+    return 0
+
+
+cdef int compute_now(Storage value) except -1:
+    compute(value, UNWRAPPED)
+    value.unwrapped = 0
     return 0
 
 

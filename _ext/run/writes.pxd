@@ -4,7 +4,7 @@ from ..graph.layout cimport Span
 from ..graph.nodes cimport View
 
 cdef bint detach_cheaply(Span written) except -1
-cdef cnp.ndarray share_cheaply(View view)
+cpdef cnp.ndarray share_cheaply(View view)
 cpdef int write(View view, View target, progress=*) except -1
 cdef bint write_cheaply(View view, View target) except -1
 cpdef bint is_own_memory(View view, str order) noexcept

@@ -78,7 +78,7 @@ cpdef bint is_own_memory(View view, str order) noexcept:
     return order == "C" and is_whole(view)
 
 
-cdef cnp.ndarray share_cheaply(View view):
+cpdef cnp.ndarray share_cheaply(View view):
     """The view's own memory, which the caller may then write to."""
     compute(view.storage)
     if view.writeable and not detach_cheaply(addresses_of(view)):

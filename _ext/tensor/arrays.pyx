@@ -2,16 +2,18 @@
 """Shortcuts for the usual conversions, views, casts and choices. Each may give NotImplemented."""
 
 cimport numpy as cnp
+from cpython.ref cimport PyObject
 from libc.string cimport memcpy
 
 from ..graph.elements cimport NUMBERS, dtype_numbered, element_of, is_integer, kind_of
 from ..graph.errstate cimport MUST_RUN_NOW, warning_flags
 from ..graph.handle cimport Handle, derived_from, tensor_of, view_in
-from ..graph.layout cimport Ints
-from ..graph.nodes cimport View, adopt, copy_of_view, count_of, is_whole, wrap
+from ..graph.layout cimport Ints, is_dense, tuple_of
+from ..graph.nodes cimport View, adopt, blank_like, copy_of_view, count_of, is_whole, wrap
 from ..graph.operations cimport Operation, cast
 from ..graph.operations cimport where as where_operation
 from ..run.evaluate cimport compute, evaluate
+from ..run.profiling cimport recorders
 from ..run.record cimport record
 from ..run.writes cimport is_own_memory, share_cheaply, write_cheaply
 from ..runtime.buffers cimport new_array
@@ -35,10 +37,25 @@ def asarray(obj):
     return tensor_of(wrap(<cnp.ndarray>obj)) if cnp.PyArray_CheckExact(obj) else NotImplemented
 
 
+cdef inline bint is_about_to_go(tensor, View view) noexcept:
+    """Whether it is the whole of a pending value, and one reference is all that keeps that."""
+    return (
+        (<PyObject*>tensor).ob_refcnt == 1 and view.storage.view_count == 1
+        and view.storage.is_pending and view.writeable and view.dtype is view.storage.dtype
+        and view.layout.shape == view.storage.layout.shape and is_whole(view)
+    )
+
+
 def values_of(tensor):
     cdef View view = array_in(tensor)
     if view is None:
         return NotImplemented
+    if is_about_to_go(tensor, view):
+        # So no view need stand between the caller and an array that it might resize.
+        compute(view.storage)
+        view.storage.is_exposed = True
+        if not view.storage.first_reader:
+            return view.storage.array
     array = share_cheaply(view) if is_own_memory(view, "C") else evaluate(view)
     return NotImplemented if array is None else array
 
@@ -116,6 +133,68 @@ def permute(a, /, axes=None, *rest, **others):
 
 def reshape_to(a, /, shape=None, *rest, **others):
     return NotImplemented if rest or others or shape is None else reshape(a, shape)
+
+
+def ravel(a, /, *rest, **others):
+    cdef View view = None if rest or others else array_in(a)
+    if view is None or not count_of(view) or not is_dense(view.layout, view.element.size, False):
+        return NotImplemented
+    cdef View flat = blank_like(view)
+    flat.layout.shape.push_back(count_of(view))
+    flat.layout.strides.push_back(view.element.size)
+    return tensor_of(flat)
+
+
+def swapaxes(a, /, *axes, **others):
+    cdef View view = None if others or len(axes) != 2 else array_in(a)
+    if view is None:
+        return NotImplemented
+    return tensor_of(view.with_phantom(view.make_phantom().swapaxes(*axes)))
+
+
+def squeeze(a, /, axis=None, *rest, **others):
+    cdef View view = None if rest or others else array_in(a)
+    if view is None:
+        return NotImplemented
+    return tensor_of(view.with_phantom(view.make_phantom().squeeze(axis)))
+
+
+cdef part_of(a, int number):
+    cdef View view = array_in(a)
+    if view is None or view.element.number < 0 or kind_of(view.element) != c"c":
+        return NotImplemented
+    view = copy_of_view(view)
+    view.dtype = dtype_numbered(cnp.NPY_FLOAT if view.element.size == 8 else cnp.NPY_DOUBLE)
+    view.element = element_of(view.dtype)
+    view.layout.offset += number * view.element.size if count_of(view) else 0
+    return tensor_of(view)
+
+
+def real(val, /, *rest, **others):
+    return NotImplemented if rest or others else part_of(val, 0)
+
+
+def imag(val, /, *rest, **others):
+    return NotImplemented if rest or others else part_of(val, 1)
+
+
+cdef made_like(make, str name, a):
+    cdef View view = array_in(a)
+    if view is None or view.element.number < 0 or recorders:
+        return NotImplemented
+    return tensor_of(adopt(make(tuple_of(view.layout.shape), view.dtype), name))
+
+
+def empty_like(a, /, *rest, **others):
+    return NotImplemented if rest or others else made_like(np.empty, "np.empty_like", a)
+
+
+def zeros_like(a, /, *rest, **others):
+    return NotImplemented if rest or others else made_like(np.zeros, "np.zeros_like", a)
+
+
+def ones_like(a, /, *rest, **others):
+    return NotImplemented if rest or others else made_like(np.ones, "np.ones_like", a)
 
 
 def flip(m, /, axis=None, *rest, **others):

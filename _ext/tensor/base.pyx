@@ -6,19 +6,21 @@ Whatever is unusual goes to the private methods of its subclass, in `_tensor/`.
 cimport cython
 cimport numpy as cnp
 from cpython.object cimport Py_EQ, Py_GE, Py_GT, Py_LE, Py_LT, Py_NE
+from libc.stdint cimport int64_t
 
 from ..graph.elements cimport dtype_numbered, is_integer, kind_of
 from ..graph.handle cimport Handle, tensor_of, view_in
 from ..graph.layout cimport tuple_of
 from ..graph.nodes cimport View, copy_of_view, count_of, is_whole
 from ..graph.operations cimport op_named
-from ..kernels.api cimport Op, kB1
+from ..kernels.api cimport Op, kB1, kF8
 from ..run.evaluate cimport compute, peek
+from .at_once cimport are_few
 from .fallback cimport run_in_numpy
 from .indexing cimport get_items, set_element, set_items
 from .operands cimport Operand, classify, is_large
 from .products cimport inner_product
-from .scalars cimport scalar_step
+from .scalars cimport as_index, scalar_step
 from .temporaries cimport consume, discard
 from .ufuncs cimport Recipes, apply, apply_into, recipes_of
 
@@ -127,6 +129,9 @@ cdef unary(Operator op, Tensor tensor):
 cdef power(Tensor base, exponent):
     """Floats to the power of one of Python's numbers, with the shortcuts of `ndarray.__pow__`."""
     result = None
+    if base.held is None and (type(exponent) is int or type(exponent) is float):
+        # NumPy's scalars have a power of their own, with other special cases.
+        return run_in_numpy(POW.python, (base, exponent), None, (), "np.power")
     if not base._is_scalar and kind_of(view_in(base).element) in b"fc":
         if type(exponent) is int and (exponent == 2 or exponent == -1):
             result = apply(SQUARE if exponent == 2 else RECIPROCAL, base)
@@ -134,6 +139,8 @@ cdef power(Tensor base, exponent):
             result = apply(SQRT, base)
         elif type(exponent) is int or type(exponent) is float:
             result = apply(POWER, base, exponent)
+    if result is None and not base._is_scalar and are_few((base, exponent)):
+        return run_in_numpy(POW.python, (base, exponent), None, (), "np.power")
     return (<object>base)._forward(POW, exponent) if result is None else result
 
 
@@ -218,15 +225,21 @@ cdef class Tensor(Handle):
         return bool(number_in(self))
 
     def __int__(self):
-        return int(number_in(self))
+        cdef int64_t index
+        return index if as_index(self, &index) else int(number_in(self))
 
     def __float__(self):
+        if self.held is None and self.element.type == kF8:
+            return self.number.f8
         return float(number_in(self))
 
     def __complex__(self):
         return complex(number_in(self))
 
     def __index__(self):
+        cdef int64_t index
+        if as_index(self, &index):
+            return index
         # NumPy tries this on every shape and index it is given, so a refusal must cost nothing.
         if self.ndim or not is_integer(self.element if self.held is None else self.held.element):
             raise TypeError(
@@ -254,7 +267,11 @@ cdef class Tensor(Handle):
         return power(self, other) if modulus is None else NotImplemented
 
     def __rpow__(self, other, modulus):
-        return reflected(POW, self, other) if modulus is None else NotImplemented
+        if modulus is not None:
+            return NotImplemented
+        if not self._is_scalar and are_few((other, self)):
+            return run_in_numpy(POW.python, (other, self), None, (), "np.power")
+        return reflected(POW, self, other)
 
     def __ipow__(self, other):
         return in_place(POW, self, other)

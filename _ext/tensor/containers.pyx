@@ -29,6 +29,11 @@ cdef class Walk:
         if key in self.seen:
             return self.seen[key][1]
         self.seen[key] = value, value  # For a container that holds itself.
+        made = self.visit_items(value)
+        self.seen[key] = value, made
+        return made
+
+    cdef visit_items(self, value):
         before = items_of(value)
         Py_EnterRecursiveCall(" in nested tuples, lists or dicts")
         try:
@@ -38,9 +43,7 @@ cdef class Walk:
                 after = [self.visit(item) for item in before]
         finally:
             Py_LeaveRecursiveCall()
-        made = self.container(value, before, after)
-        self.seen[key] = value, made
-        return made
+        return self.container(value, before, after)
 
     cdef array(self, value):
         return value
@@ -69,11 +72,22 @@ cdef rebuilt(container, list items):
     """A container of the same type with other items."""
     kind = type(container)
     if kind is tuple or kind is list:
-        return kind(items)
+        return tuple(items) if kind is tuple else items
     if isinstance(container, tuple):
-        return getattr(kind, "_make", kind)(items)
+        return rebuilt_tuple(container, items)
     made = copy.copy(container)
     update(made, items_of(container), items)
+    return made
+
+
+cdef rebuilt_tuple(container, list items):
+    kind = type(container)
+    if hasattr(kind, "_make"):
+        return kind._make(items)
+    if hasattr(kind, "n_fields"):  # One of Python's own records, such as `time.struct_time`.
+        return kind(items)
+    made = tuple.__new__(kind, items)  # Its own constructor may take anything.
+    getattr(made, "__dict__", {}).update(getattr(container, "__dict__", {}))
     return made
 
 

@@ -2,11 +2,14 @@
 
 cimport numpy as cnp
 
-from ..graph.handle cimport Handle
+from ..graph.handle cimport Handle, tensor_of
+from ..graph.layout cimport MAX_AXES
+from ..graph.nodes cimport View, copy_of_view
+from .at_once cimport are_few
 from .fallback cimport run_in_numpy
-from .operands cimport is_large
+from .operands cimport array_in, is_large
 from .traits cimport traits_of
-from .ufuncs cimport Recipes, apply_into, apply_ufunc, recipes_of
+from .ufuncs cimport Recipes, apply, apply_into, apply_ufunc, recipes_of
 
 import numpy as np
 
@@ -41,6 +44,19 @@ SHORTCUTS = {
     np.vstack: joins.vstack,
     np.pad: joins.pad,
     np.dot: products.dot,
+    np.ravel: arrays.ravel,
+    np.swapaxes: arrays.swapaxes,
+    np.squeeze: arrays.squeeze,
+    np.real: arrays.real,
+    np.imag: arrays.imag,
+    np.empty_like: arrays.empty_like,
+    np.zeros_like: arrays.zeros_like,
+    np.ones_like: arrays.ones_like,
+}
+# On a few elements, NumPy has finished these before they could be recorded.
+cdef set QUICK_IN_NUMPY = {
+    np.sum, np.prod, np.max, np.amax, np.min, np.amin, np.any, np.all, np.count_nonzero, np.round,
+    np.around, np.where, np.clip, np.copy, np.copyto, np.full_like,
 }
 cdef dict shortcuts = SHORTCUTS
 
@@ -66,6 +82,8 @@ cpdef call_function(function, tuple args, dict kwargs=None):
         if result is not NotImplemented:
             return result
     handler = handlers.get(function)
+    if handler is not None and function in QUICK_IN_NUMPY and are_few(args):
+        handler = None if not kwargs or are_few(kwargs.values()) else handler
     if handler is None and (has_large(args) or kwargs and has_large(kwargs.values())):
         handler = handlers_if_large.get(function)
     if handler is not None:
@@ -93,9 +111,28 @@ def try_ufunc(ufunc, tuple operands):
     return apply_ufunc(ufunc, operands)
 
 
+cdef outer(Recipes recipes, first, second):
+    cdef View left = array_in(first), right = array_in(second)
+    if left is None or right is None or recipes.arity != 2:
+        return NotImplemented
+    if left.layout.shape.size() + right.layout.shape.size() > MAX_AXES:
+        return NotImplemented
+    left = copy_of_view(left)
+    for _ in range(right.layout.shape.size()):
+        left.layout.shape.push_back(1)
+        left.layout.strides.push_back(0)
+    result = apply(recipes, tensor_of(left), second)
+    return NotImplemented if result is None else result
+
+
 def array_ufunc(tensor, ufunc, method, /, *inputs, out=None, **others):
     cdef Recipes recipes = recipes_of(ufunc)
     cdef int count = len(inputs)
+    if recipes is not None and method != "__call__" and not others and out is None:
+        if method == "outer" and count == 2:
+            return outer(recipes, inputs[0], inputs[1])
+        if are_few(inputs):
+            return run_in_numpy(getattr(ufunc, method), inputs)
     if others or method != "__call__" or recipes is None or count != recipes.arity:
         return NotImplemented
     if out is None:

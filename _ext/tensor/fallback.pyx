@@ -4,15 +4,15 @@ cimport cython
 cimport numpy as cnp
 from libc.stdint cimport int64_t, uintptr_t
 
-from ..graph.elements cimport is_movable
-from ..graph.handle cimport Handle, scalar_of, tensor_of, view_in
+from ..graph.elements cimport dtype_numbered, is_movable
+from ..graph.handle cimport Handle, scalar_of, tensor_of
 from ..graph.layout cimport Span, contains, overlap
 from ..graph.nodes cimport View, address_of, addresses_of, adopt, wrap
 from ..graph.operations cimport cast
 from ..run.evaluate cimport compute, read
 from ..run.profiling cimport clock, note, recorders
 from ..run.record cimport record
-from ..run.writes cimport share_cheaply
+from .containers cimport Walk, rebuilt
 from .operands cimport UNUSUAL, Operand, classify
 from .traits cimport Traits, traits_of
 
@@ -22,6 +22,11 @@ from lazytensor._evaluate.writes import protect, share
 from lazytensor._record.operands import require_plain
 
 cnp.import_array()
+
+
+cdef extern from "numpy/arrayobject.h":
+    object PyArray_Scalar(void*, cnp.dtype, void*)
+
 
 cdef tuple MAY_HOLD_ARRAYS = (Handle, np.ndarray, list, tuple, dict)
 cdef set HARMLESS_KEYWORDS = {"axis", "keepdims", "dtype", "kind", "side", "mode", "ord", "ddof"}
@@ -57,42 +62,49 @@ cpdef run_in_numpy(function, tuple args, dict kwargs=None, writes=None, str name
 
 
 @cython.final
-@cython.no_gc
-@cython.freelist(4)
-cdef class Call:
+cdef class Call(Walk):
     """Remembers which arrays NumPy was lent, in order to recognise them in its result."""
 
     cdef Traits traits
     cdef str name
     cdef bint keeps_order
+    cdef bint is_written  # Whether the call writes to the argument that is being lent.
     cdef list tensors  # An array, then the view that it stands for, and so on.
     cdef list targets, plain
 
     cdef lend(self, value, bint written):
-        if isinstance(value, Handle):
-            return self.lend_tensor(<Handle>value, written)
-        if isinstance(value, cnp.ndarray):
-            if not cnp.PyArray_CheckExact(value):
-                require_plain(type(value))
-            if written:
-                self.add_target(value, value, cnp.PyArray_ISWRITEABLE(value))
-                protect(np.asarray(value))
-            self.plain = self.plain or []
-            self.plain.append(value)
-        elif type(value) is dict:
-            return {key: self.lend(item, written) for key, item in (<dict>value).items()}
-        elif isinstance(value, (list, tuple)) and may_hold_arrays(value):
-            return rebuilt(value, [self.lend(item, written) for item in value])
+        self.is_written = written
+        return self.visit(value)
+
+    cdef visit(self, value):
+        """Keeps no note of containers, since one may be both read and written."""
+        if isinstance(value, (Handle, cnp.ndarray)):
+            return self.array(value)
+        if isinstance(value, dict) or isinstance(value, (list, tuple)) and may_hold_arrays(value):
+            return self.visit_items(value)
         return value
 
-    cdef lend_tensor(self, Handle tensor, bint written):
-        cdef View view = view_in(tensor)
+    cdef array(self, value):
+        if isinstance(value, Handle):
+            return self.lend_tensor(<Handle>value)
+        if not cnp.PyArray_CheckExact(value):
+            require_plain(type(value))
+        if self.is_written:
+            self.add_target(value, value, cnp.PyArray_ISWRITEABLE(value))
+            protect(np.asarray(value))
+        self.plain = self.plain or []
+        self.plain.append(value)
+        return value
+
+    cdef lend_tensor(self, Handle tensor):
+        if tensor.held is None:
+            return PyArray_Scalar(&tensor.number, dtype_numbered(tensor.element.number), NULL)
+        cdef View view = tensor.held
         cdef cnp.ndarray array
         if tensor._is_scalar:
             return read(view).copy() if (<object>view.dtype).hasobject else (<object>read(view))[()]
-        if written:
-            array = share_cheaply(view) if view.writeable else None
-            array = share(view) if array is None and view.writeable else array
+        if self.is_written:
+            array = share(view) if view.writeable else None
             self.add_target(array, tensor, view.writeable)
         else:
             compute(view.storage, f"{self.name} needs its values" if recorders else None)
@@ -115,13 +127,19 @@ cdef class Call:
             return self.take_back_array(result)
         if isinstance(result, generic):
             if classify(result, &operand) == UNUSUAL:
-                return tensor_of(adopt(np.array(result), self.name), True)
+                return self.take_back_unusual(result)
             scalar = scalar_of(operand.element, &operand.value)
             scalar.origin = self.name
             return scalar
         if isinstance(result, (list, tuple)):
             return rebuilt(result, [self.take_back(item) for item in result])
         return result
+
+    cdef take_back_unusual(self, scalar):
+        # A record is the one kind of element that aliases its array in NumPy.
+        if scalar.dtype.names is not None and (shared := self.shared(scalar[...])) is not None:
+            return tensor_of(shared)
+        return tensor_of(adopt(np.array(scalar), self.name), True)
 
     cdef take_back_array(self, cnp.ndarray result):
         for array, original in self.targets or ():
@@ -131,16 +149,21 @@ cdef class Call:
             if not isinstance(result, memmap):
                 return result  # A masked array or the like, which a tensor cannot stand for.
             result = np.asarray(result)
+        cdef View shared = self.shared(result)
+        return tensor_of(self.fresh(result) if shared is None else shared)
+
+    cdef View shared(self, cnp.ndarray result):
+        """None unless it lies in the memory of an argument."""
         cdef Span span = bounds_of(result)
         for k in range(0, len(self.tensors), 2):
             if result is self.tensors[k] or span.low < span.high and contains(
                 addresses_of(<View>self.tensors[k + 1]), span
             ):
-                return tensor_of(self.view_of(self.tensors[k + 1], result))
+                return self.view_of(self.tensors[k + 1], result)
         for array in self.plain or ():
             if overlap(span, bounds_of(array)):
-                return tensor_of(adopt(result))
-        return tensor_of(self.fresh(result))
+                return adopt(result)
+        return None
 
     cdef View view_of(self, View view, cnp.ndarray part):
         offset = view.layout.offset + (cnp.PyArray_BYTES(part) - address_of(view))
@@ -177,9 +200,3 @@ cdef bint may_hold_arrays(items) except -1:
         if type(item) is not int and type(item) is not float and isinstance(item, MAY_HOLD_ARRAYS):
             return True
     return False
-
-
-cdef rebuilt(original, list items):
-    if isinstance(original, list):
-        return items
-    return tuple(items) if type(original) is tuple else getattr(original, "_make", tuple)(items)

@@ -19,6 +19,7 @@ import numpy as np
 
 from lazytensor._evaluate.writes import protect
 
+from ..run.rebinding import FOR_ARRAYS, FOR_TENSORS
 from ..run.rebinding import is_fusing as variable
 
 cnp.import_array()
@@ -166,7 +167,8 @@ def call_fused(function, tuple args not None, dict kwargs not None):
     kwargs = kwargs and {name: loan.visit(value) for name, value in kwargs.items()}
     result = None
     loan.count_holders(1)
-    token = PyContextVar_Set(is_fusing, True)
+    purpose = get_value(is_fusing) or (FOR_TENSORS if loan.has_tensors else FOR_ARRAYS)
+    token = PyContextVar_Set(is_fusing, purpose)
     try:
         try:
             result = function(*args, **kwargs)

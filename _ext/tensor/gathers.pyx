@@ -8,11 +8,12 @@ from ..graph.elements cimport element_of, is_integer
 from ..graph.handle cimport tensor_of
 from ..graph.layout cimport Ints
 from ..graph.nodes cimport address_of, constant, count_of
-from ..kernels.api cimport kB1, kI4, kI8, kU4
+from ..kernels.api cimport kI4, kI8, kU4
 from ..plan.tuning cimport tuning
 from ..run.evaluate cimport compute
 from ..run.profiling cimport recorders
 from ..runtime.buffers cimport new_array
+from .operands cimport plain_view
 
 cnp.import_array()
 
@@ -21,13 +22,16 @@ cdef enum:
 
 
 cdef Handle gather_few(View view, key):
-    """For a tensor of one axis, and one of indices or a mask. Anything else gives None."""
-    cdef View picks = (<Handle>key).held if isinstance(key, Handle) else None
-    cdef int64_t offsets[FEW + 1]
+    """Elements or contiguous rows, by one list of indices. Anything else gives None."""
+    cdef View picks = plain_view(key)
+    cdef int64_t offsets[FEW]
     cdef Ints shape
-    if picks is None or picks.layout.shape.size() != 1 or view.layout.shape.size() != 1:
+    if picks is None or picks.layout.shape.size() != 1 or not is_integer(picks.element):
         return None
-    if picks.element.number < 0 or view.element.number < 0 or recorders:
+    if not view.layout.shape.size() or view.element.number < 0 or recorders:
+        return None
+    cdef int64_t cell = cell_after(view, 1)
+    if not cell or cell // view.element.size * picks.layout.shape[0] >= tuning.least_fused:
         return None
     if picks.layout.shape[0] > FEW or view.storage.is_pending and count_of(view) > FEW:
         return None
@@ -35,33 +39,39 @@ cdef Handle gather_few(View view, key):
     compute(picks.storage)
     if view.storage.lender is not None or picks.storage.lender is not None:
         return None
-    shape.push_back(list_offsets(view, picks, offsets))
+    shape = view.layout.shape
+    shape[0] = list_offsets(view, picks, offsets)
     if shape[0] < 0:
         return None
     cdef cnp.ndarray result = new_array(shape, view.dtype)
     cdef char* out = cnp.PyArray_BYTES(result)
-    if view.element.size == 4:
+    if cell == 4:
         copy_each(out, address_of(view), offsets, shape[0], 4)
-    elif view.element.size == 8:
+    elif cell == 8:
         copy_each(out, address_of(view), offsets, shape[0], 8)
     else:
-        copy_each(out, address_of(view), offsets, shape[0], view.element.size)
+        copy_each(out, address_of(view), offsets, shape[0], cell)
     cdef View gathered = constant(result)
     gathered.storage.origin = "indexing"
     return tensor_of(gathered)
 
 
+cdef int64_t cell_after(View view, int axes) noexcept:
+    """The bytes in what so many indices pick, or 0 unless that is contiguous."""
+    cdef int64_t cell = view.element.size
+    for axis in reversed(range(axes, view.layout.shape.size())):
+        if view.layout.shape[axis] != 1 and view.layout.strides[axis] != cell:
+            return 0
+        cell *= view.layout.shape[axis]
+    return cell
+
+
 cdef int list_offsets(View view, View picks, int64_t* offsets) noexcept:
     """Returns how many there are, or -1 if NumPy would refuse these."""
     cdef int64_t length = view.layout.shape[0], stride = view.layout.strides[0], index
-    cdef int64_t count = picks.layout.shape[0], step = picks.layout.strides[0], found = 0
+    cdef int64_t count = picks.layout.shape[0], step = picks.layout.strides[0]
     cdef int32_t narrow
     cdef const char* first = address_of(picks)
-    if picks.element.type == kB1 and count == length:
-        for k in range(count):
-            offsets[found] = k * stride
-            found += first[k * step] != 0
-        return found
     if picks.element.type not in (kI8, kI4, kU4):
         return -1
     for k in range(count):

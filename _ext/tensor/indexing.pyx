@@ -8,7 +8,7 @@ from libc.stdint cimport int64_t, uintptr_t
 from libc.string cimport memcpy
 
 from ..graph.capture cimport capture, frozen_number
-from ..graph.elements cimport Element, Number, is_integer, kind_of
+from ..graph.elements cimport NUMBERS, Element, Number, is_integer, kind_of
 from ..graph.errstate cimport MUST_RUN_NOW, warning_flags
 from ..graph.handle cimport scalar_of, tensor_of
 from ..graph.layout cimport MAX_AXES, Layout, Span, broadcast_strides, size_of
@@ -19,7 +19,9 @@ from ..run.rebinding cimport may_defer
 from ..run.writes cimport detach_cheaply, write_cheaply
 from .fallback cimport run_in_numpy
 from .gathers cimport gather_few, is_large_gather
+from .masks cimport get_masked, set_masked
 from .operands cimport UNUSUAL, Operand, classify, convert
+from .scalars cimport as_index
 
 import operator
 
@@ -46,10 +48,7 @@ cdef inline bint is_array(item) noexcept:
 
 cdef bint is_integer_scalar(item) except -1:
     cdef Operand operand
-    return (
-        type(item) is not bool and type(item) is not float and type(item) is not int
-        and classify(item, &operand) != UNUSUAL and is_integer(operand.element)
-    )
+    return 0 <= classify(item, &operand) < NUMBERS and is_integer(operand.element)
 
 
 cdef int pick(Layout& layout, key, Layout& picked) except -1:
@@ -110,17 +109,18 @@ cdef int pick(Layout& layout, key, Layout& picked) except -1:
 
 
 cdef inline char* element_at(View view, key) noexcept:
-    """Where Python's integers point in computed memory of a plain dtype; else null."""
+    """Where integers point in computed memory of a plain dtype; else null."""
     cdef PyObject* only = <PyObject*>key
     cdef PyObject** items = PySequence_Fast_ITEMS(key) if type(key) is tuple else &only
-    cdef int count = len(<tuple>key) if type(key) is tuple else 1, overflow
+    cdef int count = len(<tuple>key) if type(key) is tuple else 1, overflow = 0
     cdef int64_t index, offset = view.layout.offset
     if count != view.layout.shape.size() or view.element.number < 0:
         return NULL
     for axis in range(count):
-        if type(<object>items[axis]) is not int:
+        if type(<object>items[axis]) is int:
+            index = PyLong_AsLongLongAndOverflow(<object>items[axis], &overflow)
+        elif type(<object>items[axis]) is slice or not as_index(<object>items[axis], &index):
             return NULL
-        index = PyLong_AsLongLongAndOverflow(<object>items[axis], &overflow)
         index += view.layout.shape[axis] * (index < 0)
         if overflow or not 0 <= index < view.layout.shape[axis]:
             return NULL
@@ -174,6 +174,8 @@ cdef object get_others(Handle tensor, key):
         return tensor_of(with_layout(view, layout))
     if picked == ADVANCED:
         found = gather_few(view, key)
+        if found is None:
+            found = get_masked(view, key)
         if found is not None or is_large_gather(view, key):
             return found
         return run_in_numpy(getitem, (tensor, key), None, NOTHING, "indexing")
@@ -193,6 +195,14 @@ cdef object get_others(Handle tensor, key):
     return scalar_of(view.element, storage.data + layout.offset)
 
 
+cpdef int set_by_arrays(View view, key, value) except -1:
+    """Assigns to a writeable view by a key that is not basic."""
+    if not set_masked(view, key, value):
+        run_in_numpy(setitem, (tensor_of(view), key, value), None, FIRST, None)
+    view.storage.origin = "assignment by a mask or an index array"
+    return 0
+
+
 cdef bint set_items(Handle tensor, key, value) except -1:
     cdef Layout layout
     cdef Operand operand
@@ -206,8 +216,7 @@ cdef bint set_items(Handle tensor, key, value) except -1:
     if view.storage.is_pending and picked != ELEMENT and may_defer(view):
         return False
     if picked == ADVANCED:
-        run_in_numpy(setitem, (tensor, key, value), None, FIRST, None)
-        view.storage.origin = "assignment by a mask or an index array"
+        set_by_arrays(view, key, value)
         return True
     if picked == UNKNOWN or classify(value, &operand) == UNUSUAL:
         return False

@@ -10,6 +10,7 @@ cdef enum:
     UNUSUAL = -1
     WEAK_INT = NUMBERS
     WEAK_FLOAT
+    WEAK_COMPLEX
     KINDS
 
 
@@ -32,4 +33,5 @@ cdef bint convert(Operand* operand, Element to, Number* result) noexcept
 cdef bint is_rounded_twice(Operand* operand, Element to) noexcept
 cdef View view_of(Operand* operand, Element to, bint is_urgent)
 cpdef View array_view(array)
+cdef View plain_view(obj)
 cpdef bint is_large(obj) noexcept

@@ -1,6 +1,7 @@
 """Sorts out the usual operands: tensors, ndarrays and scalars of the plain numeric dtypes."""
 
 cimport numpy as cnp
+from cpython.complex cimport PyComplex_ImagAsDouble, PyComplex_RealAsDouble
 from cpython.float cimport PyFloat_AS_DOUBLE
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from libc.float cimport FLT_MAX, FLT_MIN
@@ -12,7 +13,7 @@ from ..graph.capture cimport frozen_copy, frozen_number
 from ..graph.elements cimport dtype_numbered, element_of, is_integer, kind_of
 from ..graph.handle cimport Handle, view_in
 from ..graph.nodes cimport SMALL_VIEW, address_of, adopt, constant, count_of
-from ..kernels.api cimport Type, kF4, kF8
+from ..kernels.api cimport Type, kC8, kC16, kF4, kF8
 from ..plan.tuning cimport tuning
 from ..runtime._lazytensor_engine cimport cast_loop_for
 
@@ -27,6 +28,10 @@ cdef Element BOOL = element_of(dtype_numbered(cnp.NPY_BOOL))
 cdef list literals = [None] * 64
 
 
+cdef inline double* parts_of(Number* number) noexcept:
+    return <double*>number
+
+
 cdef int classify(obj, Operand* operand) except -2:
     """Fills in `operand`, and returns its kind."""
     cdef int overflow
@@ -38,6 +43,11 @@ cdef int classify(obj, Operand* operand) except -2:
         operand.value.words[0] = PyLong_AsLongLongAndOverflow(obj, &overflow)
         operand.kind = UNUSUAL if overflow else WEAK_INT
         return operand.kind
+    if type(obj) is complex:
+        operand.kind = WEAK_COMPLEX
+        parts_of(&operand.value)[0] = PyComplex_RealAsDouble(obj)
+        parts_of(&operand.value)[1] = PyComplex_ImagAsDouble(obj)
+        return WEAK_COMPLEX
     if isinstance(obj, Handle):
         classify_tensor(<Handle>obj, operand)
     elif cnp.PyArray_CheckExact(obj):
@@ -70,15 +80,29 @@ cdef inline void classify_tensor(Handle tensor, Operand* operand) noexcept:
 
 cdef object described(int kind):
     """A kind as NumPy's `resolve_dtypes` takes it."""
-    return int if kind == WEAK_INT else float if kind == WEAK_FLOAT else dtype_numbered(kind)
+    return dtype_numbered(kind) if kind < NUMBERS else (int, float, complex)[kind - WEAK_INT]
+
+
+cdef inline bint fits_single(double value) noexcept:
+    return not isfinite(value) or not value or FLT_MIN <= fabs(value) <= FLT_MAX
+
+
+cdef inline bint to_complex(double real, double imag, Element to, Number* result) noexcept:
+    if to.type == kC16:
+        parts_of(result)[0], parts_of(result)[1] = real, imag
+        return True
+    if to.type != kC8 or not (fits_single(real) and fits_single(imag)):
+        return False
+    (<float*>result)[0], (<float*>result)[1] = <float>real, <float>imag
+    return True
 
 
 cdef inline bint to_float(double value, Element to, Number* result) noexcept:
     if to.type == kF8:
         result.f8 = value
         return True
-    if to.type != kF4 or isfinite(value) and value and not FLT_MIN <= fabs(value) <= FLT_MAX:
-        return False
+    if to.type != kF4 or not fits_single(value):
+        return to_complex(value, 0, to, result)
     result.f4 = <float>value
     return True
 
@@ -92,6 +116,8 @@ cdef bint convert(Operand* operand, Element to, Number* result) noexcept:
     cdef intptr_t strides[2]
     if operand.kind == WEAK_FLOAT:
         return to_float(operand.value.f8, to, result)
+    if operand.kind == WEAK_COMPLEX:
+        return to_complex(operand.value.f8, parts_of(&operand.value)[1], to, result)
     if operand.kind == WEAK_INT:
         if not is_integer(to):
             return to_float(<double>integer, to, result)
@@ -119,7 +145,7 @@ cdef bint convert(Operand* operand, Element to, Number* result) noexcept:
 cdef bint is_rounded_twice(Operand* operand, Element to) noexcept:
     """`convert` takes an integer to a float by way of a double, as ufuncs do and others do not."""
     return (
-        operand.kind == WEAK_INT and kind_of(to) == c"f"
+        operand.kind == WEAK_INT and kind_of(to) in b"fc"
         and not -(<int64_t>1 << 53) <= <int64_t>operand.value.words[0] <= <int64_t>1 << 53
     )
 
@@ -131,6 +157,12 @@ cpdef View array_view(array):
         view.storage.require_open()
         return frozen_copy(view)
     return view
+
+
+cdef View plain_view(obj):
+    """Of a tensor or an ndarray of a plain dtype, for a call that reads it at once."""
+    cdef View view = constant(<cnp.ndarray>obj) if cnp.PyArray_CheckExact(obj) else array_in(obj)
+    return view if view is not None and view.element.number >= 0 else None
 
 
 cdef View literal(Element element, Number* value):
@@ -161,7 +193,8 @@ cdef View view_of(Operand* operand, Element to, bint is_urgent):
     if operand.is_known:
         value.words[0] = 0
         if convert(operand, to, &value):
-            return literal(to, &value) if operand.kind >= NUMBERS else frozen_number(to, &value)
+            is_literal = operand.kind >= NUMBERS and to.size <= 8
+            return literal(to, &value) if is_literal else frozen_number(to, &value)
         return None if operand.kind >= NUMBERS else frozen_number(operand.element, &operand.value)
     if isinstance(obj, Handle):
         return view_in(<Handle>obj)

@@ -1,1 +1,1 @@
-cdef object inner_product(a, b)
+cdef object inner_product(a, b, bint is_dot=*)

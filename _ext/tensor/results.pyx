@@ -8,7 +8,7 @@ from ..graph.elements cimport is_movable
 from ..graph.handle cimport view_in
 from ..graph.nodes cimport View, constant, count_of
 from ..run.evaluate cimport compute, evaluate, peek, run_together
-from ..run.writes cimport is_own_memory, share_cheaply
+from ..run.writes cimport is_own_memory
 from ..runtime.buffers cimport new_array
 
 from lazytensor._evaluate.writes import share
@@ -68,8 +68,7 @@ cdef class Results(Walk):
         return self.hand_out(view)
 
     cdef hand_out(self, View view):
-        array = share_cheaply(view)
-        return share(view) if array is None else array
+        return share(view)
 
 
 cdef inline bint is_planned(View view) noexcept:

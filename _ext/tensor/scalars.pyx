@@ -11,19 +11,13 @@ from libc.stdint cimport int64_t, uint64_t
 
 from ..graph.elements cimport Element, Number, element_of, is_integer, kind_of
 from ..graph.handle cimport scalar_of
+from ..graph.layout cimport add_overflows, multiply_overflows, subtract_overflows
 from ..kernels.api cimport (
     kAbsolute, kAdd, kDivide, kEqual, kF4, kF8, kGreater, kGreaterEqual, kLess, kLessEqual,
     kMultiply, kNegative, kNotEqual, kSubtract, kU8,
 )
 
 import numpy as np
-
-
-cdef extern from *:
-    bint add_overflows "__builtin_add_overflow"(int64_t, int64_t, int64_t*)
-    bint subtract_overflows "__builtin_sub_overflow"(int64_t, int64_t, int64_t*)
-    bint multiply_overflows "__builtin_mul_overflow"(int64_t, int64_t, int64_t*)
-
 
 ctypedef fused ordered:
     double
@@ -76,6 +70,15 @@ cdef inline bint get_integer(value, Element element, int64_t* result) noexcept:
         return False
     result[0] = wrapped((<Handle>value).number.words[0], element)
     return True
+
+
+cdef bint as_index(value, int64_t* index) noexcept:
+    """Whether it is a tensor that holds an integer, and of a type that `index` can stand for."""
+    if not is_number(value):
+        return False
+    cdef Element element = (<Handle>value).element
+    index[0] = wrapped((<Handle>value).number.words[0], element) if element.size <= 8 else 0
+    return is_integer(element) and (element.type != kU8 or index[0] >= 0)
 
 
 cdef inline Handle compared(Op op, ordered a, ordered b):

@@ -20,7 +20,10 @@ from ..kernels.api cimport as_numpy_flags, kF4, kF8, take_float_flags
 from ..run.rebinding cimport may_defer, rebind
 from ..run.record cimport record
 from ..run.writes cimport write_cheaply
-from .operands cimport KINDS, UNUSUAL, WEAK_FLOAT, WEAK_INT, classify, convert, described, view_of
+from .at_once cimport may_run_at_once, step_at_once, step_into
+from .operands cimport (
+    KINDS, UNUSUAL, WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, classify, convert, described, view_of,
+)
 
 from lazytensor._record.loops import NUMPY_UFUNCS, find_loop
 
@@ -63,7 +66,7 @@ cdef Recipe make_recipe(ufunc, tuple kinds, int warn, int key):
     cdef Recipe recipe = Recipe()
     recipe.key = key
     try:
-        loop = find_loop(ufunc, kinds, warn)
+        loop = find_loop(ufunc, warn, None, "same_kind", None, *kinds)
     except TypeError:
         return recipe
     if loop is not None and loop.is_routine:
@@ -74,8 +77,8 @@ cdef Recipe make_recipe(ufunc, tuple kinds, int warn, int key):
 
 
 cdef inline bint is_plain_bound(Operand* bound) noexcept:
-    if not bound.is_known or bound.kind == WEAK_INT:
-        return bound.is_known
+    if not bound.is_known or bound.kind in (WEAK_INT, WEAK_COMPLEX):
+        return bound.kind == WEAK_INT
     if bound.kind == WEAK_FLOAT or bound.element.type == kF8:
         return not isnan(bound.value.f8)
     if bound.element.type == kF4:
@@ -123,6 +126,8 @@ cdef Handle apply(Recipes recipes, first, second=None, third=None):
         return None
     if on_scalars(operation, operands, &result):
         return scalar_of(operation.result, &result)
+    if may_run_at_once() and (done := step_at_once(operation, operands)) is not None:
+        return done
     cdef tuple views = views_for(operation, operands, False)
     return None if views is None else result_of(record(operation, views))
 
@@ -171,6 +176,8 @@ cdef bint apply_into(out, Recipes recipes, first, second=None, third=None) excep
     cdef bint is_cast = operation.result.type != target.element.type
     if is_cast and not kind_of(operation.result) == kind_of(target.element) == c"f":
         return False
+    if not is_cast and step_into(target, operation, operands):
+        return True
     cdef bint waits = target.storage.is_pending and may_defer(target)
     cdef tuple views = views_for(operation, operands, not waits)
     if views is None:

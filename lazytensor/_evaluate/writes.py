@@ -17,7 +17,13 @@ from lazytensor._native.run.evaluate import (
 )
 from lazytensor._native.run.overlap import may_overlap, overlaps_itself
 from lazytensor._native.run.snapshots import CHEAP_COPY_BYTES, snapshot_bytes, snapshots
-from lazytensor._native.run.writes import is_own_memory, readers_of, wait_for_passes, write
+from lazytensor._native.run.writes import (
+    is_own_memory,
+    readers_of,
+    share_cheaply,
+    wait_for_passes,
+    write,
+)
 
 
 def materialize(view: View, order: str = "C") -> Array:
@@ -52,9 +58,9 @@ def _run(view: View, target: View | None, meter: Meter | None, spared: int = 0) 
 
 def share(view: View) -> Array:
     """The view's own memory, which the caller may then write to."""
-    compute(view.storage)
-    if view.writeable:
-        _detach(view)
+    if (array := share_cheaply(view)) is not None:
+        return array
+    _detach(view)
     view.storage.expose()
     return view.as_array()
 

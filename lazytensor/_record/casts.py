@@ -22,7 +22,7 @@ def astype(x: Any, dtype: npt.DTypeLike, casting: Any = "unsafe") -> View:
         raise Unfused
     if casting != "unsafe":
         np.empty(0, source).astype(target, casting=casting)  # For NumPy's error.
-    if source == target:
+    if source == target and source.num == target.num:  # `long` equals `longlong`.
         return view
     warn = warning_flags()
     if warn < 0:

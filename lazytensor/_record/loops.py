@@ -30,14 +30,15 @@ class Loop(NamedTuple):
     is_routine: bool  # Has one output, and is neither a power nor foreign.
 
 
-@lru_cache(maxsize=4096)
+# `long` and `longlong` compare equal, so only their classes keep them apart.
+@lru_cache(maxsize=4096, typed=True)
 def find_loop(
     ufunc: np.ufunc,
-    kinds: tuple[OperandKind, ...],
     warn: int,
-    dtype: np.dtype[Any] | None = None,
-    casting: str = "same_kind",
-    out_dtype: np.dtype[Any] | None = None,
+    dtype: np.dtype[Any] | None,
+    casting: str,
+    out_dtype: np.dtype[Any] | None,
+    *kinds: OperandKind,
 ) -> Loop | None:
     """The loop, or None if NumPy must run the call. Raises NumPy's errors of dtype."""
     given = [kind for kind in kinds if isinstance(kind, np.dtype)]
@@ -69,7 +70,6 @@ def find_loop(
     return Loop(dtypes, outputs, bounded, power, raises, is_foreign, routine)
 
 
-@lru_cache(maxsize=4096)
 def operation_of(
     ufunc: np.ufunc,
     dtypes: tuple[np.dtype[Any], ...],
@@ -80,6 +80,21 @@ def operation_of(
     wording: str | None = None,
 ) -> Operation:
     """The same object for the same call, so that its plans are found again."""
+    codes = "".join([dtype.char for dtype in dtypes])
+    return _operation_of(ufunc, codes, warn, output, has_plain_bounds, exponent, wording)
+
+
+@lru_cache(maxsize=4096)
+def _operation_of(
+    ufunc: np.ufunc,
+    codes: str,
+    warn: int,
+    output: int,
+    has_plain_bounds: bool,
+    exponent: Exponent,
+    wording: str | None,
+) -> Operation:
+    dtypes = tuple(map(np.dtype, codes))
     context = None if foreign.is_numpys(ufunc) else foreign.as_recorded
     is_thread_safe = foreign.is_thread_safe(ufunc)
     return operations.call(

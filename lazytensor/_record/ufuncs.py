@@ -45,10 +45,10 @@ def apply_all(
     kinds: Any = tuple([x.dtype if type(x) is View else type(x) for x in inputs])
     asked = None if dtype is None else np.dtype(dtype)
     try:
-        loop = find_loop(ufunc, kinds, warning_flags(), asked, casting, out_dtype)
+        loop = find_loop(ufunc, warning_flags(), asked, casting, out_dtype, *kinds)
     except TypeError:
         if out_dtype is not None:
-            _check_scalars(find_loop(ufunc, kinds, 0, asked, casting), inputs)
+            _check_scalars(find_loop(ufunc, 0, asked, casting, None, *kinds), inputs)
         raise
     if loop is None or not (loop.is_routine or _can_wait(loop, operands)):
         raise Unfused
@@ -76,7 +76,7 @@ def apply_or_complain(message: str, ufunc: np.ufunc, *operands: View) -> View:
 
 
 def _worded(wording: str, warn: int, ufunc: np.ufunc, operands: tuple[View, ...]) -> View:
-    loop = find_loop(ufunc, tuple([view.dtype for view in operands]), warn)
+    loop = find_loop(ufunc, warn, None, "same_kind", None, *[view.dtype for view in operands])
     if loop is None:
         raise Unfused
     return record(operation_of(ufunc, loop.dtypes, warn, 0, wording=wording), operands)

@@ -24,6 +24,7 @@ from lazytensor._native.graph import (
 from lazytensor._native.run.evaluate import evaluate
 from lazytensor._native.run.rebinding import may_defer, rebind
 from lazytensor._native.tensor.fallback import run_in_numpy
+from lazytensor._native.tensor.indexing import set_by_arrays
 from lazytensor._record import elementwise, views
 from lazytensor._record.casts import astype
 from lazytensor._record.indexing import basic_key, picks_element
@@ -82,32 +83,20 @@ def set_items(tensor: Handle, key: Any, value: Any) -> None:
     target = tensor._view
     _require_writeable("assignment", target)
     basic = basic_key(key)
-    if basic is None and may_defer(target):
-        with suppress(Unfused):
-            if rebind(target, _with_masked(target, key, value)):
-                return
-    if basic is not None:
-        # Narrowed first, so that only the readers of that part need protecting.
-        key = () if picks_element(basic, target) else Ellipsis
-        target = views.index(target, basic)
-        if (
-            key is Ellipsis
-            and np.isscalar(value)
-            and is_numeric(target.dtype)
-            and may_defer(target)
-        ):
-            cell = np.empty((), target.dtype)
-            cell[...] = value
-            value = cell
-        if key is Ellipsis:
-            try:
-                _fill("assignment", target, value, "unsafe")
-                return
-            except Unfused:
-                pass
-    run_in_numpy(operator.setitem, (tensor_of(target), key, value), writes=(0,))
     if basic is None:
-        target.storage.note_origin("assignment by a mask or an index array")
+        with suppress(Unfused):
+            if may_defer(target) and rebind(target, _with_masked(target, key, value)):
+                return
+        set_by_arrays(target, key, value)
+        return
+    # Narrowed first, so that only the readers of that part need protecting.
+    key = () if picks_element(basic, target) else Ellipsis
+    target = views.index(target, basic)
+    if key is Ellipsis:
+        with suppress(Unfused):
+            _fill("assignment", target, value)
+            return
+    run_in_numpy(operator.setitem, (tensor_of(target), key, value), writes=(0,))
 
 
 def _with_masked(target: View, key: Any, value: Any) -> View:
@@ -152,8 +141,13 @@ def copyto(dst: Any, src: Any, casting: str = "same_kind", where: Any = True) ->
     _fill("copyto", target, src, casting)
 
 
-def _fill(call: str, target: View | Array, value: Any, casting: str) -> None:
-    # Scalars and lists have conversion rules of their own, and nothing to fuse.
+def _fill(call: str, target: View | Array, value: Any, casting: str | None = None) -> None:
+    """Without a rule for `casting`, it converts as an assignment does."""
+    if casting is None and np.isscalar(value) and is_numeric(target.dtype) and _may_wait(target):
+        cell = np.empty((), target.dtype)
+        cell[...] = value
+        value = cell
+    # Other scalars and lists have conversion rules of their own, and nothing to fuse.
     if not isinstance(value, np.ndarray | Handle) or getattr(value, "_is_scalar", False):
         raise Unfused
     source = views.aliased(value)
@@ -164,7 +158,7 @@ def _fill(call: str, target: View | Array, value: Any, casting: str) -> None:
     source = source if _may_wait(target) else for_write(source)
     if source.shape != target.shape:
         source = _broadcast_for_assignment(call, source, target.shape)
-    converted = astype(source, target.dtype, casting)
+    converted = astype(source, target.dtype, casting or "unsafe")
     _write(converted, target, consume=converted is not source)
 
 

@@ -7,6 +7,7 @@ import operator
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from itertools import repeat
 from types import ModuleType
 from typing import Any, Literal
 
@@ -183,17 +184,22 @@ class LazyTensor(Conversions, Operators, Methods, is_public=True):
     def __iter__(self) -> Iterator[LazyTensor]:
         if not self._view.ndim:
             raise TypeError("iteration over a 0-d tensor")
-        return self._rows()
+        return (
+            self._pending_elements() if self.ndim == 1 and self._view.is_pending else self._rows()
+        )
 
-    def _rows(self) -> Iterator[LazyTensor]:
+    def _rows(self, start: int = 0) -> Iterator[LazyTensor]:
+        return map(operator.getitem, repeat(self), range(start, len(self)))
+
+    def _pending_elements(self) -> Iterator[LazyTensor]:
         view, done = self._view, 0
-        if view.ndim == 1 and view.is_pending and view.dtype.names is None:
+        if view.is_pending and view.dtype.names is None:
             values = tensor_of(constant(peek(view)))  # One pass, instead of one for each element.
             # Nothing can be written to it before it has been computed.
             while view.is_pending and done < len(self):
                 yield values[done]
                 done += 1
-        yield from map(self.__getitem__, range(done, len(self)))
+        yield from self._rows(done)
 
     def __contains__(self, value: Any) -> bool:
         return bool(np.any(self == value))

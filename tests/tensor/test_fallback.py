@@ -110,3 +110,46 @@ def test_an_ndarray_or_a_numpy_scalar_on_the_left_stays_lazy():
     for left in [np.arange(2), np.float64(3), [1, 2]]:
         assert "pending" in repr(left - x)
         assert_same_bits(left - x, left - np.ones(2, np.float32))
+
+
+@pytest.mark.parametrize("is_pending", [False, True])
+def test_a_record_picked_by_arrays_aliases_its_array(is_pending):
+    def program(x):
+        x = np.concatenate([x, x]) if is_pending else x
+        record = x[np.array(1), np.array(2)]
+        row = record[None]
+        x["a"][1, 2] = 5
+        row["b"] = 7
+        return np.concatenate([x.ravel(), row, record[None]])
+
+    a = np.zeros((2, 3), [("a", "i4"), ("b", "f4")])
+    assert_same_bits(program(lt.asarray(a.copy())), program(a))
+
+
+class Pair(tuple):
+    __slots__ = ()
+
+    def __new__(cls, first, second):
+        return super().__new__(cls, (first, second))
+
+
+class Row(list):
+    pass
+
+
+@pytest.mark.parametrize("group", [Pair, lambda *items: Row(items)])
+def test_tensors_in_a_subclass_of_tuple_or_list(group):
+    a = np.arange(3.0)
+    items = group(lt.asarray(a), lt.asarray(a) + 1)
+    assert_same_bits(np.column_stack(items), np.column_stack([a, a + 1]))
+    assert isinstance(items[0], lt.LazyTensor)
+    arrays = lt.materialize(items)
+    assert type(arrays) is type(items)
+    assert_same_bits(arrays[1], a + 1)
+
+
+def test_a_list_that_holds_itself_is_an_error():
+    items = [lt.asarray(np.ones(3))]
+    items.append(items)
+    with pytest.raises(RecursionError):
+        np.column_stack(items)

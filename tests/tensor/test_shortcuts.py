@@ -466,3 +466,45 @@ def test_a_short_gather(a, dtype, data):
     key = np.array(picks, int).astype(dtype)
     check(operator.getitem, a, key)
     check(lambda x, k: np.where(True, x, x)[::-1][k[::-1]], a, key)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "c8", "c16", ">c8"])
+@pytest.mark.parametrize(
+    "code",
+    snippets("""
+        x.ravel() | x.T.ravel() | x[:0].ravel() | x[1, 2, ...].ravel() | np.ravel(x, "F")
+        x.swapaxes(0, -1) | x.swapaxes(0, 2) | np.swapaxes(x, 0, axis2=1) | x[:1].squeeze()
+        np.squeeze(x[:1, :1], axis=1) | x.squeeze(0) | x.real | np.imag(x.T) | x[:0].imag
+        np.subtract.outer(x[0], x.T)
+    """),
+)
+def test_views_and_what_they_alias(code, dtype):
+    a = np.arange(12, dtype="f8").view("c16").reshape(2, 3)
+    a = (a if "c" in dtype else a.real).astype(dtype)
+    check(lambda x: eval(code), a)
+    check(lambda x: eval(code, {"np": np, "x": x + 1}), a)
+    if a.dtype.isnative:
+        check_write(lambda x: eval(code).__setitem__(..., 7), a)
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1", "i8", "u8", "?", "f8"])
+def test_an_element_as_an_index(dtype):
+    a = np.arange(300.0).reshape(150, 2)
+    for index in [*edge_values(dtype)[:12], *np.array([-1, 1, 149, 150]).astype(dtype)]:
+        check(lambda x, i: x[i, 1], a, index)
+        check_write(lambda x, i: x.__setitem__((i, 1), 5), a.copy(), index)
+
+
+@pytest.mark.parametrize(
+    "code",
+    snippets("""
+        x + x | -x | x * 2 | x // x | x ** 2 | x ** 3 | np.add(x, [1], casting="safe") | x.sum()
+        np.add(x, x, dtype=x.dtype) | np.divmod(x, x)[1] | x[0] + x[1] | np.where(x, x, x)
+        x.astype("l", order="C") | x.astype("q", order="C") | x.astype("L") | np.maximum(x, 1)
+    """),
+)
+def test_long_and_long_long_stay_apart(code):
+    for char in "lqLQql":
+        a = np.arange(1, 4, dtype=char)
+        got, expected = (eval(code, {"np": np, "x": x}) for x in (lt.asarray(a), a))
+        assert np.asarray(got).dtype.char == expected.dtype.char

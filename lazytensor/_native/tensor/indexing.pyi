@@ -1,1 +1,3 @@
-# Only other compiled modules use this one.
+from lazytensor._native.graph.nodes import View
+
+def set_by_arrays(view: View, key: object, value: object) -> int: ...
