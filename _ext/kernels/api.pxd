@@ -10,8 +10,8 @@ cdef extern from "kernels/operations.h" namespace "lt" nogil:
 
     # The rows that the planner has rules for. It finds the rest by name.
     enum Op:
-        kNoOp, kAdd, kSubtract, kMultiply, kDivide, kNegative, kAbsolute
-        kMaximum, kMinimum, kAtLeast, kAtMost, kClip
+        kNoOp, kAdd, kSubtract, kMultiply, kDivide, kSquare, kNegative, kAbsolute
+        kMaximum, kMinimum, kAtLeast, kAtMost, kClip, kFloorDivide, kRemainder
         kEqual, kNotEqual, kLess, kLessEqual, kGreater, kGreaterEqual, kWhere
         kToBool, kToInt32, kToHalf, kToSingle, kToDouble, kWiden, kNarrow, kLowBytes, kReinterpret
         kShiftTowardZero, kBy255TowardZero, kLoad, kLoadAsInt32, kStore, kFinish, kNoteFlags

@@ -11,7 +11,8 @@ namespace lt::LT_ISA {
 namespace {
 
 StepKernel find_step(Op op, Type type, size_t width) {
-  for (auto find : {find_transfer, find_arithmetic, find_cast, find_pixel, find_shift})
+  for (auto find :
+       {find_transfer, find_arithmetic, find_cast, find_division, find_pixel, find_shift})
     if (StepKernel kernel = find(op, type, width)) return kernel;
   return nullptr;
 }

@@ -13,6 +13,7 @@ StripKernel find_strips(size_t cell);
 StepKernel find_transfer(Op op, Type type, size_t width);
 StepKernel find_arithmetic(Op op, Type type, size_t width);
 StepKernel find_cast(Op op, Type type, size_t width);
+StepKernel find_division(Op op, Type type, size_t width);
 StepKernel find_pixel(Op op, Type type, size_t width);
 StepKernel find_shift(Op op, Type type, size_t width);
 StepKernel find_pair(Op first, Op second, Type type);

@@ -35,7 +35,8 @@ constexpr int kLoopCost = 8;  // What an element of a loop costs, in register st
 
 // A row gives: the name, which is NumPy's if it is a ufunc; the number of inputs; the types of
 // input for which it is a register step; the operation that takes its two inputs the other way
-// round, which is itself if it commutes; its cost; and the flags that it reports on floats.
+// round, which is itself if it commutes; its cost; and the flags that it reports. On
+// integers only division reports any, and it is a step only by an immediate.
 // clang-format off
 #define LT_OPERATIONS(X)                                                                          \
   X(kNoOp,            "",                 0, 0,                  kNoOp,          0, 0)            \
@@ -77,6 +78,8 @@ constexpr int kLoopCost = 8;  // What an element of a loop costs, in register st
   X(kIsFinite,        "isfinite",         1, kFloats,            kNoOp,          1, 0)            \
   X(kLeftShift,       "left_shift",       2, kIntegers,          kNoOp,          1, 0)            \
   X(kRightShift,      "right_shift",      2, kIntegers,          kNoOp,          1, 0)            \
+  X(kFloorDivide,     "floor_divide",     2, kIntegers,          kNoOp,  kLoopCost, kAllFlags)    \
+  X(kRemainder,       "remainder",        2, kIntegers,          kNoOp,  kLoopCost, kAllFlags)    \
   X(kWhere,           "where",            3, kFitsRegisters,     kNoOp,          1, 0)            \
   /* Casts between neighbouring types. The planner strings them together. */                      \
   X(kToBool,          "to_b1",            1, kBools | kReals,    kNoOp,          1, 0)            \

@@ -195,7 +195,7 @@ cdef class Coder:
                 if instruction.arg_count > 2:
                     draft.step.second = self.lives[instruction.args[2]].place
             self.merge_widening_load()
-            if instruction.op != kReinterpret and c"f" in (
+            if instruction.event or instruction.op != kReinterpret and c"f" in (
                 kind_of(source), kind_of(instruction.element)
             ):
                 draft = self.draft(kNoteFlags, kU1, 0)

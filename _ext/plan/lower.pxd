@@ -25,6 +25,7 @@ cdef class Lowering:
     cdef int swap(self, int value) except -1
     cdef int ufunc(self, Operation operation, int* args) except -1
     cdef int in_registers(self, Operation operation, int* args) except -2
+    cdef int divide_integers(self, Op op, Element element, int dividend, int divisor) except -2
     cdef int pixel(self, Operation operation, int* args) except -1
     cdef int fold(self, Operation operation, int terms, bint is_one_sweep, Port* port) except -1
     cdef int small_integers(self, int value) noexcept

@@ -8,8 +8,9 @@ from ..graph.elements cimport is_integer, is_same, kind_of, native, type_named
 from ..graph.operations cimport FULL, PIXEL, UFUNC, WHERE
 from ..kernels.api cimport (
     LoopParams, kAdd, kAtLeast, kAtMost, kB1, kBy255TowardZero, kC16, kCastLoop, kClip, kEqual, kF2,
-    kF4, kF8, kField, kGreaterEqual, kMaximum, kMinimum, kOperations, kPixelLoop, kReinterpret,
-    kShiftTowardZero, kSwapBytes, kToDouble, kToSingle, kU1, kUfuncLoop, kWhere, kWiden,
+    kF4, kF8, kField, kFloorDivide, kGreaterEqual, kMaximum, kMinimum, kMultiply, kOperations,
+    kPixelLoop, kReinterpret, kRemainder, kShiftTowardZero, kSquare, kSwapBytes, kToDouble,
+    kToSingle, kU1, kUfuncLoop, kWhere, kWiden,
 )
 from ..runtime._lazytensor_engine cimport cast_loop_for, loop_for
 from .casts cimport has_cast_steps, has_step, next_cast_step
@@ -138,6 +139,10 @@ cdef class Lowering:
             return self.emit(kAtMost if is_bounded else kMinimum, result, first, args[2])
         if is_bounded and op in (kMaximum, kMinimum):
             return self.emit(kAtLeast if op == kMaximum else kAtMost, result, first, second)
+        if op in (kFloorDivide, kRemainder):
+            return self.divide_integers(op, result, first, second)
+        if op == kMultiply and first == second and has_step(kSquare, source):
+            return self.emit(kSquare, result, first)
         if has_step(op, source):
             return self.emit(op, result, first, second)
         if source.type != kF2 or not (compares or kOperations[<int>op].flags):
@@ -150,6 +155,14 @@ cdef class Lowering:
         if compares:
             return self.emit(op, result, first, second)
         return self.cast(self.emit(op, single, first, second), result)
+
+    cdef int divide_integers(self, Op op, Element element, int dividend, int divisor) except -2:
+        cdef int immediate = divisor - self.phase.input_count
+        if not (has_step(op, element) and 0 <= immediate < self.phase.immediates.size()):
+            return NOT_IN_REGISTERS
+        cdef int value = self.emit(op, element, dividend, divisor)
+        self.last().event = self.event
+        return value
 
     cdef int pixel(self, Operation operation, int* args) except -1:
         cdef LoopParams* scale = &operation.scale

@@ -31,6 +31,8 @@ using Ring = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
 #define UNARY(name, Out, expression) cases.push_back({name, type, {kAny<T>}, AGREES(Out, expression)})
 #define BINARY(name, Out, expression) cases.push_back({name, type, {kAny<T>, kAny<T>}, AGREES(Out, expression)})
 
+Exact floored_quotient(Exact a, Exact b) { return b ? a / b - (a % b && (a < 0) != (b < 0)) : 0; }
+
 template <class T>
 void add_where(std::vector<StepCase>& cases, const char* type) {
   cases.push_back({"where", type, {kAny<uint8_t>, kAny<T>, kAny<T>}, sizeof(T),
@@ -61,6 +63,9 @@ void add_arithmetic(std::vector<StepCase>& cases) {
     UNARY("absolute", T, std::fabs(a));
     UNARY("sqrt", T, std::sqrt(a));
     BINARY("divide", T, a / b);
+    // Moderate numbers, which are divided by products.
+    constexpr Column moderate = {sizeof(T), [](char* to) { put(to, 0, std::ldexp(T(int64_t(random_bits()) >> below(64)), -int(below(40)))); }};
+    BINARY("divide", T, a / b), cases.back().inputs = {moderate, moderate}, cases.back().takes_splat = true;
     BINARY("rdivide", T, b / a);
     UNARY("rint", T, std::nearbyint(a));
     UNARY("floor", T, std::floor(a));
@@ -79,6 +84,10 @@ void add_arithmetic(std::vector<StepCase>& cases) {
     BINARY("bitwise_or", T, x | y);
     BINARY("bitwise_xor", T, x ^ y);
     constexpr uint64_t bits = 8 * sizeof(T);
+    for (Column divisors : {kAny<T>, Column{sizeof(T), [](char* to) { put(to, 0, T(T(random_bits()) >> below(bits))); }}}) {
+      BINARY("floor_divide", T, floored_quotient(a, b)), cases.back().inputs[1] = divisors, cases.back().takes_splat = true;
+      BINARY("remainder", T, b ? a - floored_quotient(a, b) * b : 0), cases.back().inputs[1] = divisors, cases.back().takes_splat = true;
+    }
     for (Column counts : {kAny<T>, Column{sizeof(T), [](char* to) { put(to, 0, T(below(bits + 4) - 2)); }}}) {
       BINARY("left_shift", T, y < bits ? x << y : 0), cases.back().inputs[1] = counts;
       BINARY("right_shift", T, y < bits ? a >> y : a > 0 || a == 0 ? 0 : -1), cases.back().inputs[1] = counts;

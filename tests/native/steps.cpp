@@ -25,7 +25,7 @@ lt::Step transfer(const lt::KernelSet& kernels, const char* name, uint32_t slot,
 void check_row(const lt::KernelSet& kernels, const StepCase& test, size_t width, size_t count, bool at_end) {
   static Fenced buffers[kSlots], spare;
   const bool stream = below(2), stores = below(2);
-  const int splats = below(2) ? below(8) : 0;  // A bit for each input.
+  const int splats = (below(2) ? below(8) : 0) | test.takes_splat << 1;  // A bit for each input.
   begin_case("%s %s(%s), params %d %d, width %zu, count %zu, stream %d, splat %d", kernels.name, test.name.c_str(),
              test.type.c_str(), test.params[0], test.params[1], width, count, stream, splats);
   char* slots[kSlots] = {};

@@ -20,6 +20,7 @@ struct StepCase {
   int32_t params[2] = {0, 0};
   bool loads_itself = false;
   bool is_optional = false;
+  bool takes_splat = false;  // Its operand is always one.
   bool is_quiet = false;  // Raises no floating-point flag, whatever the input.
 };
 

@@ -1,7 +1,8 @@
-// The primitives of portable.h for AVX2, and float16 by F16C.
+// The primitives of portable.h for AVX2, float16 by F16C, and FMA.
 #pragma once
 
 #define LT_VECTOR_BYTES 32
+#define LT_HAS_FMA
 #define LT_HAS_HALF
 #include "x86.h"
 
@@ -39,6 +40,21 @@ LT_INLINE Vec<T> round_to_whole(Vec<T> value) {
 
 LT_INLINE Vec<uint16_t> high_product(Vec<uint16_t> value, uint16_t factor) {
   return (Vec<uint16_t>)_mm256_mulhi_epu16((__m256i)value, (__m256i)broadcast(factor));
+}
+
+LT_INLINE Vec<uint64_t> wide_product(Vec<uint64_t> a, Vec<uint64_t> b) {
+  return (Vec<uint64_t>)_mm256_mul_epu32((__m256i)a, (__m256i)b);
+}
+
+// a * b + c, rounded once.
+template <class V>
+LT_INLINE V multiply_add(V a, V b, V c) {
+  if constexpr (sizeof(a[0]) == 4) return _mm256_fmadd_ps(a, b, c);
+  else return _mm256_fmadd_pd(a, b, c);
+}
+
+LT_INLINE bool is_zero(Bytes value) {
+  return _mm256_testz_si256((__m256i)value, (__m256i)value);
 }
 
 template <class From>

@@ -21,6 +21,7 @@ using portable::narrow;
 using portable::pick;
 using portable::stream;
 using portable::stream_fence;
+using portable::wide_product;
 using portable::widen;
 
 LT_INLINE Bytes shuffle_bytes(Bytes value, Bytes mask) {

@@ -49,6 +49,11 @@ LT_INLINE Vec<uint16_t> high_product(Vec<uint16_t> value, uint16_t factor) {
   return (Vec<uint16_t>)((pairs & 0xFFFF) * factor >> 16 | ((pairs >> 16) * factor & 0xFFFF0000));
 }
 
+// The products of the lower halves.
+LT_INLINE Vec<uint64_t> wide_product(Vec<uint64_t> a, Vec<uint64_t> b) {
+  return (a & 0xFFFFFFFF) * (b & 0xFFFFFFFF);
+}
+
 // a > b ? a : b and a < b ? a : b, so b where either is NaN.
 template <bool Greater, class V>
 LT_INLINE V pick(V a, V b) {

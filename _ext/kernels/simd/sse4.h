@@ -38,6 +38,10 @@ LT_INLINE Vec<uint16_t> high_product(Vec<uint16_t> value, uint16_t factor) {
   return (Vec<uint16_t>)_mm_mulhi_epu16((__m128i)value, (__m128i)broadcast(factor));
 }
 
+LT_INLINE Vec<uint64_t> wide_product(Vec<uint64_t> a, Vec<uint64_t> b) {
+  return (Vec<uint64_t>)_mm_mul_epu32((__m128i)a, (__m128i)b);
+}
+
 template <class From>
 LT_INLINE Bytes load_as_int32(const char* from) {
   const __m128i few = load_low<kVector / 4 * sizeof(From)>(from);

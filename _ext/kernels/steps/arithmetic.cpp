@@ -6,8 +6,6 @@ namespace lt::LT_ISA {
 namespace {
 
 LT_OPERATOR(SubtractFrom, b - a);
-LT_OPERATOR(Divide, a / b);
-LT_OPERATOR(DivideInto, b / a);
 LT_OPERATOR(AtLeast, pick<true>(b, a));  // For bounds that are known not to be NaN.
 LT_OPERATOR(AtMost, pick<false>(b, a));
 LT_OPERATOR(BitAnd, a& b);
@@ -130,8 +128,6 @@ StepKernel find_numeric(Op op, size_t width) {
   LT_STEP(kGreaterEqual, Test<Binary<GreaterEqual, T>, size>);
   LT_STEP(kToBool, Test<Unary<IsNonzero, W>, size>);
   LT_STEP(kWhere, Where<size>);
-  LT_STEP(kDivide, Binary<Divide, T>);
-  LT_STEP(kDivideInto, Binary<DivideInto, T>);
   LT_STEP(kSquareRoot, Unary<SquareRoot<T>, T>);
   LT_STEP(kRint, Unary<Round<kRint, T>, T>);
   LT_STEP(kFloor, Unary<Round<kFloor, T>, T>);
