@@ -6,6 +6,7 @@ BIN := $(VENV)/bin
 # Extra arguments for pytest or the benchmark, as in `make test ARGS="-k transpose"`.
 ARGS ?=
 PHOTO ?=
+CPP_FILES = $(shell find _ext tests/native -name '*.cpp' -o -name '*.h')
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
@@ -30,11 +31,13 @@ lint: install $(VENV)/.group-lint ## Check style and types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	PATH="$(abspath $(BIN)):$$PATH" cython-lint $$(find _ext -name '*.pyx' -o -name '*.pxd')
+	$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
 	$(BIN)/mypy
 
-format: $(VENV)/.group-lint ## Sort imports and format the Python code
+format: $(VENV)/.group-lint ## Sort imports, and format the Python and the C++
 	$(BIN)/ruff check --select I --fix .
 	$(BIN)/ruff format .
+	$(BIN)/clang-format -i $(CPP_FILES)
 
 bench: install $(VENV)/.group-peers ## Time lazytensor and its peers (downloads PyTorch and JAX)
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -1,7 +1,14 @@
 cpp = meson.get_compiler('cpp')
+least = {'gcc': '11', 'clang': '14'}.get(cpp.get_id(), '0')
+if cpp.get_argument_syntax() != 'gcc' or cpp.version().version_compare('<' + least)
+  error(
+    'lazytensor needs GCC 11 or Clang 14 or newer, and found', cpp.get_id(), cpp.version() + '.',
+    'Name another compiler in CXX.',
+  )
+endif
 
-# Results must have NumPy's bits: no contraction to FMA.
-exact_args = ['-ffp-contract=off', '-fno-math-errno', '-fno-strict-aliasing']
+# Results must have NumPy's bits and warnings: no contraction to FMA, and no speculated arithmetic.
+exact_args = ['-ffp-contract=off', '-ftrapping-math', '-fno-math-errno', '-fno-strict-aliasing']
 exact_args += cpp.get_supported_arguments('-Wno-psabi')
 if get_option('boundscheck')
   exact_args += '-D_GLIBCXX_ASSERTIONS'

@@ -15,9 +15,10 @@ constexpr size_t kMaxVector = 64;
 constexpr size_t kRegisters = 8;  // What the x86-64 and AArch64 ABIs pass in vector registers.
 constexpr size_t kMaxBlock = kRegisters * kMaxVector;
 constexpr int kMaxShuffleTerms = 16, kMaxPermuteTerms = 8;
-constexpr size_t kMaxStrip = 64;  // In rows.
+constexpr size_t kMaxStrip = 128;  // In rows.
 constexpr size_t kStreams = 4;  // Memory answers sooner when it is asked for several pages at once.
 constexpr size_t kWholeRate = 256;
+constexpr size_t kMaxTails = 512;
 
 enum Rounding { kTowardZero, kHalfUp, kHalfEven };
 
@@ -39,6 +40,23 @@ struct Lookahead {
   Bundle current;
   size_t rate, owed, ticks;
 };
+
+// The partial lines in which the streamed runs of a tile ended, held back in the hope that the next
+// run, or the same run of the next tile, continues them.
+struct Tails {
+  size_t next, count;                 // `next` is reset for each tile.
+  char* ends[kMaxTails];              // Nothing is held for one that is on a line.
+  char bytes[kMaxTails][kCacheLine];  // Those before each end.
+};
+
+// Starts fetching the lines that a later run will write in part. Static, like all code in a set.
+static inline void prefetch_partial_lines(const Tails& tails, size_t ahead, char* to, size_t size) {
+  const size_t number = tails.next + ahead;
+  if (number < tails.count && tails.ends[number] == to) return;
+  const char* end = number < tails.count ? tails.ends[number] : number < kMaxTails ? to : to + size;
+  if (uintptr_t(to) % kCacheLine) __builtin_prefetch(to, 1);
+  if (uintptr_t(end) % kCacheLine) __builtin_prefetch(end, 1);
+}
 
 // Some bytes of an output vector: where they lie in a load, or 0x80 for those that do not. There is
 // a load for each lane, except that a vector of 64 bytes has one, of only the bytes in `loaded`.
@@ -76,6 +94,7 @@ struct Move {
   Offsets row_step;
 };
 using MoveKernel = void (*)(const Move&, const char* src, char* dst, Lookahead*);
+using StreamKernel = void (*)(const Move&, const char* src, char* dst, Lookahead*, Tails*);
 // Does `count` destination rows at a time, and `spare` holds an aligned line for each.
 using StripKernel = void (*)(const Move&, const char* src, char* dst, char* spare);
 
@@ -125,7 +144,8 @@ struct KernelSet {
   // A set with vectors of 32 bytes at most, which may be this one. Its shorter blocks suit short
   // rows, and it does the moves that a wider set has no look-up for.
   const KernelSet* narrow;
-  MoveKernel (*find_cells)(size_t cell, bool listed, bool stream);
+  StreamKernel stream_runs;  // For cells of a line or more.
+  MoveKernel (*find_cells)(size_t cell, bool listed);
   MoveKernel (*find_fill)(size_t cell, size_t count);
   MoveKernel (*find_transpose)(size_t cell, size_t src_rows, size_t dst_rows);
   MoveKernel (*find_shuffle)(int terms, bool down);  // `down` suits many short rows.
@@ -134,10 +154,11 @@ struct KernelSet {
   // Does a step and the next, in a chain as wide as the type. It stands in for the first's kernel.
   StepKernel (*find_pair)(Op first, Op second, Type);
   Reducer (*find_reducer)(Op, Type term, Type total);
-  void (*run_chain)(const Chain&, char** slots, size_t count, bool stream);
+  // With `Tails`, the last step writes past the cache.
+  void (*run_chain)(const Chain&, char** slots, size_t count, Tails*);
   // For fewer elements than a block. `spare` holds kMaxBlock bytes and a pointer for each slot.
   void (*run_short_chain)(const Chain&, char** slots, size_t slot_count, size_t count, char* spare);
-  void (*finish_streaming)();
+  void (*finish_streaming)(Tails*);  // Writes what they hold, and orders the streamed stores.
 };
 
 }  // namespace lt

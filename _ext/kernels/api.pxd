@@ -53,6 +53,9 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
         const Bundle* last
         size_t rate, ticks
 
+    cdef struct Tails:
+        size_t next, count
+
     cdef struct StepOperand:
         uint32_t slot
         uint16_t scale
@@ -83,9 +86,9 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
         StepKernel (*find_step)(Op, Type, size_t) noexcept nogil
         StepKernel (*find_pair)(Op, Op, Type) noexcept nogil
         Reducer (*find_reducer)(Op, Type, Type) noexcept nogil
-        void (*run_chain)(const Chain&, char**, size_t, bint) noexcept nogil
+        void (*run_chain)(const Chain&, char**, size_t, Tails*) noexcept nogil
         void (*run_short_chain)(const Chain&, char**, size_t, size_t, char*) noexcept nogil
-        void (*finish_streaming)() noexcept nogil
+        void (*finish_streaming)(Tails*) noexcept nogil
 
 
 cdef extern from "runtime/move_plan.h" namespace "lt" nogil:
@@ -95,9 +98,14 @@ cdef extern from "runtime/move_plan.h" namespace "lt" nogil:
     cdef struct Reach:
         ptrdiff_t low, high
 
+    cdef struct MoveState:
+        Lookahead* lookahead
+        Tails* tails
+        char* spare
+
     cdef cppclass MovePlan:
         MovePlan(const KernelSet&, const Axis*, size_t, size_t, bint) except +
-        void run(const char*, char*, Lookahead*, char*)
+        void run(const char*, char*, const MoveState&)
         size_t spare_bytes()
         const char* name()
         size_t cell()

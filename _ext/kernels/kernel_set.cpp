@@ -17,17 +17,15 @@ StepKernel find_step(Op op, Type type, size_t width) {
   return nullptr;
 }
 
-void finish_streaming() { stream_fence(); }
-
 }  // namespace
 
 // clang-format off
 extern const KernelSet kernel_set = {
     LT_NAME(LT_ISA), kVector,
 #if LT_VECTOR_BYTES == 64
-    &avx2::kernel_set, nullptr, nullptr, find_transpose, find_shuffle, find_strips,
+    &avx2::kernel_set, stream_runs, nullptr, nullptr, find_transpose, find_shuffle, find_strips,
 #else
-    &kernel_set, find_cells, find_fill, find_transpose, find_shuffle,
+    &kernel_set, stream_runs, find_cells, find_fill, find_transpose, find_shuffle,
     [](size_t) { return StripKernel{}; },
 #endif
     find_step, find_pair, find_reducer, run_chain, run_short_chain, finish_streaming,

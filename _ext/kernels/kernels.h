@@ -5,7 +5,9 @@
 
 namespace lt::LT_ISA {
 
-MoveKernel find_cells(size_t cell, bool listed, bool stream);
+void stream_runs(const Move& move, const char* src, char* dst, Lookahead* lookahead, Tails* tails);
+void finish_streaming(Tails* tails);
+MoveKernel find_cells(size_t cell, bool listed);
 MoveKernel find_fill(size_t cell, size_t count);
 MoveKernel find_shuffle(int terms, bool down);
 MoveKernel find_transpose(size_t cell, size_t src_rows, size_t dst_rows);
@@ -18,7 +20,7 @@ StepKernel find_pixel(Op op, Type type, size_t width);
 StepKernel find_shift(Op op, Type type, size_t width);
 StepKernel find_pair(Op first, Op second, Type type);
 Reducer find_reducer(Op op, Type type, Type total);
-void run_chain(const Chain& chain, char** slots, size_t count, bool stream);
+void run_chain(const Chain& chain, char** slots, size_t count, Tails* tails);
 void run_short_chain(const Chain& chain, char** slots, size_t slot_count, size_t count,
                      char* spare);
 

@@ -2,7 +2,7 @@
 
 # The x86-64 baseline is x86-64-v2, as NumPy's is: SSE2 alone has no byte shuffle.
 if host_machine.cpu_family() == 'x86_64'
-  isas = {'baseline': ['-msse4.2'], 'avx2': ['-mavx2', '-mf16c', '-mfma']}
+  isas = {'baseline': ['-msse4.2'], 'avx2': ['-mavx2', '-mf16c']}
   isas += {'avx512': ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mbmi2']}
 elif host_machine.cpu_family() == 'aarch64'
   isas = {'baseline': ['-DLT_PORTABLE'], 'neon': []}
@@ -14,6 +14,7 @@ kernel_sources = files(
   'folds/fold.cpp',
   'kernel_set.cpp',
   'moves/shuffle.cpp',
+  'moves/stream.cpp',
   'steps/arithmetic.cpp',
   'steps/casts.cpp',
   'steps/chain.cpp',

@@ -17,3 +17,4 @@ cdef inline int dense_rank(Ints& extents, Ints& strides, int64_t size, Ints* axe
 
 cdef int arrange(Space& space, bint is_copy, Ints& shifts) except -1
 cdef void group_for_folding(Space& space, int totals) noexcept
+cdef bint is_outer_product(Space& space) noexcept

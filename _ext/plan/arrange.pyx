@@ -1,9 +1,10 @@
 """Puts the axes of a pass in the order in which its tiles are computed, fastest first."""
 
 from ..graph.layout cimport distinct_in, magnitude, size_of
+from ..kernels.api cimport kCacheLine
 from .boxes cimport collapse
 from .structure cimport Operand
-from .tuning cimport MAX_OPERANDS
+from .tuning cimport MAX_OPERANDS, SHORT_ROW
 
 
 cdef int arrange(Space& space, bint is_copy, Ints& shifts) except -1:
@@ -101,6 +102,14 @@ cdef void find_leader(Space& space, Ints& leader) noexcept:
         leader[axis] = leader[axis] or <int64_t>1 << 62
 
 
+cdef bint is_outer_product(Space& space) noexcept:
+    """Whether every source is read many times over, as in the distances between two sets."""
+    for k in range(space.source_count):
+        if distinct_in(space.shape, space.operands[k].strides) > size_of(space.shape) // 32:
+            return False
+    return True
+
+
 cdef void group_for_folding(Space& space, int totals) noexcept:
     """Orders the axes as kept, folded, kept, by the operand that takes some totals."""
     cdef Operand* out = &space.operands[totals]
@@ -116,7 +125,8 @@ cdef void group_for_folding(Space& space, int totals) noexcept:
         else:
             order.push_back(axis)
         group_bytes *= space.shape[axis]
-    if group_bytes < (512 if order.size() else 64):  # Too short to fold one at a time.
+    # Short groups are not folded one at a time. An outer product would repeat each to fill a row.
+    if group_bytes < (SHORT_ROW if order.size() or is_outer_product(space) else kCacheLine):
         for axis in outer:
             order.push_back(axis)
         outer.resize(0)

@@ -141,7 +141,8 @@ cdef class Router:
             first = self.move(distinct, source, staged, size, False)
             if not goes_by_cells(first):
                 second = self.move(extents, staged, to, size, False)
-                if not goes_by_cells(second):
+                # Whole pixels are quicker to copy one by one than their channels.
+                if not goes_by_cells(second) or second.cell() >= 3 * access.first.cell():
                     access.first, access.second, access.relay = first, second, relay
                     self.scratch = scratch
                     return 0

@@ -4,9 +4,9 @@ cimport cython
 from libc.stdint cimport int64_t, uint64_t
 from libcpp.vector cimport vector
 
-from ..graph.layout cimport Ints, ceil_divide, product_of, size_of
+from ..graph.layout cimport Ints, ceil_divide, distinct_in, order_by_stride, product_of, size_of
 from ..kernels.api cimport kCacheLine, kStreams
-from .arrange cimport arrange, dense_rank, group_for_folding
+from .arrange cimport arrange, dense_rank, group_for_folding, is_outer_product
 from .code cimport code_for
 from .route cimport Router, take
 from .structure cimport Access, Carried, Code, Operand, Phase, Port, Routine
@@ -156,16 +156,32 @@ cdef class Builder:
             self.schedule.homes.push_back(size)
         return 0
 
+    cdef void order_grid(self, Ints& order) noexcept:
+        """A tile continues the streamed runs of the last, or shares a gathered source with it."""
+        cdef Operand* operand = &self.space.operands[self.space.source_count]
+        if operand.streams and not self.program.folds:
+            order_by_stride(operand.strides, order)
+        elif self.space.first_folded > 1 and is_outer_product(self.space[0]):
+            order.push_back(1)
+        for axis in range(self.space.shape.size()):
+            for known in order:
+                if known == axis:
+                    break
+            else:
+                order.push_back(axis)
+
     cdef int make_grid(self, vector[Ints]& shapes) except -1:
         """The folded axes go first, so that the tiles of one total follow one another."""
         cdef Schedule schedule = self.schedule
         cdef int rank = self.space.shape.size(), axis
         cdef int in_memory = self.space.source_count + self.space.sink_count
         cdef int64_t extent, rest
+        cdef Ints order
         shapes.push_back(schedule.tile)
         schedule.folded_tiles = schedule.segment_tiles = schedule.segments = 1
+        self.order_grid(order)
         for turn in range(2 * rank):
-            axis = turn % rank
+            axis = order[turn % rank]
             extent = schedule.tile[axis]
             if self.is_folded(axis) != (turn < rank) or extent == self.space.shape[axis]:
                 continue
@@ -276,8 +292,8 @@ cdef class Builder:
         # The hardware keeps up with plain streams by itself, on some CPUs only with several.
         is_plain &= streams >= kStreams or not gains_from_fetching_streams()
         fetches = not (is_plain or self.uses_strips) and self.schedule.counts.size() > 0
-        for port in range(phase.input_count if fetches else 0):
-            if not (self.operand_at(routine, port).is_cached or self.is_read_before(number, port)):
+        for port in range(phase.ports.size() if fetches else 0):
+            if self.waits_for_memory(number, port):
                 router.fetch_ahead(routine.accesses[port], self.operand_at(routine, port)[0])
         self.schedule.scratch_bytes = max(self.schedule.scratch_bytes, router.scratch)
         self.schedule.size += sizeof(Routine) + routine.accesses.size() * sizeof(Access)
@@ -286,13 +302,20 @@ cdef class Builder:
     cdef inline Operand* operand_at(self, Routine* routine, int port) noexcept:
         return &self.space.operands[routine.phase.ports[port].operand]
 
-    cdef bint is_read_before(self, int phase, int port) noexcept:
-        cdef Port other
+    cdef bint waits_for_memory(self, int phase, int number) noexcept:
+        """A large source does when it is first read, and so does an output that is not streamed."""
+        cdef Port other, port = self.program.phases[phase].ports[number]
+        cdef Operand* operand = &self.space.operands[port.operand]
+        if number >= self.program.phases[phase].input_count:
+            return not (operand.streams or port.reducer.fold) and operand.woven and (
+                port.operand < self.space.source_count + self.space.sink_count
+                and distinct_in(self.space.shape, operand.strides) * operand.size > tuning.l2
+            )
         for earlier in range(phase):
             for other in self.program.phases[earlier].ports:
-                if other.operand == self.program.phases[phase].ports[port].operand:
-                    return True
-        return False
+                if other.operand == port.operand:
+                    return False
+        return not operand.is_cached
 
     cdef int route_input(self, Routine* routine, int port) except -1:
         cdef Router router = self.router

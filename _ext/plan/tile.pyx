@@ -5,7 +5,7 @@ from libcpp.vector cimport vector
 
 from ..graph.layout cimport ceil_divide, distinct_in, magnitude, order_by_stride, size_of
 from ..kernels.api cimport kCacheLine
-from .arrange cimport dense_rank
+from .arrange cimport dense_rank, is_outer_product
 from .structure cimport Operand
 from .tuning cimport LONG_RUN, MOST_RAGGED, MOST_SCRATCH, SHORT_AXIS, SHORT_ROW, STRIP_TILE, tuning
 
@@ -28,6 +28,8 @@ cdef int choose_tile(Space& space, TileLimits limits, Ints& tile) except -1:
     most = max(1, min(limits.most, most))
     # Where the runs allow it, whatever passes through the scratch stays in the first-level cache.
     least = min(most, tuning.l1 // 2 // staged if staged else 2 * tuning.l1 // limits.term_size)
+    if space.first_folded and is_outer_product(space):  # It waits for no memory: long rows win.
+        least = most // 2
     if size_of(space.shape) <= least:
         (&tile)[0] = space.shape
         return 0
@@ -60,7 +62,7 @@ cdef int choose_tile(Space& space, TileLimits limits, Ints& tile) except -1:
 
 
 cdef int choose_strip_tile(Space& space, int threads, Ints& tile) except -1:
-    """For a copy that has no buffer: as large as the threads allow, with runs of like length."""
+    """For a copy that has no buffer: as large as the threads allow, the written runs longest."""
     cdef int64_t cell = space.operands[0].size, size = 1, wanted
     cdef int64_t most = min(STRIP_TILE // cell, size_of(space.shape) // (4 * threads))
     cdef int axis, other
@@ -70,7 +72,7 @@ cdef int choose_strip_tile(Space& space, int threads, Ints& tile) except -1:
     tile.fill(space.shape.size(), 1)
     while True:
         length = measure(read, space.shape, tile, &axis)
-        if 2 * measure(written, space.shape, tile, &other) < length:
+        if measure(written, space.shape, tile, &other) < 4 * length:
             axis = other
         if axis < 0:
             break
@@ -97,7 +99,7 @@ cdef int list_runs(Space& space, int64_t term_size, vector[Run]& runs) except -1
     run.axes.resize(0)
     for axis in range(space.first_folded, space.end_folded):
         run.axes.push_back(axis)
-    run.size = LONG_RUN / 16.0
+    run.size = LONG_RUN / (64.0 if is_outer_product(space) else 16.0)
     runs.push_back(run)
     run.axes.resize(0)
     for axis in range(space.shape.size()):

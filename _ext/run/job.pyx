@@ -61,6 +61,7 @@ cdef void work(void* context, int seat) noexcept nogil:
         return
     worker.flags = <int*>(worker.scratch + job.scratch_bytes)
     memset(worker.flags, 0, job.most_events * sizeof(int))
+    worker.tails.count = 0
     take_float_flags()
     while job.tasks.claim(seat, turn, task):
         if task < part.first_task:
@@ -80,7 +81,7 @@ cdef void work(void* context, int seat) noexcept nogil:
     if begun:
         hand_in_flags(job, begun, &worker)
         if job.deadline:
-            worker.kernels.finish_streaming()
+            worker.kernels.finish_streaming(&worker.tails)
 
 
 cdef char* scratch_memory(size_t size) noexcept:

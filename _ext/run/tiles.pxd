@@ -1,6 +1,6 @@
 from libc.stdint cimport int64_t, uint64_t
 
-from ..kernels.api cimport Bundle, Lookahead
+from ..kernels.api cimport Bundle, Lookahead, Tails
 from ..plan.structure cimport Place, Routine, Schedule
 from ..plan.tuning cimport MAX_OPERANDS, MAX_SLOTS
 from ..runtime._lazytensor_engine cimport Kernels
@@ -30,6 +30,7 @@ cdef struct Worker:
     char* gathered[MAX_OPERANDS]
     char* slots[MAX_SLOTS]
     Bundle bundles[MAX_BUNDLES]
+    Tails tails
 
 
 cdef void begin_region(Schedule schedule, Worker* worker) noexcept nogil

@@ -6,15 +6,15 @@ from libc.string cimport memset
 from ..graph.layout cimport MAX_AXES, Ints
 from ..graph.operations cimport MAX_LOOP_ARGS
 from ..kernels.api cimport (
-    Chain, as_numpy_flags, kCacheLine, kRegisters, kWholeRate, take_float_flags,
+    Chain, MoveState, Tails, as_numpy_flags, kCacheLine, kRegisters, kWholeRate, take_float_flags,
 )
 from ..plan.structure cimport Access, Code, Phase, Port, Stage
 from ..plan.tuning cimport SPLIT_RUN
 from ..plan.verify cimport first_tile
 
 
-cdef extern from "runtime/support.h" namespace "lt" nogil:
-    void prefetch_ends_for_write(char*, size_t)
+cdef extern from "kernels/api.h" namespace "lt" nogil:
+    void prefetch_partial_lines(const Tails&, size_t, char*, size_t)
 
 
 cdef extern from * nogil:
@@ -69,7 +69,7 @@ cdef void advance(Worker* worker) noexcept nogil:
         worker.corners[k] = worker.next_corners[k]
         if worker.routines != worker.next_routines:
             worker.gathered[k] = NULL
-    worker.routines = worker.next_routines
+    worker.routines, worker.tails.next = worker.next_routines, 0
 
 
 cdef size_t list_bundles(Access* access, char* corner, Bundle* listed, size_t room) noexcept nogil:
@@ -106,7 +106,7 @@ cdef void look_ahead(Worker* worker) noexcept nogil:
     cdef Bundle* bundles = worker.bundles
     for phase in range(worker.phases):
         routine = &worker.next_routines[phase]
-        for port in range(routine.phase.input_count):
+        for port in range(<int>routine.accesses.size()):
             access, operand = &routine.accesses[port], routine.phase.ports[port].operand
             if access.run_size and count < MAX_BUNDLES:
                 if worker.next_corners[operand] != worker.corners[operand]:
@@ -129,11 +129,12 @@ cdef inline void transfer(
     Access* access, const char* src, char* dst, Worker* worker
 ) noexcept nogil:
     cdef char* relay = worker.scratch + access.relay
+    cdef MoveState state = MoveState(&worker.lookahead, &worker.tails, relay)
     if access.second:
-        access.first.run(src, relay, &worker.lookahead, NULL)
-        access.second.run(relay, dst, &worker.lookahead, NULL)
+        access.first.run(src, relay, state)
+        access.second.run(relay, dst, state)
     else:
-        access.first.run(src, dst, &worker.lookahead, relay)
+        access.first.run(src, dst, state)
 
 
 cdef void gather(Routine* routine, Worker* worker) noexcept nogil:
@@ -177,7 +178,8 @@ cdef int run_stages(Routine* routine, Worker* worker, size_t count) noexcept nog
                 chain, worker.slots, code.slot_count, count, worker.scratch + code.spare
             )
         else:
-            code.kernels.run_chain(chain, worker.slots, count, routine.streams and index == last)
+            tails = &worker.tails if routine.streams and index == last else <Tails*>NULL
+            code.kernels.run_chain(chain, worker.slots, count, tails)
     return uncredited
 
 
@@ -193,7 +195,7 @@ cdef void run_bare_rows(Routine* routine, Worker* worker, int axis) noexcept nog
     for k in range(ports):
         strides[k] = routine.accesses[k].row_strides[axis]
     for _ in range(routine.row_extents[axis]):
-        code.kernels.run_chain(chain, worker.slots, routine.row_length, False)
+        code.kernels.run_chain(chain, worker.slots, routine.row_length, NULL)
         for k in range(ports):
             worker.slots[k] += strides[k]
 
@@ -217,6 +219,7 @@ cdef int run_rows(Routine* routine, Worker* worker) noexcept nogil:
     cdef char* starts[MAX_OPERANDS]
     cdef int64_t index[MAX_AXES]
     cdef int first = 0
+    cdef int64_t size = routine.row_length * code.scales[out] if routine.streams else 0
     while first + 1 < extents.size() and extents[0][first] == 1:
         first += 1
     for axis in range(extents.size()):
@@ -227,10 +230,9 @@ cdef int run_rows(Routine* routine, Worker* worker) noexcept nogil:
         for k in range(ports):
             worker.slots[k] = starts[k]
         if routine.streams and extents.size() and index[first] + 2 < extents[0][first]:
-            prefetch_ends_for_write(
-                starts[out] + 2 * routine.accesses[out].row_strides[first],
-                routine.row_length * code.scales[out],
-            )
+            pitch = routine.accesses[out].row_strides[first]
+            if pitch != size:
+                prefetch_partial_lines(worker.tails, 2, starts[out] + 2 * pitch, size)
         left = 0 if is_bare else routine.row_length
         if is_bare:
             run_bare_rows(routine, worker, first)
@@ -299,7 +301,7 @@ cdef void run_phase(
             fold(port, access, values, worker, done, is_last)
             if is_last:
                 corner += segment * worker.places[port.operand].segment_stride if segment else 0
-                access.first.run(worker.scratch + access.totals, corner, NULL, NULL)
+                access.first.run(worker.scratch + access.totals, corner, MoveState(NULL, NULL, NULL))
         elif access.first:
             transfer(access, values, corner, worker)
 

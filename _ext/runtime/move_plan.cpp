@@ -8,21 +8,21 @@
 namespace lt {
 namespace {
 
-constexpr size_t kStreamedRun = 4 * kCacheLine;
+constexpr size_t kStreamedRun = 2 * kCacheLine;
 constexpr ptrdiff_t kShuffledRun = 256;
 constexpr ptrdiff_t kLongestPeriod = 1024;
 constexpr ptrdiff_t kListedRepeats = 32;  // Enough work to hide the call of a kernel.
 constexpr ptrdiff_t kListedRows = 128;
 constexpr ptrdiff_t kShortestStripSource = 512;
 constexpr ptrdiff_t kShortestStripRow = 1024;  // Its two ends may be partial lines, which are slow.
-constexpr ptrdiff_t kWidestPanel = 4096;
+constexpr ptrdiff_t kWidestPanel = 1024;  // In bytes: two strips fit in the second-level cache.
+constexpr ptrdiff_t kMostChannels = 4;
 constexpr ptrdiff_t kFewestRows = 8;  // For a shuffle to run down them.
 
 const Offsets* list_cells(Tables& tables, const Axis* axes, size_t count, Offsets origin) {
   Offsets* offsets = tables.allocate<Offsets>(count);
-  list_offsets(offsets, count, origin, axes, [](const Axis& axis) {
-    return Offsets{axis.src, axis.dst};
-  });
+  list_offsets(offsets, count, origin, axes,
+               [](const Axis& axis) { return Offsets{axis.src, axis.dst}; });
   return offsets;
 }
 
@@ -54,7 +54,8 @@ MovePlan::MovePlan(const KernelSet& kernels, const Axis* axes, size_t axis_count
     if (axis.extent > 1) box.push_back(axis);
   }
   normalise(box);
-  if (!(stream && plan_stream(box)) && !plan_fill(box) && !plan_transpose(box, kernels, stream) &&
+  if (!(stream && plan_stream(box, kernels)) && !plan_fill(box) &&
+      !plan_transpose(box, kernels, stream) &&
       !(&kernels != &kernels_ && plan_shuffle(box, kernels)) && !plan_shuffle(box, kernels_))
     plan_cells(box);
 }
@@ -91,29 +92,28 @@ void MovePlan::repeat_over(const Axis* first, const Axis* last) {
   move_.outer_count = count;
 }
 
-void MovePlan::walk(const Axis* axis, const char* src, char* dst, Lookahead* lookahead,
-                    char* spare) const {
+void MovePlan::walk(const Axis* axis, const char* src, char* dst, const MoveState& state) const {
   if (axis != walked_) {
     for (ptrdiff_t i = 0; i < axis->extent; ++i)
-      walk(axis - 1, src + i * axis->src, dst + i * axis->dst, lookahead, spare);
+      walk(axis - 1, src + i * axis->src, dst + i * axis->dst, state);
     return;
   }
   ptrdiff_t i = 0;
   for (; i + batch_ <= axis->extent; i += batch_)
-    call(move_, src + i * axis->src, dst + i * axis->dst, lookahead, spare);
+    call(move_, src + i * axis->src, dst + i * axis->dst, state);
   if (i == axis->extent) return;
   Move rest = move_;
   rest.outer_count = move_.outer_count / batch_ * (axis->extent - i);
-  call(rest, src + i * axis->src, dst + i * axis->dst, lookahead, spare);
+  call(rest, src + i * axis->src, dst + i * axis->dst, state);
 }
 
-bool MovePlan::plan_stream(const Axes& axes) {
+bool MovePlan::plan_stream(const Axes& axes, const KernelSet& set) {
   if (move_.cell < kStreamedRun) return false;
   const Axis along = axes.size() ? axes[0] : Axis{1, 0, 0};
   move_.count = along.extent;
   move_.step = {along.src, along.dst};
   repeat_over(std::min(axes.begin() + 1, axes.end()), axes.end());
-  kernel_ = kernels_.find_cells(move_.cell, false, true);
+  stream_ = set.stream_runs;
   name_ = "stream";
   return true;
 }
@@ -131,7 +131,7 @@ bool MovePlan::plan_fill(const Axes& axes) {
 }
 
 // The period is all of an edge's axes but the last, and some steps along that.
-Rows MovePlan::list_rows(const Axes& edge, ptrdiff_t Axis::*side, size_t least_period,
+Rows MovePlan::list_rows(const Axes& edge, ptrdiff_t Axis::* side, size_t least_period,
                          size_t block) {
   const Axis& last = edge[edge.size() - 1];
   size_t inner = 1;
@@ -168,16 +168,22 @@ bool MovePlan::plan_transpose(const Axes& axes, const KernelSet& set, bool strea
   while (extend(width < height) || extend(width >= height)) continue;
   if (width * cell >= kShortestStripSource && height * cell >= kShortestStripRow) strips_ = strips;
   if (width == 1) return false;
+  // A shuffle splits a few channels with less work than a block's loops.
+  const bool splits_channels = width <= kMostChannels && cell < ptrdiff_t(kLane) && down.size() &&
+                               down[0].src == width * cell && down[0].extent >= kListedRows;
+  if (splits_channels) return false;
   if (!strips_) kernel_ = set.find_transpose(cell, height, width);
   const bool is_wide = strips_ || (kernel_ && &set != &kernels_);
   if (!strips_ && !kernel_ && !(kernel_ = kernels_.find_transpose(cell, height, width)))
     return false;
-  const ptrdiff_t panels = (width + kWidestPanel - 1) / kWidestPanel;
-  move_.count = (width + panels - 1) / panels;
+  const ptrdiff_t panels = (width * cell + kWidestPanel - 1) / kWidestPanel;
+  const ptrdiff_t square = std::max<ptrdiff_t>(1, kCacheLine / (cell % 3 ? cell : cell / 3 * 4));
+  move_.count = ((width + panels - 1) / panels + square - 1) / square * square;
   // The inner loop runs across, and stops at the end of each period, so that one is made long.
-  const size_t strip = is_wide ? kMaxStrip : kernels_.vector_bytes / cell;
+  const size_t strip = strips_ ? kMaxStrip : (is_wide ? set : kernels_).vector_bytes / cell;
   move_.src_rows = list_rows(down, &Axis::src, strip, strip);
-  move_.dst_rows = list_rows(across, &Axis::dst, kListedRows, is_wide ? kMaxStrip : kLane / cell);
+  move_.dst_rows =
+      list_rows(across, &Axis::dst, kListedRows, (is_wide ? kMaxVector : kLane) / cell);
   origin_ = origin;
   repeat_over(rest.begin(), rest.end());
   name_ = strips_ ? "strips" : "transpose";
@@ -262,7 +268,7 @@ void MovePlan::plan_cells(Axes& axes) {
   move_.count = count;
   move_.step = {axes[0].src, axes[0].dst};
   repeat_over(axes.begin() + inner_axes, axes.end());
-  kernel_ = kernels_.find_cells(move_.cell, inner_axes > 1, false);
+  kernel_ = kernels_.find_cells(move_.cell, inner_axes > 1);
   name_ = move_.cell >= kLane ? "runs" : "cells";
 }
 

@@ -11,17 +11,22 @@ struct Reach {
   ptrdiff_t low, high;
 };
 
+// What a thread lends to a move. Only one that streams needs the last two.
+struct MoveState {
+  Lookahead* lookahead;
+  Tails* tails;
+  char* spare;  // It holds spare_bytes(), and starts on a line.
+};
+
 class MovePlan {
  public:
   // With `stream`, long runs and some transposes are written past the cache.
   MovePlan(const KernelSet& kernels, const Axis* axes, size_t axis_count, size_t cell, bool stream);
   MovePlan(const MovePlan&) = delete;
 
-  // `spare` holds spare_bytes(), and starts on a line.
-  void run(const char* src, char* dst, Lookahead* lookahead = nullptr,
-           char* spare = nullptr) const {
-    if (walked_count_) walk(walked_ + walked_count_ - 1, src, dst, lookahead, spare);
-    else call(move_, src, dst, lookahead, spare);
+  void run(const char* src, char* dst, const MoveState& state) const {
+    if (walked_count_) walk(walked_ + walked_count_ - 1, src, dst, state);
+    else call(move_, src, dst, state);
   }
   size_t spare_bytes() const { return strips_ ? move_.count * kCacheLine : 0; }
   const char* name() const { return name_; }
@@ -33,7 +38,7 @@ class MovePlan {
  private:
   // These take the axes with the fastest in the destination first.
   void normalise(Axes& axes);
-  bool plan_stream(const Axes& axes);
+  bool plan_stream(const Axes& axes, const KernelSet& set);
   bool plan_fill(const Axes& axes);
   bool plan_transpose(const Axes& axes, const KernelSet& set, bool stream);
   bool plan_shuffle(const Axes& axes, const KernelSet& set);
@@ -41,12 +46,13 @@ class MovePlan {
                           ptrdiff_t block);
   void plan_cells(Axes& axes);
 
-  Rows list_rows(const Axes& edge, ptrdiff_t Axis::*side, size_t least_period, size_t block);
+  Rows list_rows(const Axes& edge, ptrdiff_t Axis::* side, size_t least_period, size_t block);
   void repeat_over(const Axis* first, const Axis* last);
-  void walk(const Axis* axis, const char* src, char* dst, Lookahead* lookahead, char* spare) const;
-  void call(const Move& move, const char* src, char* dst, Lookahead* lookahead, char* spare) const {
-    if (strips_) strips_(move, src, dst, spare);
-    else kernel_(move, src, dst, lookahead);
+  void walk(const Axis* axis, const char* src, char* dst, const MoveState& state) const;
+  void call(const Move& move, const char* src, char* dst, const MoveState& state) const {
+    if (kernel_) kernel_(move, src, dst, state.lookahead);
+    else if (stream_) stream_(move, src, dst, state.lookahead, state.tails);
+    else strips_(move, src, dst, state.spare);
   }
 
   const KernelSet& kernels_;  // The narrow set.
@@ -54,6 +60,7 @@ class MovePlan {
   Reach src_reach_, dst_reach_;
   Move move_{};
   MoveKernel kernel_ = nullptr;
+  StreamKernel stream_ = nullptr;
   StripKernel strips_ = nullptr;
   const char* name_ = "";
 

@@ -87,7 +87,9 @@ class Pool {
 
   void wake(std::atomic<int>& sleeping, std::condition_variable& signal, int count) {
     if (sleeping == 0) return;
-    { std::lock_guard<std::mutex> lock(mutex_); }
+    {
+      std::lock_guard<std::mutex> lock(mutex_);
+    }
     if (count >= sleeping) return signal.notify_all();
     while (count--) signal.notify_one();
   }

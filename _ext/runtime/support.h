@@ -41,11 +41,6 @@ inline bool gains_from_fetching_streams() {
 #endif
 }
 
-inline void prefetch_ends_for_write(char* start, size_t size) {
-  __builtin_prefetch(start, 1);
-  __builtin_prefetch(start + size - 1, 1);
-}
-
 // The calling thread's working memory, kept between passes. Null if there is none to be had.
 // Not thread_local: in a loaded library that is allocated on first use, and a failure aborts.
 inline char* thread_scratch(size_t size) {

@@ -1,4 +1,4 @@
-"""Division by one number is done with products, and still gives NumPy's bits and warnings."""
+"""Division by one number gives NumPy's bits and warnings."""
 
 import warnings
 
@@ -19,28 +19,6 @@ def warned(function):
         warnings.simplefilter("always")
         result = np.asarray(function())
     return result, {str(warning.message) for warning in caught}
-
-
-def hardest_dividends(divisor, digits):
-    """Whole numbers whose quotients by an odd divisor are all but halfway between two floats."""
-    found = []
-    for modulus in (2**digits, 2 ** (digits + 1)):
-        inverse = pow(modulus, -1, divisor)
-        for miss in range(-99, 100, 2):
-            least = miss * inverse % divisor
-            found += [n for n in (least, least + divisor) if n < 2**digits]
-    return found
-
-
-@pytest.mark.parametrize("dtype", ["f4", "f8"])
-def test_quotients_near_a_tie_round_as_a_division_does(dtype):
-    digits = np.finfo(dtype).nmant + 1
-    drawn = np.random.default_rng(0).integers(2 ** (digits - 1), 2**digits, 40)
-    for whole in [2**digits - 1, 2**digits - 3, 2 ** (digits - 1) + 1, *map(int, drawn | 1)]:
-        dividends = np.array(hardest_dividends(whole, digits), dtype)
-        x = np.resize(np.concatenate([dividends, -dividends]), 3000)
-        divisor = np.ldexp(np.dtype(dtype).type(whole), -digits)
-        assert_same_bits(lt.asarray(x) / divisor, x / divisor)
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])

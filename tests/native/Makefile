@@ -1,7 +1,7 @@
 # Builds the standalone check of the kernels into $(OUT)/check. Run from the repository's root, by
 # `make sanitize` and `make cross-check`. KERNELS names libraries that are already built, if any.
 
-override FLAGS += -std=c++17 -ffp-contract=off -fno-math-errno -fno-strict-aliasing -Wno-psabi
+override FLAGS += -std=c++17 -ffp-contract=off -ftrapping-math -fno-math-errno -fno-strict-aliasing -Wno-psabi
 
 # As in _ext/kernels/meson.build.
 ifneq ($(findstring aarch64,$(shell $(CXX) -dumpmachine)),)
@@ -10,7 +10,7 @@ FLAGS_baseline := -DLT_PORTABLE
 else
 ISAS := baseline avx2 avx512
 FLAGS_baseline := -msse4.2
-FLAGS_avx2 := -mavx2 -mf16c -mfma
+FLAGS_avx2 := -mavx2 -mf16c
 FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mbmi2
 endif
 

@@ -1,4 +1,5 @@
-// What the standalone checks of the kernels share. They need no Python, so they run under emulators.
+// What the standalone checks of the kernels share. They need no Python, so they run under
+// emulators.
 #pragma once
 
 #include <sys/mman.h>
@@ -84,17 +85,25 @@ T awkward() {
   if (below(3) == 0) return get<T>(reinterpret_cast<const char*>(&bits));
   if (Limits::has_signaling_NaN && below(32) == 0) return Limits::signaling_NaN();
   if (below(2)) return T(T(int(bits % 41) - 20) / T(1 + below(2)));
-  if constexpr (std::is_integral_v<T>) return one_of<T>({0, 1, T(-1), Limits::min(), Limits::max(), T(Limits::max() / 2 + 1)});
-  else return one_of<T>({1, -1}) * one_of<T>({0, Limits::denorm_min(), Limits::min(), Limits::max(), Limits::infinity(), Limits::quiet_NaN()});
+  if constexpr (std::is_integral_v<T>)
+    return one_of<T>({0, 1, T(-1), Limits::min(), Limits::max(), T(Limits::max() / 2 + 1)});
+  else
+    return one_of<T>({1, -1}) * one_of<T>({0, Limits::denorm_min(), Limits::min(), Limits::max(),
+                                           Limits::infinity(), Limits::quiet_NaN()});
 }
 
 template <class T>
 const char* name_of() {
-  static const char name[] = {std::is_floating_point_v<T> ? 'f' : std::is_signed_v<T> ? 'i' : 'u', char('0' + sizeof(T)), 0};
+  static const char name[] = {std::is_floating_point_v<T> ? 'f'
+                              : std::is_signed_v<T>       ? 'i'
+                                                          : 'u',
+                              char('0' + sizeof(T)), 0};
   return name;
 }
 
-inline std::string name_of(lt::Type type) { return lt::kTypes[type].kind + std::to_string(lt::kTypes[type].size); }
+inline std::string name_of(lt::Type type) {
+  return lt::kTypes[type].kind + std::to_string(lt::kTypes[type].size);
+}
 
 inline lt::Type type_named(const std::string& name) {
   int type = 0;
@@ -122,7 +131,8 @@ class Fenced {
 
   Fenced() {
     const size_t page = sysconf(_SC_PAGESIZE);
-    void* mapped = mmap(nullptr, kCapacity + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void* mapped =
+        mmap(nullptr, kCapacity + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     require(mapped != MAP_FAILED, "mmap");
     start_ = static_cast<char*>(mapped) + page;
     require(mprotect(start_, kCapacity, PROT_READ | PROT_WRITE) == 0, "mprotect");
@@ -137,7 +147,8 @@ class Fenced {
   }
 
   void require_clean_margin() const {
-    require(*margin_ == 0x5A && memcmp(margin_, margin_ + 1, kMargin - 1) == 0, "nothing is written outside the buffer");
+    require(*margin_ == 0x5A && memcmp(margin_, margin_ + 1, kMargin - 1) == 0,
+            "nothing is written outside the buffer");
   }
 
  private:

@@ -13,7 +13,8 @@ using namespace lt;
 void run_once(Loop loop, std::initializer_list<void*> arguments, LoopParams params = {}) {
   require(loop, "the loop exists");
   char* args[4];
-  std::transform(arguments.begin(), arguments.end(), args, [](void* data) { return static_cast<char*>(data); });
+  std::transform(arguments.begin(), arguments.end(), args,
+                 [](void* data) { return static_cast<char*>(data); });
   const intptr_t count = 1, strides[4] = {};
   loop(args, &count, strides, &params);
 }
@@ -29,7 +30,8 @@ void check_loops() {
     fill_randomly(in, sizeof in);
     if (size > 1) {
       run_once(find_loop(kSwapBytes, type), {in, out});
-      for (size_t i = 0; i < size; ++i) require(out[i] == in[i ^ (part - 1)], "each part is reversed");
+      for (size_t i = 0; i < size; ++i)
+        require(out[i] == in[i ^ (part - 1)], "each part is reversed");
     }
     if (type == kF4 || type == kF8 || type == kC16) {
       run_once(find_loop(kField, type), {in, out}, {size});

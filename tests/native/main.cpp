@@ -9,10 +9,12 @@ int main(int argc, char** argv) {
     signal(fault, [](int number) { require(false, strsignal(number)); });
   const auto sets = lt::runnable_kernel_sets();
   begin_case("the choice of kernels");
-  require(!sets.empty() && (argc < 2 || strcmp(sets.back()->name, argv[1]) == 0), "the expected set is the fastest");
+  require(!sets.empty() && (argc < 2 || strcmp(sets.back()->name, argv[1]) == 0),
+          "the expected set is the fastest");
   for (const lt::KernelSet* kernels : sets) {
     const size_t moves = check_moves(*kernels), steps = check_steps(*kernels);
-    printf("%s: %zu moves, %zu chains and %zu folds are right\n", kernels->name, moves, steps, check_reducers(*kernels));
+    printf("%s: %zu moves, %zu chains and %zu folds are right\n", kernels->name, moves, steps,
+           check_reducers(*kernels));
   }
   check_loops();
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)

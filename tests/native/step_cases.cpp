@@ -21,22 +21,29 @@ constexpr Column kAny = {sizeof(T), [](char* to) { put(to, 0, awkward<T>()); }};
 template <class T>
 using Ring = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
 
-#define AGREES(Out, expression)                                                   \
-  sizeof(Out), [](Inputs in, const char* out, Params) {                           \
-    [[maybe_unused]] const T a = get<T>(in[0]), b = in[1] ? get<T>(in[1]) : T();  \
-    [[maybe_unused]] const Ring<T> x = a, y = b;                                  \
-    [[maybe_unused]] const Out got = get<Out>(out);                               \
-    return same<Out>(got, Out(expression));                                       \
+#define AGREES(Out, expression)                                                  \
+  sizeof(Out), [](Inputs in, const char* out, Params) {                          \
+    [[maybe_unused]] const T a = get<T>(in[0]), b = in[1] ? get<T>(in[1]) : T(); \
+    [[maybe_unused]] const Ring<T> x = a, y = b;                                 \
+    [[maybe_unused]] const Out got = get<Out>(out);                              \
+    return same<Out>(got, Out(expression));                                      \
   }
-#define UNARY(name, Out, expression) cases.push_back({name, type, {kAny<T>}, AGREES(Out, expression)})
-#define BINARY(name, Out, expression) cases.push_back({name, type, {kAny<T>, kAny<T>}, AGREES(Out, expression)})
+#define UNARY(name, Out, expression) \
+  cases.push_back({name, type, {kAny<T>}, AGREES(Out, expression)})
+#define BINARY(name, Out, expression) \
+  cases.push_back({name, type, {kAny<T>, kAny<T>}, AGREES(Out, expression)})
 
 Exact floored_quotient(Exact a, Exact b) { return b ? a / b - (a % b && (a < 0) != (b < 0)) : 0; }
 
 template <class T>
 void add_where(std::vector<StepCase>& cases, const char* type) {
-  cases.push_back({"where", type, {kAny<uint8_t>, kAny<T>, kAny<T>}, sizeof(T),
-                   [](Inputs in, const char* out, Params) { return memcmp(out, in[*in[0] ? 1 : 2], sizeof(T)) == 0; }});
+  cases.push_back({"where",
+                   type,
+                   {kAny<uint8_t>, kAny<T>, kAny<T>},
+                   sizeof(T),
+                   [](Inputs in, const char* out, Params) {
+                     return memcmp(out, in[*in[0] ? 1 : 2], sizeof(T)) == 0;
+                   }});
 }
 
 template <class T>
@@ -64,8 +71,12 @@ void add_arithmetic(std::vector<StepCase>& cases) {
     UNARY("sqrt", T, std::sqrt(a));
     BINARY("divide", T, a / b);
     // Moderate numbers, which are divided by products.
-    constexpr Column moderate = {sizeof(T), [](char* to) { put(to, 0, std::ldexp(T(int64_t(random_bits()) >> below(64)), -int(below(40)))); }};
-    BINARY("divide", T, a / b), cases.back().inputs = {moderate, moderate}, cases.back().takes_splat = true;
+    constexpr Column moderate = {
+        sizeof(T), [](char* to) {
+          put(to, 0, std::ldexp(T(int64_t(random_bits()) >> below(64)), -int(below(40))));
+        }};
+    BINARY("divide", T, a / b), cases.back().inputs = {moderate, moderate},
+                                cases.back().takes_splat = true;
     BINARY("rdivide", T, b / a);
     UNARY("rint", T, std::nearbyint(a));
     UNARY("floor", T, std::floor(a));
@@ -84,13 +95,22 @@ void add_arithmetic(std::vector<StepCase>& cases) {
     BINARY("bitwise_or", T, x | y);
     BINARY("bitwise_xor", T, x ^ y);
     constexpr uint64_t bits = 8 * sizeof(T);
-    for (Column divisors : {kAny<T>, Column{sizeof(T), [](char* to) { put(to, 0, T(T(random_bits()) >> below(bits))); }}}) {
-      BINARY("floor_divide", T, floored_quotient(a, b)), cases.back().inputs[1] = divisors, cases.back().takes_splat = true;
-      BINARY("remainder", T, b ? a - floored_quotient(a, b) * b : 0), cases.back().inputs[1] = divisors, cases.back().takes_splat = true;
+    for (Column divisors : {kAny<T>, Column{sizeof(T), [](char* to) {
+                                              put(to, 0, T(T(random_bits()) >> below(bits)));
+                                            }}}) {
+      BINARY("floor_divide", T, floored_quotient(a, b)), cases.back().inputs[1] = divisors,
+                                                         cases.back().takes_splat = true;
+      BINARY("remainder", T, b ? a - floored_quotient(a, b) * b : 0),
+          cases.back().inputs[1] = divisors, cases.back().takes_splat = true;
     }
-    for (Column counts : {kAny<T>, Column{sizeof(T), [](char* to) { put(to, 0, T(below(bits + 4) - 2)); }}}) {
+    for (Column counts :
+         {kAny<T>, Column{sizeof(T), [](char* to) { put(to, 0, T(below(bits + 4) - 2)); }}}) {
       BINARY("left_shift", T, y < bits ? x << y : 0), cases.back().inputs[1] = counts;
-      BINARY("right_shift", T, y < bits ? a >> y : a > 0 || a == 0 ? 0 : -1), cases.back().inputs[1] = counts;
+      BINARY("right_shift", T,
+             y < bits          ? a >> y
+             : a > 0 || a == 0 ? 0
+                               : -1),
+          cases.back().inputs[1] = counts;
     }
   }
 }
@@ -98,7 +118,8 @@ void add_arithmetic(std::vector<StepCase>& cases) {
 void add_logic(std::vector<StepCase>& cases) {
   using T = uint8_t;
   const char* type = "b1";
-  for (const char* name : {"logical_and", "bitwise_and", "multiply", "minimum"}) BINARY(name, T, a && b);
+  for (const char* name : {"logical_and", "bitwise_and", "multiply", "minimum"})
+    BINARY(name, T, a && b);
   for (const char* name : {"logical_or", "bitwise_or", "add", "maximum"}) BINARY(name, T, a || b);
   for (const char* name : {"logical_xor", "bitwise_xor", "not_equal"}) BINARY(name, T, !a != !b);
   BINARY("equal", T, !a == !b);
@@ -112,8 +133,10 @@ void add_casts(std::vector<StepCase>& cases) {
   const char* type = name_of<T>();
   constexpr size_t size = sizeof(T);
   if constexpr (std::is_integral_v<T>) {
-    using Wider = std::conditional_t<size == 1, uint16_t, std::conditional_t<size == 2, uint32_t, uint64_t>>;
-    using Narrower = std::conditional_t<size == 8, uint32_t, std::conditional_t<size == 4, uint16_t, uint8_t>>;
+    using Wider =
+        std::conditional_t<size == 1, uint16_t, std::conditional_t<size == 2, uint32_t, uint64_t>>;
+    using Narrower =
+        std::conditional_t<size == 8, uint32_t, std::conditional_t<size == 4, uint16_t, uint8_t>>;
     if (size < 8) UNARY("widen", Wider, x);
     if (size > 1) UNARY("narrow", Narrower, x);
     if (size == 4) UNARY("low_bytes", uint8_t, x);
@@ -127,23 +150,32 @@ void add_casts(std::vector<StepCase>& cases) {
 
 double value_of_half(uint16_t bits) {
   const int exponent = bits >> 10 & 31, fraction = bits & 1023;
-  const double size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                                     : std::ldexp(fraction + (exponent ? 1024 : 0), std::max(exponent, 1) - 25);
+  const double size =
+      exponent == 31 ? (fraction ? NAN : INFINITY)
+                     : std::ldexp(fraction + (exponent ? 1024 : 0), std::max(exponent, 1) - 25);
   return bits >> 15 ? -size : size;
 }
 
 double nearest_half(double value) {
   if (!std::isfinite(value) || value == 0) return value;
-  const double step = std::ldexp(1, std::max(std::ilogb(value), -14) - 10), rounded = std::nearbyint(value / step) * step;
+  const double step = std::ldexp(1, std::max(std::ilogb(value), -14) - 10),
+               rounded = std::nearbyint(value / step) * step;
   return std::fabs(rounded) > 65504 ? rounded * INFINITY : rounded;
 }
 
 void add_half_casts(std::vector<StepCase>& cases) {
-  const Column near_halves = {4, [](char* to) { put(to, 0, float(value_of_half(random_bits()) * (1 + below(8) / 4096.0))); }};
-  const auto widens = [](Inputs in, const char* out, Params) { return same<float>(get<float>(out), value_of_half(get<uint16_t>(in[0]))); };
-  const auto rounds = [](Inputs in, const char* out, Params) { return same(value_of_half(get<uint16_t>(out)), nearest_half(get<float>(in[0]))); };
+  const Column near_halves = {
+      4,
+      [](char* to) { put(to, 0, float(value_of_half(random_bits()) * (1 + below(8) / 4096.0))); }};
+  const auto widens = [](Inputs in, const char* out, Params) {
+    return same<float>(get<float>(out), value_of_half(get<uint16_t>(in[0])));
+  };
+  const auto rounds = [](Inputs in, const char* out, Params) {
+    return same(value_of_half(get<uint16_t>(out)), nearest_half(get<float>(in[0])));
+  };
   cases.push_back({"to_f4", "f2", {kAny<uint16_t>}, 4, widens, {}, false, true});
-  for (Column column : {near_halves, kAny<float>}) cases.push_back({"to_f2", "f4", {column}, 2, rounds, {}, false, true});
+  for (Column column : {near_halves, kAny<float>})
+    cases.push_back({"to_f2", "f4", {column}, 2, rounds, {}, false, true});
 }
 
 Exact rounded_quotient(Exact product, Exact divisor, lt::Rounding mode) {
@@ -154,8 +186,10 @@ Exact rounded_quotient(Exact product, Exact divisor, lt::Rounding mode) {
 
 template <class T, lt::Rounding Mode, bool By255>
 bool pixel_agrees(Inputs in, const char* out, Params params) {
-  Exact value = rounded_quotient(Exact(get<T>(in[0])) * get<T>(in[1]), By255 ? 255 : Exact(1) << params[0], Mode);
-  if (params[1]) value = std::clamp<Exact>(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+  Exact value = rounded_quotient(Exact(get<T>(in[0])) * get<T>(in[1]),
+                                 By255 ? 255 : Exact(1) << params[0], Mode);
+  if (params[1])
+    value = std::clamp<Exact>(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
   return get<T>(out) == T(value);
 }
 
@@ -163,9 +197,19 @@ template <class T, lt::Rounding Mode>
 void add_pixel(std::vector<StepCase>& cases, const std::string& mode) {
   constexpr int bits = 8 * sizeof(T);
   for (int saturate : {0, 1}) {
-    cases.push_back({"pixel_255_" + mode, name_of<T>(), {kAny<T>, kAny<T>}, sizeof(T), pixel_agrees<T, Mode, true>, {0, saturate}});
+    cases.push_back({"pixel_255_" + mode,
+                     name_of<T>(),
+                     {kAny<T>, kAny<T>},
+                     sizeof(T),
+                     pixel_agrees<T, Mode, true>,
+                     {0, saturate}});
     for (int shift : {0, 1, 2, bits - 1, bits, 2 * bits - 2, 2 * bits - 1})
-      cases.push_back({"pixel_shift_" + mode, name_of<T>(), {kAny<T>, kAny<T>}, sizeof(T), pixel_agrees<T, Mode, false>, {shift, saturate}});
+      cases.push_back({"pixel_shift_" + mode,
+                       name_of<T>(),
+                       {kAny<T>, kAny<T>},
+                       sizeof(T),
+                       pixel_agrees<T, Mode, false>,
+                       {shift, saturate}});
   }
 }
 

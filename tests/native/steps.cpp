@@ -7,8 +7,10 @@
 namespace {
 
 constexpr uint32_t kOut = 3, kCopy = 4, kSlots = 5;
+lt::Tails tails;
 
-lt::Step make_step(const lt::KernelSet& kernels, const std::string& name, const std::string& type, size_t width) {
+lt::Step make_step(const lt::KernelSet& kernels, const std::string& name, const std::string& type,
+                   size_t width) {
   lt::Step step{};
   step.kernel = kernels.find_step(op_named(name), type_named(type), width);
   step.writes = name == "store" || name == "finish";
@@ -16,18 +18,21 @@ lt::Step make_step(const lt::KernelSet& kernels, const std::string& name, const 
   return step;
 }
 
-lt::Step transfer(const lt::KernelSet& kernels, const char* name, uint32_t slot, size_t size, size_t width) {
+lt::Step transfer(const lt::KernelSet& kernels, const char* name, uint32_t slot, size_t size,
+                  size_t width) {
   lt::Step step = make_step(kernels, name, "u" + std::to_string(size), width);
   step.first = {slot, uint16_t(size)};
   return step;
 }
 
-void check_row(const lt::KernelSet& kernels, const StepCase& test, size_t width, size_t count, bool at_end) {
+void check_row(const lt::KernelSet& kernels, const StepCase& test, size_t width, size_t count,
+               bool at_end) {
   static Fenced buffers[kSlots], spare;
   const bool stream = below(2), stores = below(2);
   const int splats = (below(2) ? below(8) : 0) | test.takes_splat << 1;  // A bit for each input.
-  begin_case("%s %s(%s), params %d %d, width %zu, count %zu, stream %d, splat %d", kernels.name, test.name.c_str(),
-             test.type.c_str(), test.params[0], test.params[1], width, count, stream, splats);
+  begin_case("%s %s(%s), params %d %d, width %zu, count %zu, stream %d, splat %d", kernels.name,
+             test.name.c_str(), test.type.c_str(), test.params[0], test.params[1], width, count,
+             stream, splats);
   char* slots[kSlots] = {};
   lt::StepOperand operands[3] = {};
   for (uint32_t k = 0; k < test.inputs.size(); ++k) {
@@ -52,17 +57,22 @@ void check_row(const lt::KernelSet& kernels, const StepCase& test, size_t width,
   lt::Lookahead lookahead{};
   const lt::Chain chain{steps.data(), steps.size(), width, below(2) ? &lookahead : nullptr};
   std::feclearexcept(FE_ALL_EXCEPT);
-  if (count * width >= lt::kRegisters * kernels.vector_bytes) kernels.run_chain(chain, slots, count, stream);
-  else kernels.run_short_chain(chain, slots, kSlots, count, spare.place(kSlots * (lt::kMaxBlock + sizeof(char*)), true));
-  kernels.finish_streaming();
+  if (count * width >= lt::kRegisters * kernels.vector_bytes)
+    kernels.run_chain(chain, slots, count, stream ? &tails : nullptr);
+  else
+    kernels.run_short_chain(chain, slots, kSlots, count,
+                            spare.place(kSlots * (lt::kMaxBlock + sizeof(char*)), true));
+  kernels.finish_streaming(&tails);
   require(!test.is_quiet || !std::fetestexcept(FE_ALL_EXCEPT), "no flag is raised");
 
   for (size_t i = 0; i < count; ++i) {
     const char* inputs[3] = {};
     for (size_t k = 0; k < test.inputs.size(); ++k) inputs[k] = slots[k] + i * operands[k].scale;
-    require(test.agrees(inputs, slots[kOut] + i * test.out_size, test.params), "each element is the scalar result");
+    require(test.agrees(inputs, slots[kOut] + i * test.out_size, test.params),
+            "each element is the scalar result");
   }
-  require(!stores || memcmp(slots[kOut], slots[kCopy], count * test.out_size) == 0, "a store keeps the same values");
+  require(!stores || memcmp(slots[kOut], slots[kCopy], count * test.out_size) == 0,
+          "a store keeps the same values");
   for (uint32_t k : {kOut, kCopy}) buffers[k].require_clean_margin();
 }
 
@@ -74,11 +84,13 @@ void check_padding_is_quiet(const lt::KernelSet& kernels) {
     for (size_t i = 0; i < count; ++i) a[i] = b[i] = below(2) ? 0x1p100f : 0x1p-100f;
     char* slots[] = {(char*)a.data(), (char*)b.data(), (char*)out.data()};
     std::vector<char> spare(3 * (lt::kMaxBlock + sizeof(char*)));
-    lt::Step steps[] = {transfer(kernels, "load", 0, 4, 4), make_step(kernels, "divide", "f4", 4), transfer(kernels, "finish", 2, 4, 4)};
+    lt::Step steps[] = {transfer(kernels, "load", 0, 4, 4), make_step(kernels, "divide", "f4", 4),
+                        transfer(kernels, "finish", 2, 4, 4)};
     steps[1].first = {1, 4};
     std::feclearexcept(FE_ALL_EXCEPT);
     kernels.run_short_chain({steps, 3, 4}, slots, 3, count, spare.data());
-    require(!std::fetestexcept(FE_ALL_EXCEPT) && out == std::vector<float>(count, 1), "padding raises no flag");
+    require(!std::fetestexcept(FE_ALL_EXCEPT) && out == std::vector<float>(count, 1),
+            "padding raises no flag");
   }
 }
 
@@ -86,14 +98,19 @@ template <class T>
 T apply_op(const std::string& name, T held, T operand) {
   if (name == "load") return operand;
   if (name == "square") return held * held;
-  return name == "add" ? held + operand : name == "subtract" ? held - operand : name == "multiply" ? held * operand : held;
+  return name == "add"        ? held + operand
+         : name == "subtract" ? held - operand
+         : name == "multiply" ? held * operand
+                              : held;
 }
 
 // A product that was not rounded before a sum would show here, since the values are inexact.
 template <class T>
-void check_pair(const lt::KernelSet& kernels, const std::string& first, const std::string& second, int splats) {
+void check_pair(const lt::KernelSet& kernels, const std::string& first, const std::string& second,
+                int splats) {
   constexpr size_t size = sizeof(T);
-  begin_case("%s %s then %s of %s, splats %d", kernels.name, first.c_str(), second.c_str(), name_of<T>(), splats);
+  begin_case("%s %s then %s of %s, splats %d", kernels.name, first.c_str(), second.c_str(),
+             name_of<T>(), splats);
   const size_t count = 3 * lt::kMaxBlock / size + 5;
   std::vector<T> columns[kSlots];
   char* slots[kSlots];
@@ -112,11 +129,13 @@ void check_pair(const lt::KernelSet& kernels, const std::string& first, const st
   if (second != "finish") steps.push_back(transfer(kernels, "finish", kOut, size, size));
   steps[1].kernel = kernels.find_pair(op_named(first), op_named(second), type_named(name_of<T>()));
   require(steps[1].kernel, "the pair has a kernel");
-  kernels.run_chain({steps.data(), steps.size(), size, nullptr}, slots, count, below(2));
-  kernels.finish_streaming();
+  kernels.run_chain({steps.data(), steps.size(), size, nullptr}, slots, count,
+                    below(2) ? &tails : nullptr);
+  kernels.finish_streaming(&tails);
   for (size_t i = 0; i < count; ++i) {
     const T between = apply_op(first, columns[0][i], columns[1][splats & 1 ? 0 : i]);
-    require(columns[kOut][i] == apply_op(second, between, columns[2][splats & 2 ? 0 : i]), "a pair does both steps");
+    require(columns[kOut][i] == apply_op(second, between, columns[2][splats & 2 ? 0 : i]),
+            "a pair does both steps");
   }
   require(second != "store" || columns[kCopy] == columns[kOut], "a pair stores its value");
 }
@@ -125,7 +144,8 @@ void check_pairs(const lt::KernelSet& kernels) {
   for (const char* first : {"load", "add", "subtract", "multiply", "square"})
     for (const char* second : {"add", "subtract", "multiply", "square", "store", "finish"})
       for (int splats = 0; splats < 4; ++splats)
-        check_pair<float>(kernels, first, second, splats), check_pair<double>(kernels, first, second, splats);
+        check_pair<float>(kernels, first, second, splats),
+            check_pair<double>(kernels, first, second, splats);
 }
 
 // Every step in the table has a kernel and a scalar meaning, and there are no other kernels.
@@ -136,11 +156,17 @@ void check_table(const lt::KernelSet& kernels, const std::vector<StepCase>& case
       const OpTraits& row = kOperations[op];
       const std::string type_name = name_of(Type(type));
       begin_case("%s %s(%s) in the table", kernels.name, row.name, type_name.c_str());
-      const bool is_listed = row.types >> type & 1, is_transfer = op == kLoad || op == kStore || op == kFinish || op == kNoteFlags;
-      const bool is_lacking = (op == kToHalf || (op == kToSingle && type == kF2)) && strcmp(kernels.name, "baseline") == 0;
-      require(bool(kernels.find_step(Op(op), Type(type), 8)) == (is_listed && !is_lacking), "the table says which steps there are");
-      const auto covers = [&](const StepCase& test) { return test.name == row.name && test.type == type_name; };
-      require(!is_listed || is_transfer || std::any_of(cases.begin(), cases.end(), covers), "the step has a scalar meaning");
+      const bool is_listed = row.types >> type & 1,
+                 is_transfer = op == kLoad || op == kStore || op == kFinish || op == kNoteFlags;
+      const bool is_lacking = (op == kToHalf || (op == kToSingle && type == kF2)) &&
+                              strcmp(kernels.name, "baseline") == 0;
+      require(bool(kernels.find_step(Op(op), Type(type), 8)) == (is_listed && !is_lacking),
+              "the table says which steps there are");
+      const auto covers = [&](const StepCase& test) {
+        return test.name == row.name && test.type == type_name;
+      };
+      require(!is_listed || is_transfer || std::any_of(cases.begin(), cases.end(), covers),
+              "the step has a scalar meaning");
     }
   }
 }
@@ -156,10 +182,12 @@ size_t check_steps(const lt::KernelSet& kernels) {
   for (const StepCase& test : cases) {
     size_t widest = test.out_size;
     for (const Column& input : test.inputs) widest = std::max(widest, input.size);
-    if (test.is_optional && !kernels.find_step(op_named(test.name), type_named(test.type), 8)) continue;
+    if (test.is_optional && !kernels.find_step(op_named(test.name), type_named(test.type), 8))
+      continue;
     for (size_t width = widest; width <= 8; width *= 2) {
       const size_t block = lt::kRegisters * kernels.vector_bytes / width;
-      for (size_t count : {size_t(1), 1 + below(block), block - 1, block, block + 1, 2 * block + below(3 * block)})
+      for (size_t count :
+           {size_t(1), 1 + below(block), block - 1, block, block + 1, 2 * block + below(3 * block)})
         for (bool at_end : {false, true}) check_row(kernels, test, width, count, at_end), ++done;
     }
   }

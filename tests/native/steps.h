@@ -21,7 +21,7 @@ struct StepCase {
   bool loads_itself = false;
   bool is_optional = false;
   bool takes_splat = false;  // Its operand is always one.
-  bool is_quiet = false;  // Raises no floating-point flag, whatever the input.
+  bool is_quiet = false;     // Raises no floating-point flag, whatever the input.
 };
 
 std::vector<StepCase> all_step_cases();

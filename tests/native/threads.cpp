@@ -27,7 +27,8 @@ void work(void* context, int seat) {
   Job& job = *static_cast<Job*>(context);
   job.calls.fetch_add(1, std::memory_order_relaxed);
   require(std::fegetround() == job.rounding, "a worker rounds as its caller does");
-  require(!(job.seats.fetch_or(1 << seat, std::memory_order_relaxed) >> seat & 1), "each call has a seat of its own");
+  require(!(job.seats.fetch_or(1 << seat, std::memory_order_relaxed) >> seat & 1),
+          "each call has a seat of its own");
   for (size_t i, turn = 0; job.tasks.claim(seat, turn, i);) {
     job.values[i] += int(i);
     if (i % 32 == 31) usleep(1);
@@ -42,7 +43,8 @@ void run_jobs(int count) {
     job.tasks.divide(job.values.size(), helpers + 1);
     lt::run_on_pool(work, &job, helpers);
     require(job.tasks.left() == 0, "no task is left");
-    for (size_t i = 0; i < job.values.size(); ++i) require(job.values[i] == round + int(i), "each task runs once");
+    for (size_t i = 0; i < job.values.size(); ++i)
+      require(job.values[i] == round + int(i), "each task runs once");
     require(job.calls >= 1 && job.calls <= helpers + 1, "no more threads join than were asked for");
     shared_jobs += job.calls > 1;
     if (round % 50 == 0) usleep(500);  // Long enough for the workers to fall asleep.
@@ -93,7 +95,8 @@ int main() {
   check_second_caller_gets_help();
   for (int i = 0; i < 20; ++i) fork_and_wait(), run_jobs(10);
   std::vector<std::thread> callers;
-  for (char mark = 1; mark <= 8; ++mark) callers.emplace_back([mark] { run_jobs(1500), recycle_buffers(500, mark); });
+  for (char mark = 1; mark <= 8; ++mark)
+    callers.emplace_back([mark] { run_jobs(1500), recycle_buffers(500, mark); });
   for (int i = 0; i < 20; ++i) fork_and_wait();
   for (std::thread& caller : callers) caller.join();
   printf("pool: 14200 jobs are right, %d of them shared with workers\n", shared_jobs.load());

@@ -87,36 +87,6 @@ void listed_cells(const Move& move, const char* src, char* dst, Lookahead* looka
   }
 }
 
-LT_INLINE void stream_run(char* to, const char* from, size_t size, Fetcher& fetcher) {
-  constexpr size_t kPiece = 4 * kCacheLine;
-  size_t at = bytes_to_line(to);
-  copy_bytes(to, from, at);
-  for (; at + kPiece <= size; at += kPiece) {
-    fetcher.tick();
-    stream_lines<kPiece>(to + at, from + at);
-  }
-  stream_bytes(to + at, from + at, size - at);
-}
-
-// A second position runs a few cells ahead, to fetch the lines that they only partly write.
-void streamed_cells(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
-  Fetcher fetcher(lookahead);
-  constexpr size_t kAhead = 4;
-  const size_t cell = move.cell, count = move.count;
-  const Offsets step = move.step, *const end = move.outer + move.outer_count, *ahead = move.outer;
-  size_t ahead_index = kAhead;
-  for (; ahead_index >= count && ahead != end; ahead_index -= count) ++ahead;
-  for (const Offsets* start = move.outer; start != end; ++start) {
-    for (ptrdiff_t i = 0; i < ptrdiff_t(count); ++i) {
-      if (ahead != end) {
-        prefetch_partial_lines(dst + ahead->dst + ptrdiff_t(ahead_index) * step.dst, cell);
-        if (++ahead_index == count) ahead_index = 0, ++ahead;
-      }
-      stream_run(dst + start->dst + i * step.dst, src + start->src + i * step.src, cell, fetcher);
-    }
-  }
-}
-
 template <class Cell>
 MoveKernel cells(bool listed) {
   return listed ? listed_cells<Cell> : strided_cells<Cell>;
@@ -156,8 +126,7 @@ void fill_by_pattern(const Move& move, const char* src, char* dst, Lookahead* lo
 
 }  // namespace
 
-MoveKernel find_cells(size_t cell, bool listed, bool stream) {
-  if (stream) return streamed_cells;
+MoveKernel find_cells(size_t cell, bool listed) {
   if (cell == 1) return cells<Exact<1>>(listed);
   if (cell == 2) return cells<Exact<2>>(listed);
   if (cell < 4) return cells<Ends<2>>(listed);

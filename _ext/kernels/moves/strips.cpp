@@ -12,7 +12,7 @@ struct Strip {
   // Four vectors of spread cells make three lines.
   static constexpr bool kSpreads = Square<Cell>::kSpreads;
   static constexpr size_t kSpread = Square<Cell>::kSpread, kSide = Square<Cell>::kSide;
-  static constexpr size_t kSquares = kSpreads || Cell >= 8 ? 4 : Cell == 1 ? 1 : 2;
+  static constexpr size_t kSquares = Cell > 2 ? 4 : 2;
   static constexpr size_t kRows = kSquares * kSide;
   static constexpr size_t kLines = kRows * Cell / kVector;
 
@@ -56,17 +56,29 @@ struct Strip {
     }
   }
 
-  // The CPU's own prefetcher loses track of so many rows.
-  void move(RowCursor to, Bytes* kept) const {
+  // The CPU's own prefetcher loses track of so many rows, so those of `next` are fetched meanwhile.
+  void move(RowCursor to, Bytes* kept, const Strip& next) const {
     const bool is_inner = top && top + kLines * kVector < height;
+    const size_t reach = next.width ? next.width * Cell + kCacheLine - 1 : 0;
+    const size_t squares = (width + kSide - 1) / kSide * kSquares;
+    const size_t fetches = (reach + kCacheLine - 1) / kCacheLine * (kRows / kStreams);
+    const char* const* fetched_rows = next.rows;
+    size_t fetched = 0, owed = 0;
     for (size_t x = 0; x < width; x += kSide, to.advance(kSide)) {
       const size_t count = smaller(kSide, width - x);
+      for (size_t i = 0; i < count && !is_inner; ++i) {
+        char* const end = to.base + to.offsets[i] + (top ? height : 0);
+        if (uintptr_t(end) % kCacheLine) __builtin_prefetch(end, 1);
+      }
       Bytes columns[kSide * kSquares];
       for (size_t s = 0; s < kSquares; ++s) {
-        const char* const* from = rows + s * kSide;
-        for (size_t i = 0; i < kSide; ++i) prefetch(from[i] + x * Cell + 2 * kCacheLine);
-        Square<Cell>::template transpose<kSquares>(from, x * Cell, first_bytes(count * Cell),
-                                                   columns + s);
+        for (owed += fetches; owed >= squares; owed -= squares) {
+          LT_UNROLL
+          for (size_t i = 0; i < kStreams; ++i) prefetch(fetched_rows[i] + fetched);
+          if ((fetched += kCacheLine) >= reach) fetched = 0, fetched_rows += kStreams;
+        }
+        Square<Cell>::template transpose<kSquares>(rows + s * kSide, x * Cell,
+                                                   first_bytes(count * Cell), columns + s);
       }
       for (size_t i = 0; i < count; ++i) {
         char* const row = to.base + to.offsets[i];
@@ -77,27 +89,33 @@ struct Strip {
   }
 };
 
+// A strip is moved once the one after it is known.
 template <size_t Cell>
 void strips(const Move& move, const char* src, char* dst, char* spare) {
   constexpr size_t kRows = Strip<Cell>::kRows;
   static_assert(kRows <= kMaxStrip);
   const size_t height = move.src_rows.count;
-  Strip<Cell> strip;
-  strip.height = height * Cell;
+  Strip<Cell> both[2], *waiting = both, *next = both + 1;
+  RowCursor waiting_to(dst, move.dst_rows);
+  waiting->width = 0;
   for (size_t o = 0; o < move.outer_count; ++o) {
     for (size_t x = 0; x < move.dst_rows.count; x += move.count) {
       RowCursor down(src + move.outer[o].src + x * Cell, move.src_rows);
       RowCursor to(dst + move.outer[o].dst, move.dst_rows);
       to.skip(x);
-      strip.width = smaller(move.count, move.dst_rows.count - x);
       for (size_t y = 0; y < height; y += kRows, down.advance(kRows)) {
         for (size_t i = 0; i < kRows; ++i)
-          strip.rows[i] = down.base + down.offsets[smaller(i, height - 1 - y)];
-        strip.top = y * Cell;
-        strip.move(to, (Bytes*)spare);
+          next->rows[i] = down.base + down.offsets[smaller(i, height - 1 - y)];
+        next->width = smaller(move.count, move.dst_rows.count - x);
+        next->top = y * Cell, next->height = height * Cell;
+        if (waiting->width) waiting->move(waiting_to, (Bytes*)spare, *next);
+        std::swap(waiting, next);
+        waiting_to = to;
       }
     }
   }
+  next->width = 0;
+  waiting->move(waiting_to, (Bytes*)spare, *next);
 }
 
 }  // namespace

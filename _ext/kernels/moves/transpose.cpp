@@ -7,6 +7,8 @@
 namespace lt::LT_ISA {
 namespace {
 
+constexpr size_t kFlatRows = 8;
+
 // A block takes kDown source rows, kAcross cells of each.
 template <size_t Cell>
 struct PlainBlock {
@@ -21,6 +23,27 @@ struct PlainBlock {
     if constexpr (kAcross > 1) transpose_lanes<Cell>(rows);
     LT_UNROLL
     for (size_t i = 0; i < kAcross; ++i) store(dst + dst_rows[i], rows[i]);
+  }
+};
+
+// For fewer rows than a plain block takes. A lane ends up with the cells of one or two columns.
+template <size_t Cell>
+struct FlatBlock {
+  static constexpr size_t kCell = Cell, kAcross = kLane / Cell, kDown = kFlatRows, kMargin = 0;
+
+  static LT_INLINE void move(const char* src, const ptrdiff_t* src_rows, char* dst,
+                             const ptrdiff_t* dst_rows, bool, bool) {
+    constexpr size_t kColumn = kDown * Cell;
+    Bytes rows[kDown];
+    LT_UNROLL
+    for (size_t i = 0; i < kDown; ++i) rows[i] = load_lanes(src + src_rows[i], src + src_rows[i]);
+    transpose_lanes<Cell, kDown>(rows);
+    LT_UNROLL
+    for (size_t i = 0; i < kAcross; ++i) {
+      const Lane columns = lane_of(rows[i * kColumn / kLane], 0);
+      if constexpr (kColumn == kLane) store(dst + dst_rows[i], columns);
+      else store(dst + dst_rows[i], ((Vec<uint64_t, kLane>)columns)[i % 2]);
+    }
   }
 };
 
@@ -169,6 +192,9 @@ MoveKernel if_it_fits(size_t src_rows, size_t dst_rows) {
 }  // namespace
 
 MoveKernel find_transpose(size_t cell, size_t src_rows, size_t dst_rows) {
+  // A shuffle is quicker at weaving no more rows than a flat block has.
+  if (cell <= 2 && src_rows > kFlatRows && src_rows * cell < kVector)
+    return (cell == 1 ? if_it_fits<FlatBlock<1>> : if_it_fits<FlatBlock<2>>)(src_rows, dst_rows);
   switch (cell) {
     case 1: return if_it_fits<PlainBlock<1>>(src_rows, dst_rows);
     case 2: return if_it_fits<PlainBlock<2>>(src_rows, dst_rows);

@@ -5,10 +5,9 @@
 
 namespace lt::LT_ISA {
 
-// Transposes the square of cells in each lane: log2(n) perfect shuffles of its n rows.
-template <size_t Cell>
+// Transposes the cells in each lane: log2(n) perfect shuffles of its n rows.
+template <size_t Cell, size_t n = kLane / Cell>
 LT_INLINE void transpose_lanes(Bytes* rows) {
-  constexpr size_t n = kLane / Cell;
   LT_UNROLL
   for (size_t round = 1; round < n; round *= 2) {
     Bytes mixed[n];

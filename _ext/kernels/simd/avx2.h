@@ -1,8 +1,7 @@
-// The primitives of portable.h for AVX2, float16 by F16C, and FMA.
+// The primitives of portable.h for AVX2, and float16 by F16C.
 #pragma once
 
 #define LT_VECTOR_BYTES 32
-#define LT_HAS_FMA
 #define LT_HAS_HALF
 #include "x86.h"
 
@@ -44,17 +43,6 @@ LT_INLINE Vec<uint16_t> high_product(Vec<uint16_t> value, uint16_t factor) {
 
 LT_INLINE Vec<uint64_t> wide_product(Vec<uint64_t> a, Vec<uint64_t> b) {
   return (Vec<uint64_t>)_mm256_mul_epu32((__m256i)a, (__m256i)b);
-}
-
-// a * b + c, rounded once.
-template <class V>
-LT_INLINE V multiply_add(V a, V b, V c) {
-  if constexpr (sizeof(a[0]) == 4) return _mm256_fmadd_ps(a, b, c);
-  else return _mm256_fmadd_pd(a, b, c);
-}
-
-LT_INLINE bool is_zero(Bytes value) {
-  return _mm256_testz_si256((__m256i)value, (__m256i)value);
 }
 
 template <class From>

@@ -2,7 +2,6 @@
 #pragma once
 
 #define LT_VECTOR_BYTES 64
-#define LT_HAS_FMA
 #define LT_HAS_HALF
 #define LT_HAS_MASKS
 #include "x86.h"
@@ -72,17 +71,6 @@ LT_INLINE Vec<uint16_t> high_product(Vec<uint16_t> value, uint16_t factor) {
 
 LT_INLINE Vec<uint64_t> wide_product(Vec<uint64_t> a, Vec<uint64_t> b) {
   return (Vec<uint64_t>)_mm512_mul_epu32((__m512i)a, (__m512i)b);
-}
-
-// a * b + c, rounded once.
-template <class V>
-LT_INLINE V multiply_add(V a, V b, V c) {
-  if constexpr (sizeof(a[0]) == 4) return _mm512_fmadd_ps(a, b, c);
-  else return _mm512_fmadd_pd(a, b, c);
-}
-
-LT_INLINE bool is_zero(Bytes value) {
-  return !_mm512_test_epi64_mask((__m512i)value, (__m512i)value);
 }
 
 template <class From>

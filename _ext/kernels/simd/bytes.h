@@ -39,18 +39,11 @@ LT_INLINE void stream_lines(char* dst, const char* src) {
   for (size_t at = 0; at < Size; at += kVector) stream(dst + at, load<Bytes>(src + at));
 }
 
-// Whole lines bypass the cache. Partial ones do not: memory would have to read them to merge them.
-LT_INLINE void stream_bytes(char* dst, const char* src, size_t size) {
-  size_t at = smaller(bytes_to_line(dst), size);
-  copy_bytes(dst, src, at);
+// Returns how many of the bytes that was.
+LT_INLINE size_t stream_whole_lines(char* dst, const char* src, size_t size) {
+  size_t at = 0;
   for (; at + kCacheLine <= size; at += kCacheLine) stream_lines<kCacheLine>(dst + at, src + at);
-  copy_bytes(dst + at, src + at, size - at);
-}
-
-// Starts fetching the lines that stream_bytes will only partly write.
-LT_INLINE void prefetch_partial_lines(char* dst, size_t size) {
-  if (bytes_to_line(dst)) __builtin_prefetch(dst, 1);
-  if (bytes_to_line(dst + size)) __builtin_prefetch(dst + size - 1, 1);
+  return at;
 }
 
 }  // namespace lt::LT_ISA

@@ -15,8 +15,21 @@ namespace lt::LT_ISA {
 
 LT_OPERATOR(Add, a + b);
 LT_OPERATOR(Subtract, a - b);
-LT_OPERATOR(Multiply, a* b);
-LT_OPERATOR(Square, a* a);
+
+struct Multiply {
+  template <class V>
+  static LT_INLINE V apply(V a, V b) {
+    // x86 cannot multiply bytes, and compilers widen them. Pairs of them need no shuffle.
+    if constexpr (sizeof a[0] == 1 && sizeof(V) > kLane) {
+      const auto x = (Vec<uint16_t, sizeof(V)>)a, y = (Vec<uint16_t, sizeof(V)>)b;
+      return (V)((x * y & 0xFF) | (x >> 8) * (y & 0xFF00));
+    } else {
+      return a * b;
+    }
+  }
+};
+
+LT_OPERATOR(Square, Multiply::apply(a, a));
 
 // A NaN on either side gives NaN: pick keeps a's, and the all-ones mask is one for b's.
 template <bool Greater>

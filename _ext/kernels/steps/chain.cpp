@@ -2,7 +2,7 @@
 #include <fenv.h>
 
 #include "../lookahead.h"
-#include "../simd/bytes.h"
+#include "../tails.h"
 #include "transfers.h"
 
 namespace lt::LT_ISA {
@@ -48,16 +48,15 @@ LT_INLINE void run_block(const Step* steps, char* const* slots, size_t index, bo
   ((StepFunction)steps->kernel)(steps, slots, index, stream, z, z, z, z, z, z, z, z);
 }
 
-// Computes the block at `index` aside, and writes only its elements from `begin` to `end`.
-void run_part(const Chain& chain, char** slots, size_t index, size_t begin, size_t end) {
+// Computes `count` elements, a whole number of blocks, into `aside` rather than the output.
+LT_INLINE void run_aside(const Chain& chain, char** slots, size_t index, size_t count,
+                         char* aside) {
   const StepOperand out = chain.steps[chain.step_count - 1].first;
-  alignas(kCacheLine) char block[kMaxBlock];
   char* const row = slots[out.slot];
-  slots[out.slot] = (char*)((uintptr_t)block - index * out.scale);
-  run_block(chain.steps, slots, index, false);
+  slots[out.slot] = (char*)((uintptr_t)aside - index * out.scale);
+  for (size_t i = 0; i < count; i += block_of(chain))
+    run_block(chain.steps, slots, index + i, false);
   slots[out.slot] = row;
-  stream_bytes(row + begin * out.scale, block + (begin - index) * out.scale,
-               (end - begin) * out.scale);
 }
 
 // Makes a block of a short row by repeating its first element. Every operand repeats the same one,
@@ -81,34 +80,50 @@ LT_INLINE void pad_row(char* block, const char* row, size_t count, size_t size) 
 
 // Kept out of line, so that a plain row does not pay for this frame.
 __attribute__((noinline)) void run_tiled_row(const Chain& chain, char** slots, size_t count,
-                                             bool stream) {
-  const size_t block = block_of(chain), last = count - block;
+                                             Tails* tails) {
   [[maybe_unused]] const ClearUpperHalves on_return;
   Fetcher fetcher(chain.lookahead);
   const Step* steps = chain.steps;
   const StepOperand out = steps[chain.step_count - 1].first;
-  const size_t lead = bytes_to_line(slots[out.slot]);
-  const size_t head = lead >> __builtin_ctz(out.scale);
-  if (!stream || head * out.scale != lead || head > last) {
-    for (size_t i = 0; i < last; i += block) {
+  char* const row = slots[out.slot];
+  const size_t block = block_of(chain), shift = __builtin_ctz(out.scale);
+  const size_t edge = block > kCacheLine >> shift ? block : kCacheLine >> shift;  // Whole lines.
+  const size_t head = bytes_to_line(row) >> shift;
+  if (!tails || uintptr_t(row) % out.scale || count < edge) {
+    for (size_t i = 0; i < count - block; i += block) {
       fetcher.tick_for(kRegisters * kVector);
       run_block(steps, slots, i, false);
     }
-    return run_block(steps, slots, last, false);
+    return run_block(steps, slots, count - block, false);
   }
-  for (size_t i = 0; i < head; i += block) run_part(chain, slots, i, i, smaller(i + block, head));
-  size_t i = head;
-  for (; i <= last; i += block) {
+  alignas(kCacheLine) char aside[kMaxBlock];
+  size_t done = head;
+  if (head) {
     fetcher.tick_for(kRegisters * kVector);
-    run_block(steps, slots, i, true);
+    run_aside(chain, slots, 0, edge, aside);
   }
-  if (i < count) run_part(chain, slots, last, i, count);
+  write_head(row, aside, *tails);
+  if (head)
+    done += stream_whole_lines(row + (head << shift), aside + (head << shift),
+                               (edge - head) << shift) >>
+            shift;
+  for (const size_t end = done + ((count - done) & -edge); done < end; done += block) {
+    fetcher.tick_for(kRegisters * kVector);
+    run_block(steps, slots, done, true);
+  }
+  const size_t rest = (count - done) << shift;
+  const char* const end = aside + (edge << shift);
+  if (rest) {
+    run_aside(chain, slots, count - edge, edge, aside);
+    stream_whole_lines(row + (done << shift), end - rest, rest);
+  }
+  hold_tail(row + (count << shift), end, *tails);
 }
 
 }  // namespace
 
-void run_chain(const Chain& chain, char** slots, size_t count, bool stream) {
-  if (stream || chain.lookahead) return run_tiled_row(chain, slots, count, stream);
+void run_chain(const Chain& chain, char** slots, size_t count, Tails* tails) {
+  if (tails || chain.lookahead) return run_tiled_row(chain, slots, count, tails);
   const size_t block = block_of(chain), last = count - block;
   [[maybe_unused]] const ClearUpperHalves on_return;
   const Step* steps = chain.steps;

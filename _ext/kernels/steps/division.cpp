@@ -1,4 +1,4 @@
-// Division. By one number for a whole block it is done with products, which give the same bits.
+// Division. Integers are divided by one number for a whole block, with products.
 #include <fenv.h>
 
 #include "../simd/operators.h"
@@ -9,54 +9,6 @@ namespace {
 
 LT_OPERATOR(Divide, a / b);
 LT_OPERATOR(DivideInto, b / a);
-
-#if defined(LT_HAS_FMA)
-// Markstein's theorem: given the nearest reciprocal and a quotient within a unit in the last place,
-// one correction by the exact remainder rounds correctly. It holds where nothing overflows or
-// underflows, and when rounding to nearest. Any other block is really divided, and raises the flags.
-template <class T>
-struct DivideFloats {
-  using V = Vec<T>;
-  using U = Unsigned<sizeof(T)>;
-  static constexpr U kTop = U(1) << (8 * sizeof(T) - 2);  // The exponent's highest bit.
-  static constexpr T kUnit = sizeof(T) == 4 ? 0x1p-23 : 0x1p-52;
-
-  // Whether each element is zero, or has an exponent in the middle half of the range.
-  template <size_t Vectors>
-  static LT_INLINE bool is_tame(const Bytes* r, V divisor) {
-    Vec<U> tame = ~Vec<U>{};
-    LT_UNROLL
-    for (size_t i = 0; i < Vectors; ++i) {
-      const auto bits = (Vec<U>)r[i];
-      tame &= (bits + kTop / 2) | ((bits - 1) & ~bits);
-    }
-    // Any other way of rounding lets one of these nudges move the divisor.
-    const V nudged = multiply_add(divisor, V{kUnit / 16, -kUnit / 16}, divisor);
-    return is_zero((Bytes)(~tame & kTop) | ((Bytes)nudged ^ (Bytes)divisor));
-  }
-
-  template <size_t Vectors>
-  static LT_INLINE void apply(Bytes* r, Operands operands) {
-    constexpr U kLeast = __builtin_bit_cast(U, T(0x1p-31)), kMost = __builtin_bit_cast(U, T(0x1p31));
-    const V divisor = (V)load_splat<sizeof(T)>(operands.first());
-    if (!operands.step->first.is_splat || load<U>(operands.first()) - kLeast > kMost - kLeast ||
-        !is_tame<Vectors>(r, divisor))
-      return Binary<Divide, T>::template apply<Vectors>(r, operands);
-    // The reciprocal in two parts, both positive so that a zero keeps its sign.
-    const V reciprocal = broadcast(1 / load<T>(operands.first()));
-    const V high = reciprocal * (1 - 2 * kUnit);
-    const V low = multiply_add(-high, divisor, broadcast<T>(1)) * reciprocal;
-    LT_UNROLL
-    for (size_t i = 0; i < Vectors; ++i) {
-      const V dividend = (V)r[i], near = multiply_add(dividend, high, dividend * low);
-      r[i] = (Bytes)multiply_add(multiply_add(near, divisor, -dividend), -reciprocal, near);
-    }
-  }
-};
-#else
-template <class T>
-using DivideFloats = Binary<Divide, T>;
-#endif
 
 // The upper halves of the products.
 template <class U>
@@ -139,7 +91,7 @@ struct DivideIntegers {
 template <Type Of>
 StepKernel find_for(Op op, size_t width) {
   using T = Element<Of>;
-  LT_STEP(kDivide, DivideFloats<T>);
+  LT_STEP(kDivide, Binary<Divide, T>);
   LT_STEP(kDivideInto, Binary<DivideInto, T>);
   LT_STEP(kFloorDivide, DivideIntegers<T, false>);
   LT_STEP(kRemainder, DivideIntegers<T, true>);

@@ -14,8 +14,7 @@ void pair_of(const Step* step, char* const* slots, size_t index, bool stream, LT
     Finish::apply<kRegisters>(r, Operands{step + 1, slots, index}, stream);
   } else {
     Second::template apply<kRegisters>(r, Operands{step + 1, slots, index});
-    ((StepFunction)step[2].kernel)(step + 2, slots, index, stream, r[0], r[1], r[2], r[3], r[4],
-                                   r[5], r[6], r[7]);
+    LT_JUMP_TO(step + 2);
   }
 }
 

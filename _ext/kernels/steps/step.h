@@ -9,6 +9,16 @@ namespace lt::LT_ISA {
 #define LT_BLOCK Bytes r0, Bytes r1, Bytes r2, Bytes r3, Bytes r4, Bytes r5, Bytes r6, Bytes r7
 using StepFunction = void (*)(const Step*, char* const* slots, size_t index, bool stream, LT_BLOCK);
 
+// Ends a step. A compiler without the attribute still makes the call a jump when it optimises.
+#if __has_attribute(musttail)
+#define LT_TAIL_CALL __attribute__((musttail)) return
+#else
+#define LT_TAIL_CALL return
+#endif
+#define LT_JUMP_TO(next)                                                                         \
+  LT_TAIL_CALL((StepFunction)(next)->kernel)(next, slots, index, stream, r[0], r[1], r[2], r[3], \
+                                             r[4], r[5], r[6], r[7])
+
 struct Operands {
   const Step* step;
   char* const* slots;
@@ -40,8 +50,7 @@ template <class Body, size_t Vectors>
 void step_of(const Step* step, char* const* slots, size_t index, bool stream, LT_BLOCK) {
   Bytes r[kRegisters] = {r0, r1, r2, r3, r4, r5, r6, r7};
   Body::template apply<Vectors>(r, Operands{step, slots, index});
-  ((StepFunction)step[1].kernel)(step + 1, slots, index, stream, r[0], r[1], r[2], r[3], r[4], r[5],
-                                 r[6], r[7]);
+  LT_JUMP_TO(step + 1);
 }
 
 // The step for elements of `Size` bytes, in a chain whose widest have `width`.
