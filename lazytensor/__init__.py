@@ -1,4 +1,4 @@
-"""Lazy views and elementwise operations on NumPy arrays, run in one SIMD, threaded pass.
+"""Runs NumPy functions in a few SIMD, threaded passes over memory: see `fuse` and `asarray`.
 
 This module is also an Array API namespace.
 """

@@ -6,12 +6,13 @@ import sys
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from xml.etree import ElementTree as ET
 
 import numpy as np
 import pytest
 
 import lazytensor as lt
-from benchmarks import new_shapes, small_steps, system
+from benchmarks import chart, new_shapes, small_steps, system
 from benchmarks.cases import CASES
 from benchmarks.checks import OFF_BY_ONE, WrongResultError, check
 from benchmarks.copy_speed import copy_routines
@@ -139,3 +140,15 @@ def test_the_kernel_benchmark_compares_with_another_build(tmp_path):
     assert str(tmp_path) in results.versions["against"]
     assert results.rows[0].speedup
     assert results.rows[0].limit_fraction
+
+
+def test_the_chart_shows_saved_programs_beside_jobs(tmp_path):
+    output("benchmarks.programs", "box_iou_50", "--json", tmp_path / "programs.json")
+    rows = [
+        Row("won", "fused", "", {"lazytensor": [1], "numpy": [9], "jax": [8]}),
+        Row("lost", "fused", "", {"lazytensor": [2], "numpy": [9], "jax": [1]}),
+    ]
+    svg = chart.render(Results.load(tmp_path / "programs.json"), Results("a CPU", 1, rows))
+    texts = {element.text for element in ET.fromstring(svg)}
+    assert {"box_iou_50", "won", "8.0", "lost", "0.50", "a CPU"} <= texts
+    assert "2.0\N{MULTIPLICATION SIGN} the best peer's speed (geometric mean)" in texts

@@ -103,11 +103,13 @@ cdef bint is_file(lender, int64_t address) except -1:
 
 cdef str path_mapped_at(int64_t address):
     maps = Path("/proc/self/maps")
-    for line in maps.read_text(errors="replace").splitlines() if maps.exists() else ():
-        extent, *fields = line.split(maxsplit=5)
-        low, high = [int(end, 16) for end in extent.split("-")]
-        if low <= address < high:
-            return "".join(fields[4:])
+    if maps.exists():
+        with maps.open(errors="replace") as lines:
+            for line in lines:
+                extent, *fields = line.split(maxsplit=5)
+                low, high = [int(end, 16) for end in extent.split("-")]
+                if low <= address < high:
+                    return "".join(fields[4:])
     return "/"  # Where the system does not say, a mapping counts as a file.
 
 

@@ -56,6 +56,8 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
     cdef struct Tails:
         size_t next, count
 
+    void prefetch_partial_lines(const Tails&, size_t, char*, size_t)
+
     cdef struct StepOperand:
         uint32_t slot
         uint16_t scale
@@ -126,3 +128,4 @@ cdef extern from "runtime/loops.h" namespace "lt" nogil:
 cdef extern from "runtime/support.h" namespace "lt" nogil:
     int take_float_flags()
     int as_numpy_flags(int)
+    double seconds_now()

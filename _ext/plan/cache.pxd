@@ -8,6 +8,7 @@ from libcpp.vector cimport vector
 cdef class Entry:
     cdef vector[int64_t] key
     cdef int64_t size  # Roughly the memory that it keeps.
+    cdef bint is_evicted
 
 
 cdef struct Way:

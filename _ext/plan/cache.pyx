@@ -74,6 +74,7 @@ cdef class Cache:
         if way.entry:
             evicted.push_back(way.entry)
             self.size -= (<Entry>way.entry).size
+            (<Entry>way.entry).is_evicted = True
             way[0] = Way(0, 0, NULL)
         return 0
 

@@ -29,8 +29,10 @@ cdef enum:
 cdef inline bint is_repeat(Direct direct, int result) noexcept:
     """Whether the last job's program serves, which is quicker to see than to look it up."""
     cdef Formula* last = &direct.formula
+    if direct.program is None or direct.program.is_evicted:
+        return False
     return (
-        direct.program is not None and direct.program.kernels == current_kernels()
+        direct.program.kernels == current_kernels()
         and last.values.size() == direct.value_count and last.sinks[0].value == result
         and not memcmp(last.values.data(), direct.values, direct.value_count * sizeof(Value))
     )

@@ -3,6 +3,8 @@ cimport numpy as cnp
 from ..graph.nodes cimport Storage, View
 from ..plan.structure cimport Plan
 
+cdef str ASKED
+
 cpdef Plan plan_for(View view, View target, str reason=*)
 cpdef Plan plan_together(list wanted)
 cdef int run_together(list wanted, str reason) except -1

@@ -4,11 +4,11 @@ cimport numpy as cnp
 from cpython.ref cimport PyObject
 from libc.string cimport memcpy
 
+from ..graph.capture cimport capture
 from ..graph.elements cimport is_movable
 from ..graph.layout cimport Ints, copy_box, make_dense, size_of
 from ..graph.nodes cimport address_of, constant, copy_of_view, count_of, is_whole
 from ..graph.operations cimport FOLD, Operation, fold_of
-from ..graph.capture cimport capture
 from ..kernels.api cimport (
     as_numpy_flags, kDivideFlag, kInvalidFlag, kOverflowFlag, kUnderflowFlag,
 )
@@ -37,7 +37,7 @@ cdef dict MESSAGES = {
     kUnderflowFlag: "underflow",
     kInvalidFlag: "invalid value",
 }
-cdef str ASKED = "its values were asked for"
+ASKED = "its values were asked for"
 
 
 cpdef Plan plan_for(View view, View target, str reason=ASKED):

@@ -4,7 +4,7 @@ from cpython.exc cimport PyErr_CheckSignals, PyErr_Occurred
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
-from ..kernels.api cimport kCacheLine, take_float_flags
+from ..kernels.api cimport kCacheLine, seconds_now, take_float_flags
 from ..plan.structure cimport Part, Place, Program, Schedule
 from .tiles cimport Worker, begin_region, run_task
 
@@ -22,7 +22,6 @@ cdef extern from "runtime/tasks.h" namespace "lt" nogil:
 
 cdef extern from "runtime/support.h" namespace "lt" nogil:
     void merge_flags(int*, int)
-    double seconds_now()
     char* thread_scratch(size_t)
 
 

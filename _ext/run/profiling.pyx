@@ -2,14 +2,11 @@
 
 cimport cython
 
+from ..kernels.api cimport seconds_now
+
 import os
 import sys
 from contextvars import ContextVar
-
-
-cdef extern from "runtime/support.h" namespace "lt" nogil:
-    double seconds_now()
-
 
 cdef str PACKAGE = os.path.dirname(sys.modules["lazytensor"].__file__) + os.sep
 cdef object listeners = ContextVar("listeners", default=())

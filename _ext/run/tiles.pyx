@@ -6,15 +6,12 @@ from libc.string cimport memset
 from ..graph.layout cimport MAX_AXES, Ints
 from ..graph.operations cimport MAX_LOOP_ARGS
 from ..kernels.api cimport (
-    Chain, MoveState, Tails, as_numpy_flags, kCacheLine, kRegisters, kWholeRate, take_float_flags,
+    Chain, MoveState, Tails, as_numpy_flags, kCacheLine, kRegisters, kWholeRate,
+    prefetch_partial_lines, take_float_flags,
 )
 from ..plan.structure cimport Access, Code, Phase, Port, Stage
 from ..plan.tuning cimport SPLIT_RUN
 from ..plan.verify cimport first_tile
-
-
-cdef extern from "kernels/api.h" namespace "lt" nogil:
-    void prefetch_partial_lines(const Tails&, size_t, char*, size_t)
 
 
 cdef extern from * nogil:
@@ -301,7 +298,8 @@ cdef void run_phase(
             fold(port, access, values, worker, done, is_last)
             if is_last:
                 corner += segment * worker.places[port.operand].segment_stride if segment else 0
-                access.first.run(worker.scratch + access.totals, corner, MoveState(NULL, NULL, NULL))
+                values = worker.scratch + access.totals
+                access.first.run(values, corner, MoveState(NULL, NULL, NULL))
         elif access.first:
             transfer(access, values, corner, worker)
 

@@ -47,8 +47,7 @@ Half to_half(double value) {
   if (magnitude == 0) return {sign};
   const uint64_t significand = (magnitude << 12 >> 12) | uint64_t(1) << 52;
   const int shift = exponent >= -14 ? 42 : exponent >= -26 ? 28 - exponent : 54;
-  const uint64_t lost = significand & ((uint64_t(1) << shift) - 1), tie = uint64_t(1)
-                                                                          << (shift - 1);
+  const uint64_t tie = uint64_t(1) << (shift - 1), lost = significand & (2 * tie - 1);
   uint64_t rounded = significand >> shift;
   rounded += lost > tie || (lost == tie && rounded & 1);
   if (exponent >= -14) rounded += uint64_t(exponent + 14) << 10;

@@ -28,8 +28,8 @@ inline int take_float_flags() {
 }
 
 inline int as_numpy_flags(int raised) {
-  return (raised & FE_DIVBYZERO ? 1 : 0) | (raised & FE_OVERFLOW ? 2 : 0) |
-         (raised & FE_UNDERFLOW ? 4 : 0) | (raised & FE_INVALID ? 8 : 0);
+  return (raised & FE_DIVBYZERO ? kDivideFlag : 0) | (raised & FE_OVERFLOW ? kOverflowFlag : 0) |
+         (raised & FE_UNDERFLOW ? kUnderflowFlag : 0) | (raised & FE_INVALID ? kInvalidFlag : 0);
 }
 
 // Intel's servers follow one stream of reads too timidly. AMD's do better when left alone.

@@ -24,7 +24,7 @@ from .ufuncs cimport Recipes, apply, recipes_of
 
 import numpy as np
 
-from lazytensor._record.loops import CLIP
+from lazytensor._record.numpy_internals import CLIP
 
 cnp.import_array()
 

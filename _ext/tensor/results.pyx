@@ -7,7 +7,7 @@ from libc.stdint cimport uintptr_t
 from ..graph.elements cimport is_movable
 from ..graph.handle cimport view_in
 from ..graph.nodes cimport View, constant, count_of
-from ..run.evaluate cimport compute, evaluate, peek, run_together
+from ..run.evaluate cimport ASKED, compute, evaluate, peek, run_together
 from ..run.writes cimport is_own_memory
 from ..runtime.buffers cimport new_array
 
@@ -83,6 +83,6 @@ def tensors_in(value):
 
 def materialize(value):
     cdef Results results = Results()
-    results.reason = "its values were asked for"
+    results.reason = ASKED
     results.compute_within(value)
     return results.visit(value)

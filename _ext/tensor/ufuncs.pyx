@@ -25,7 +25,8 @@ from .operands cimport (
     KINDS, UNUSUAL, WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, classify, convert, described, view_of,
 )
 
-from lazytensor._record.loops import NUMPY_UFUNCS, find_loop
+from lazytensor._record.foreign import NUMPY_UFUNCS
+from lazytensor._record.loops import find_loop
 
 cnp.import_array()
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from statistics import geometric_mean
 
 import lazytensor as lt
@@ -10,6 +11,7 @@ from benchmarks.checks import describe_failure
 from benchmarks.display import MILLISECOND, figure, markdown_table, median_time
 from benchmarks.programs import GROUPS, PROGRAMS
 from benchmarks.programs.measure import measure, wrapped
+from benchmarks.results import Results, Row
 from benchmarks.turns import median_ratio
 
 _Timings = dict[str, dict[str, list[float]]]
@@ -44,12 +46,11 @@ def main() -> int:
     parser.add_argument("names", nargs="*", help=f"programs, or groups: {', '.join(GROUPS)}")
     # One way to a run: a second would find the varying programs' plans in the cache.
     parser.add_argument("--fuse", action="store_true", help="use `lt.fuse` in place of wrapping")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="save the results")
     args = parser.parse_args()
     names = [name for choice in args.names or ["all"] for name in GROUPS.get(choice, [choice])]
     if unknown := [name for name in names if name not in PROGRAMS]:
         parser.error(f"no program {unknown[0]!r}; choose from {', '.join([*GROUPS, *PROGRAMS])}")
-    if args.fuse and not hasattr(lt, "fuse"):
-        parser.error("--fuse needs `lt.fuse`, which this build of lazytensor lacks")
     way, label = (lt.fuse, "through `lt.fuse`") if args.fuse else (wrapped, "wrapped")
     system.enter(args.threads, args.allocator)
 
@@ -60,10 +61,14 @@ def main() -> int:
             timings[name] = measure(PROGRAMS[name], way, args.turns)
         except Exception as error:  # one failed program must not cost the whole run
             failures.append(f"{name}: {describe_failure(error)}")
+    conditions = system.describe(args.threads, args.allocator)
+    if args.json:
+        rows = [Row(name, "program", label, seconds) for name, seconds in timings.items()]
+        Results(conditions, args.turns, rows, failures=failures).save(args.json)
     header = ["geometric means", "programs", "x NumPy", "worst"]
     print(
         display.paragraphs(
-            f"{system.describe(args.threads, args.allocator)}.",
+            f"{conditions}.",
             markdown_table(["program", "NumPy, ms", label, "x NumPy"], _programs(timings)),
             markdown_table(header, _summaries(timings)),
             display.bullets("Failed, and so left out of the summaries:", failures),

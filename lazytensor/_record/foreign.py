@@ -8,6 +8,7 @@ import numpy as np
 
 from lazytensor._record.numpy_internals import CLIP
 
+NUMPY_UFUNCS = frozenset({CLIP, *(f for f in vars(np).values() if isinstance(f, np.ufunc))})
 # Many of SciPy's loops take the GIL to warn or raise. These only ever report to its errstate.
 _QUIET_IN_SCIPY = frozenset({
     "cbrt", "entr", "erf", "erfc", "erfcx", "exp10", "exp2", "expit", "expm1", "exprel", "gamma",
@@ -16,14 +17,11 @@ _QUIET_IN_SCIPY = frozenset({
 })  # fmt: skip
 
 
-def is_numpys(ufunc: np.ufunc) -> bool:
-    return ufunc is CLIP or vars(np).get(ufunc.__name__) is ufunc
-
-
 def is_thread_safe(ufunc: np.ufunc) -> bool:
     """Whether its loops never call Python. An error set on a worker thread would be lost."""
     name, scipys = ufunc.__name__, sys.modules.get("scipy.special._ufuncs")
-    return is_numpys(ufunc) or (name in _QUIET_IN_SCIPY and getattr(scipys, name, None) is ufunc)
+    is_quiet = name in _QUIET_IN_SCIPY and getattr(scipys, name, None) is ufunc
+    return is_quiet or ufunc in NUMPY_UFUNCS
 
 
 def watchful_scipy() -> ModuleType | None:

@@ -10,7 +10,7 @@ from lazytensor._hints import DType
 from lazytensor._native.graph import View, is_movable, is_numeric
 from lazytensor._native.run.record import joined
 from lazytensor._record.casts import astype, copied, drops_imaginary_part
-from lazytensor._record.operands import Unfused, as_view
+from lazytensor._record.operands import WEAK_SCALARS, Unfused, as_view
 from lazytensor._record.views import reshape
 
 # Indexes that give a piece of each low rank the rank that the function needs.
@@ -25,7 +25,7 @@ def concatenate(
     """`np.concatenate`."""
     pieces = _pieces(arrays, out)
     if axis is None:
-        if any(type(item) in (int, float, complex) for item in arrays):
+        if any(type(item) in WEAK_SCALARS for item in arrays):
             raise Unfused  # Here alone, Python scalars take the dtype of the other pieces.
         pieces, axis = [reshape(piece, (-1,)) for piece in pieces], 0
     if isinstance(axis, bool):

@@ -15,7 +15,6 @@ from lazytensor._record.numpy_internals import CLIP
 OperandKind: TypeAlias = np.dtype[Any] | type
 
 _BOUNDING = (CLIP, np.maximum, np.minimum)
-NUMPY_UFUNCS = frozenset({CLIP, *(f for f in vars(np).values() if isinstance(f, np.ufunc))})
 
 
 class Loop(NamedTuple):
@@ -61,7 +60,7 @@ def find_loop(
     outputs = tuple(operation_of(ufunc, dtypes, warn, i) for i in range(ufunc.nout))
     bounded = operation_of(ufunc, dtypes, warn, 0, True) if ufunc in _BOUNDING else None
     raises = ufunc is np.power and dtypes[1].kind == "i"
-    is_foreign = ufunc not in NUMPY_UFUNCS
+    is_foreign = ufunc not in foreign.NUMPY_UFUNCS
     routine = ufunc.nout == 1 and not (ufunc is np.power or is_foreign)
     has_float_exponent = ufunc is np.power and dtypes[1].char in "fd"
     power = (
@@ -95,7 +94,7 @@ def _operation_of(
     wording: str | None,
 ) -> Operation:
     dtypes = tuple(map(np.dtype, codes))
-    context = None if foreign.is_numpys(ufunc) else foreign.as_recorded
+    context = None if ufunc in foreign.NUMPY_UFUNCS else foreign.as_recorded
     is_thread_safe = foreign.is_thread_safe(ufunc)
     return operations.call(
         ufunc, dtypes, warn, output, has_plain_bounds, exponent, is_thread_safe, context, wording

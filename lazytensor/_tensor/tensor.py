@@ -46,7 +46,7 @@ class LazyTensor(Conversions, Operators, Methods, is_public=True):
     """An array whose views and elementwise operations wait until their values are needed.
 
     Make one with `asarray`, use it as you would an ndarray, and get the result with
-    `materialize`. What was recorded in between then runs as one pass over memory.
+    `materialize`. What was recorded in between then runs in as few passes over memory as it can.
     """
 
     __slots__ = ()

@@ -195,3 +195,15 @@ def test_long_rows_are_folded_where_they_lie(each_engine, dtype, rows):
     source = np.random.default_rng(0).integers(0, 99, (rows, 2100)).astype(dtype)[:, 3:-50]
     for fold in (np.sum, np.max) if dtype != "c8" else (np.sum,):
         assert np.array_equal(fold(lt.asarray(source), 0), fold(source, 0))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i4", "f4", "f8"])
+@pytest.mark.parametrize("dims", [2, 3, 8, 33, 200])
+def test_distances_between_two_sets_in_any_dimension(each_engine, dims, dtype):
+    # Small whole numbers, so that every order of adding is exact.
+    a, b = (np.random.default_rng(n).integers(0, 9, (n, dims)).astype(dtype) for n in (67, 301))
+    for left, right in [(a, b), (b, np.asfortranarray(a))]:
+        expected = (left[:, None] - right) ** 2
+        terms = (lt.asarray(left)[:, None] - lt.asarray(right)) ** 2
+        assert_same_bits(terms.sum(2), expected.sum(2))
+        assert_same_bits(terms.max(2).T, expected.max(2).T)

@@ -168,8 +168,7 @@ void transpose(const Move& move, const char* src, char* dst, Lookahead* lookahea
           if (x % (kAcross < 8 ? 8 : kAcross) == 0) fetcher.tick();
         });
       } else if (!collide && y + 2 * kDown <= height) {
-        // Four blocks use up a line of each row, and between them fetch one of each of the next
-        // rows.
+        // Four blocks use up a line of each row, and between them fetch one of each next row.
         transpose_strip<Block>(from, rows, to, width, ends, [&](size_t x) {
           LT_UNROLL
           for (size_t i = 0; i < (kDown + 3) / 4; ++i)

@@ -1,5 +1,4 @@
-// Shifts of integers. As in NumPy, a count that is negative or at least the width shifts every bit
-// out.
+// Shifts of integers. As in NumPy, a count that is negative or too large shifts every bit out.
 #include "step.h"
 
 namespace lt::LT_ISA {

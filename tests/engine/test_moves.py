@@ -1,0 +1,31 @@
+"""Layouts that take a kernel of their own, at sizes that leave a ragged edge."""
+
+import numpy as np
+import pytest
+
+import lazytensor as lt
+from tests.support import assert_same_bits
+
+
+def counting(shape, dtype):
+    return (np.arange(np.prod(shape)) % 251).astype(dtype).reshape(shape)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2"])
+def test_a_few_planes_are_woven_and_split(each_engine, dtype):
+    for planes in range(2, 35):
+        x = counting((planes, 1237), dtype)
+        assert_same_bits(lt.asarray(x).T, x.T)
+        assert_same_bits(lt.asarray(x.T.copy()).T, x)
+
+
+@pytest.mark.parametrize("shift", [0, 1, 16, 63])
+@pytest.mark.parametrize("dtype", ["u1", "f4"])
+def test_rows_of_an_output_that_start_anywhere_in_a_line(each_engine, dtype, shift):
+    x = counting((1301, 310), dtype)
+    for job in (np.transpose, lambda x: x.T + 1):
+        frame = np.full((310, 1400), 7, dtype)
+        expected = frame.copy()
+        job(lt.asarray(x)).materialize(out=frame[:, shift : shift + 1301])
+        expected[:, shift : shift + 1301] = job(x)
+        assert_same_bits(frame, expected)
