@@ -36,8 +36,8 @@ modules = {
   ],
   'plan': [
     'arrange', 'boxes', 'cache', 'casts', 'code', 'describe', 'direct', 'fuse', 'lower',
-    'partition', 'phases', 'resources', 'route', 'schedule', 'storing', 'structure', 'tile',
-    'totals', 'tuning', 'verify',
+    'partition', 'phases', 'resources', 'route', 'schedule', 'storing', 'structure', 'sums',
+    'tile', 'totals', 'tuning', 'verify',
   ],
   'run': [
     'evaluate', 'in_place', 'job', 'overlap', 'profiling', 'rebinding', 'record', 'small_jobs',

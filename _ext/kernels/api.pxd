@@ -1,7 +1,7 @@
 # The C++ side, as Cython sees it.
 
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport int32_t, intptr_t, uint16_t, uint32_t, uint64_t, uintptr_t
+from libc.stdint cimport int32_t, int64_t, intptr_t, uint16_t, uint32_t, uint64_t, uintptr_t
 
 
 cdef extern from "kernels/operations.h" namespace "lt" nogil:
@@ -73,6 +73,7 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
         const Step* steps
         size_t step_count, width
         Lookahead* lookahead
+        bint sums
 
     cdef struct Reducer:
         void (*fold)(const char*, size_t, size_t, size_t, char*, char*, Lookahead*) noexcept nogil
@@ -87,8 +88,12 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
         const KernelSet* narrow
         StepKernel (*find_step)(Op, Type, size_t) noexcept nogil
         StepKernel (*find_pair)(Op, Op, Type) noexcept nogil
+        StepKernel (*find_sum)(Op, Op, Type) noexcept nogil
         Reducer (*find_reducer)(Op, Type, Type) noexcept nogil
         void (*run_chain)(const Chain&, char**, size_t, Tails*) noexcept nogil
+        void (*run_rows)(
+            const Chain&, char**, size_t, size_t, const int64_t*, size_t
+        ) noexcept nogil
         void (*run_short_chain)(const Chain&, char**, size_t, size_t, char*) noexcept nogil
         void (*finish_streaming)(Tails*) noexcept nogil
 

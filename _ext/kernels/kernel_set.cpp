@@ -28,7 +28,8 @@ extern const KernelSet kernel_set = {
     &kernel_set, stream_runs, find_cells, find_fill, find_transpose, find_shuffle,
     [](size_t) { return StripKernel{}; },
 #endif
-    find_step, find_pair, find_reducer, run_chain, run_short_chain, finish_streaming,
+    find_step, find_pair, find_sum, find_reducer, run_chain, run_rows, run_short_chain,
+    finish_streaming,
 };
 // clang-format on
 

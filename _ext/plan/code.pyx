@@ -3,7 +3,7 @@
 A chain works like a one-accumulator machine: each step combines the block in the registers with
 one operand in memory. Its last block overlaps the one before, a short row is padded, and a tile
 that raises a watched flag is run again. So **a step may run twice on an element**, and no stage
-may write what it has read.
+may write what it has read. A chain that sums is the one exception, and is run with care for that.
 """
 
 cimport cython
@@ -13,12 +13,12 @@ from libcpp.vector cimport vector
 from ..graph.elements cimport Element, kind_of, type_named
 from ..graph.operations cimport SCALAR, Operation
 from ..kernels.api cimport (
-    Op, Step, StepKernel, StepOperand, Type, kCacheLine, kFinish, kI2, kLoad, kLoadAsInt32,
+    Op, Step, StepKernel, StepOperand, Type, kAdd, kCacheLine, kFinish, kI2, kLoad, kLoadAsInt32,
     kMaxBlock, kNoOp, kNoteFlags, kOperations, kRegisters, kReinterpret, kStore, kTypes, kU1,
     kWiden,
 )
 from ..runtime._lazytensor_engine cimport Kernels
-from .structure cimport Instruction, Stage
+from .structure cimport Instruction, Port, Stage
 from .tuning cimport CHUNK_BYTES, FEWEST_WIDE_BLOCKS, tuning
 from .verify cimport verify_code
 
@@ -41,18 +41,33 @@ cdef struct Draft:
     int operand_count
 
 
-cdef Code* code_for(Program program, Phase* phase, uint64_t splats, size_t row) except NULL:
+cdef bint can_sum(Phase* phase) noexcept:
+    """Whether it is one chain, whose only result is the terms of a sum in their own type."""
+    cdef Port* port = &phase.ports.back()
+    for number in range(phase.instructions.size()):
+        if phase.instructions[number].loop:
+            return False
+    return (
+        phase.ports.size() == phase.input_count + 1 and port.fold == kAdd and port.parts == 1
+        and port.term_size == port.element.size
+    )
+
+
+cdef Code* code_for(
+    Program program, Phase* phase, uint64_t splats, size_t row, bint sums=False
+) except NULL:
     """For rows of any length, though best for those of `row` elements."""
     cdef Kernels kernels = program.kernels
     cdef size_t block = kRegisters * kernels.vector_bytes, size = row * phase.widest
     if size < FEWEST_WIDE_BLOCKS * block and size != block:
         kernels = kernels.narrow
     for index in range(phase.codes.size()):
-        if phase.codes[index].splats == splats and phase.codes[index].kernels == kernels:
-            return &phase.codes[index]
+        known = &phase.codes[index]
+        if known.splats == splats and known.kernels == kernels and known.sums == sums:
+            return known
     cdef Coder coder = Coder.__new__(Coder)
     coder.program, coder.phase, coder.code.splats = program, phase, splats
-    coder.code.kernels = kernels
+    coder.code.kernels, coder.code.sums, coder.code.watched = kernels, sums, phase.watched
     coder.generate()
     verify_code(program, phase, &coder.code)
     phase.codes.push_back(coder.code)
@@ -198,13 +213,25 @@ cdef class Coder:
             if instruction.event or instruction.op != kReinterpret and c"f" in (
                 kind_of(source), kind_of(instruction.element)
             ):
-                draft = self.draft(kNoteFlags, kU1, 0)
-                draft.step.first.slot = self.code.flags_slot
-                draft.step.params[0] = instruction.event
+                self.note_flags(instruction.event)
+            if value + 1 == end and self.code.sums:
+                self.add_to_terms(&self.phase.ports.back())
             held = value
             if value + 1 == end or not self.stays_in_registers(value):
                 self.transfer(kFinish if value + 1 == end else kStore, value, end)
         return self.bind(stage)
+
+    cdef int note_flags(self, int event) except -1:
+        cdef Draft* draft = self.draft(kNoteFlags, kU1, 0)
+        draft.step.first.slot, draft.step.params[0] = self.code.flags_slot, event
+        return 0
+
+    cdef int add_to_terms(self, Port* port) except -1:
+        cdef Draft* draft = self.draft(kAdd, <Type>port.element.type, 1)
+        draft.step.first = self.lives[port.instruction].place
+        if port.event:
+            self.code.watched |= (<Operation>self.program.events[port.event]).warn
+        return self.note_flags(port.event)
 
     cdef Draft* draft(self, Op op, Type type, int operand_count) except NULL:
         cdef Draft made
@@ -254,6 +281,20 @@ cdef class Coder:
             return NULL
         return self.code.kernels.find_pair(first.op, second.op, type)
 
+    cdef StepKernel whole_sum(self, size_t width) noexcept:
+        """One kernel for all of a short chain that sums, if there is one."""
+        cdef Type type = <Type>self.phase.ports.back().element.type
+        cdef vector[Op] ops
+        cdef Draft draft
+        for draft in self.drafts:
+            if draft.op not in (kLoad, kNoteFlags, kFinish) and draft.type != type:
+                return NULL
+            if draft.op != kNoteFlags:
+                ops.push_back(draft.op)
+        if ops.size() not in (4, 5) or kTypes[<int>type].size != width:
+            return NULL
+        return self.code.kernels.find_sum(ops[1], ops[2] if ops.size() == 5 else kNoOp, type)
+
     cdef int bind(self, Stage* stage) except -1:
         cdef Draft draft, before
         cdef bint can_pair = False
@@ -269,4 +310,6 @@ cdef class Coder:
             for operand in range(draft.operand_count):
                 stage.operands.push_back(draft.step.second if operand else draft.step.first)
                 stage.sizes.push_back(kTypes[<int>draft.type].size)
+        if self.code.sums and (whole := self.whole_sum(stage.width)):
+            stage.steps[0].kernel = whole
         return 0

@@ -24,7 +24,9 @@ cdef class Router:
     cdef bint has_plain_rows(self, Operand& operand) noexcept
     cdef void set_rows(self, Access& access, Ints& strides) noexcept
     cdef void fetch_ahead(self, Access& access, Operand& operand) noexcept
-    cdef void buffer(self, Access& access, int size, int dense_axes, Ints& strides) noexcept
+    cdef void buffer(
+        self, Access& access, Ints& extents, int size, int dense_axes, Ints& strides
+    ) noexcept
     cdef int gather(self, Access& access, Operand& operand, int repeated, Ints& strides) except -1
     cdef int scatter(self, Access* accesses, Operand& out) except -1
     cdef int write(self, Access& access, Ints& extents, Ints& strides, Operand& out) except -1

@@ -27,6 +27,10 @@ cdef inline bint goes_by_cells(MovePlan* move) noexcept:
     return strcmp(move.name(), "cells") == 0
 
 
+cdef inline bint rearranges(MovePlan* move) noexcept:
+    return strcmp(move.name(), "fill") and strcmp(move.name(), "runs")
+
+
 @cython.final
 @cython.no_gc
 cdef class Router:
@@ -59,11 +63,13 @@ cdef class Router:
                 access.run_size += magnitude(reach)
                 access.run_offset += min(reach, 0)
 
-    cdef void buffer(self, Access& access, int size, int dense_axes, Ints& strides) noexcept:
+    cdef void buffer(
+        self, Access& access, Ints& extents, int size, int dense_axes, Ints& strides
+    ) noexcept:
         cdef Ints axes
         for axis in range(self.extents.size()):
             axes.push_back(axis)
-        access.buffer = take_tile(&self.scratch, self.extents, size, axes, dense_axes, strides)
+        access.buffer = take_tile(&self.scratch, extents, size, axes, dense_axes, strides)
         access.is_buffered = True
         self.set_rows(access, strides)
 
@@ -88,7 +94,7 @@ cdef class Router:
         cdef Operand whole = out
         cdef int dense_axes = max(self.row_rank, dense_rank(extents, out.strides, out.size, NULL))
         for part in range(out.woven):
-            self.buffer(accesses[part], out.size, dense_axes, strides)
+            self.buffer(accesses[part], self.extents, out.size, dense_axes, strides)
         if out.woven > 1:
             extents.push_back(out.woven)
             strides.push_back(accesses[1].buffer - accesses[0].buffer)
@@ -120,17 +126,22 @@ cdef class Router:
         return 0
 
     cdef int route(self, Access& access, Ints& extents, Ints& source, Ints& to, int size) except -1:
-        """Where no one vector kernel serves, two often do: one to compact, and one to transpose."""
+        """Where no one vector kernel serves, two often do: one to compact, and one to transpose.
+
+        Likewise, what a broadcast repeats is rearranged once, and then copied.
+        """
         cdef Ints distinct = extents, order, axes, staged
         cdef size_t scratch, relay
         access.first = self.move(extents, source, to, size, False)
-        if not goes_by_cells(access.first) or access.first.cell() >= 8 or size_of(extents) < 256:
-            return 0
-        cdef size_t kept = self.schedule.moves.size()
         for axis in range(extents.size()):
             if not source[axis]:
                 distinct[axis] = 1
-        for attempt in range(2):
+        cdef bint is_slow = goes_by_cells(access.first) and access.first.cell() < 8
+        cdef bint repeats = size_of(extents) >= 4 * size_of(distinct) and rearranges(access.first)
+        if not (is_slow or repeats) or size_of(extents) < 256:
+            return 0
+        cdef size_t kept = self.schedule.moves.size()
+        for attempt in range(not is_slow, 2):
             order_by_stride((&to if attempt else &source)[0], order)
             axes.resize(0)
             for axis in order:
@@ -139,10 +150,12 @@ cdef class Router:
             scratch = self.scratch
             relay = take_tile(&scratch, distinct, size, axes, 1, staged)
             first = self.move(distinct, source, staged, size, False)
-            if not goes_by_cells(first):
+            if repeats or not goes_by_cells(first):
                 second = self.move(extents, staged, to, size, False)
                 # Whole pixels are quicker to copy one by one than their channels.
-                if not goes_by_cells(second) or second.cell() >= 3 * access.first.cell():
+                if not rearranges(second) or is_slow and not goes_by_cells(first) and (
+                    not goes_by_cells(second) or second.cell() >= 3 * access.first.cell()
+                ):
                     access.first, access.second, access.relay = first, second, relay
                     self.scratch = scratch
                     return 0

@@ -7,9 +7,10 @@ from libcpp.vector cimport vector
 from ..graph.layout cimport Ints, ceil_divide, distinct_in, order_by_stride, product_of, size_of
 from ..kernels.api cimport kCacheLine, kStreams
 from .arrange cimport arrange, dense_rank, group_for_folding, is_outer_product
-from .code cimport code_for
+from .code cimport can_sum, code_for
 from .route cimport Router, take
 from .structure cimport Access, Carried, Code, Operand, Phase, Port, Routine
+from .sums cimport axis_to_sum, sum_in_chain
 from .tile cimport TileLimits, choose_strip_tile, choose_tile
 from .tuning cimport (
     EXACT_IN_INT32, FOLD_UNITS, LOOP_BYTES, SHORT_ROW, STREAMED_ROW, TASK_BYTES, counts, tuning,
@@ -29,7 +30,7 @@ cdef Schedule build_schedule(Program program, Space& region, int threads):
     schedule.program, schedule.size = program, 1024
     schedule.space = region
     builder.schedule, builder.program, builder.space = schedule, program, space
-    arrange(space[0], not program.folds and not program.phases[0].computes, schedule.shifts)
+    arrange(space[0], is_copy(program), schedule.shifts)
     space.first_folded = space.end_folded = 0
     for sink in range(space.sink_count):
         if program.formula.sinks[sink].is_thin:
@@ -45,8 +46,12 @@ cdef Schedule build_schedule(Program program, Space& region, int threads):
     return schedule
 
 
+cdef inline bint is_copy(Program program) noexcept:
+    return not program.folds and not program.phases[0].computes
+
+
 cdef TileLimits limits_for(Program program, Space* space, int threads) noexcept:
-    cdef TileLimits limits = TileLimits(1 << 30, 1, program.phases.size() > 1)
+    cdef TileLimits limits = TileLimits(1 << 30, 1, program.phases.size() > 1, is_copy(program))
     cdef int64_t computed
     cdef Phase* phase
     cdef Carried carried
@@ -68,6 +73,7 @@ cdef struct Sweep:
     # What is the same in a phase for every shape of tile.
     int row_rank
     Code* code
+    int summed_axis  # If the code sums: the folded axis that it shortens.
 
 
 cdef struct Stack:
@@ -90,9 +96,7 @@ cdef class Builder:
         """Whether it is a copy that strips can write straight to memory. If so, sets the tile."""
         cdef Operand* source = &self.space.operands[0]
         cdef Operand* out = &self.space.operands.back()
-        if self.program.folds or self.program.phases[0].computes:
-            return False
-        if source.needs_copy or not out.streams:
+        if not is_copy(self.program) or source.needs_copy or not out.streams:
             return False
         choose_strip_tile(self.space[0], threads, self.schedule.tile)
         move = self.router.move(self.schedule.tile, source.strides, out.strides, out.size, True)
@@ -202,7 +206,7 @@ cdef class Builder:
     cdef Sweep sweep_of(self, Phase* phase) except *:
         cdef Ints extents = self.schedule.tile
         cdef Operand* operand = &self.space.operands[phase.ports.back().operand]
-        cdef Sweep sweep = Sweep(extents.size(), NULL)
+        cdef Sweep sweep = Sweep(extents.size(), NULL, -1)
         cdef uint64_t splats = 0
         cdef bint is_splat
         if phase.is_thin:
@@ -226,7 +230,9 @@ cdef class Builder:
         if operand.streams and sweep.row_rank < extents.size():
             # A streamed row that is off a line costs two more blocks, so it counts as shorter.
             row //= 8 if operand.strides[sweep.row_rank] % kCacheLine else 1
-        sweep.code = code_for(self.program, phase, splats, row)
+        if can_sum(phase):
+            sweep.summed_axis = axis_to_sum(self.space[0], extents, sweep.row_rank, phase.widest)
+        sweep.code = code_for(self.program, phase, splats, row, sweep.summed_axis >= 0)
         self.shared = max(self.shared, sweep.code.scratch_bytes)
         return sweep
 
@@ -283,7 +289,7 @@ cdef class Builder:
                 if port < phase.input_count:
                     self.route_input(routine, port)
                 elif phase.ports[port].reducer.fold:
-                    self.route_fold(routine, port)
+                    self.route_fold(routine, port, self.sweeps[number].summed_axis)
                 else:
                     self.route_output(routine, port)
         for port in range(phase.input_count):
@@ -372,18 +378,20 @@ cdef class Builder:
         if self.uses_strips:
             return router.write_strips(routine.accesses[1], source[0], out[0])
         if source.needs_copy or (out.streams and not router.has_plain_rows(source[0])):
-            router.gather(routine.accesses[0], source[0], strides.size(), strides)
+            router.gather(routine.accesses[0], source[0], router.row_rank, strides)
         return router.write(routine.accesses[1], router.extents, strides, out[0])
 
-    cdef int route_fold(self, Routine* routine, int number) except -1:
+    cdef int route_fold(self, Routine* routine, int number, int summed_axis) except -1:
         """The buffer that the terms go to, and the move that writes the tile's totals out."""
         cdef Router router = self.router
         cdef Port* port = &routine.phase.ports[number]
         cdef Access* access = &routine.accesses[number]
         cdef Ints strides, kept = router.extents
         cdef int rank = kept.size()
-        if routine.code:
-            router.buffer(access[0], port.term_size, rank, strides)
+        if summed_axis >= 0:
+            sum_in_chain(routine, router, summed_axis, kept)
+        elif routine.code:
+            router.buffer(access[0], kept, port.term_size, rank, strides)
         access.inner = product_of(kept, 0, self.space.first_folded) * port.parts
         access.count = product_of(kept, self.space.first_folded, self.space.end_folded)
         access.outer = product_of(kept, self.space.end_folded, rank)

@@ -80,6 +80,8 @@ cdef cppclass Stage:
 cdef cppclass Code:
     # Slots number the ports, the immediates, the flags, then the temporaries.
     uint64_t splats  # The inputs that have one value for a whole row.
+    bint sums  # Whether it adds the terms of the phase's one sum to those in their buffer.
+    int watched  # The phase's flags, and those of such a sum.
     Kernels kernels  # The program's, or for short rows their narrow set.
     vector[Stage] stages
     vector[size_t] scales  # For each port: bytes per element, or 0 for a splat.

@@ -168,8 +168,7 @@ cdef int run_stages(Routine* routine, Worker* worker, size_t count) noexcept nog
             continue
         chain.steps = stage.noting_steps.data() if worker.noting else stage.steps.data()
         chain.step_count = stage.noting_steps.size() if worker.noting else stage.steps.size()
-        chain.width = stage.width
-        chain.lookahead = lookahead_of(worker)
+        chain.width, chain.lookahead, chain.sums = stage.width, lookahead_of(worker), code.sums
         if count * stage.width < kRegisters * code.kernels.vector_bytes:
             code.kernels.run_short_chain(
                 chain, worker.slots, code.slot_count, count, worker.scratch + code.spare
@@ -185,16 +184,15 @@ cdef void run_bare_rows(Routine* routine, Worker* worker, int axis) noexcept nog
     cdef Code* code = routine.code
     cdef Stage* stage = &code.stages[0]
     cdef Chain chain = Chain(
-        stage.steps.data(), stage.steps.size(), stage.width, lookahead_of(worker)
+        stage.steps.data(), stage.steps.size(), stage.width, lookahead_of(worker), code.sums
     )
     cdef int k, ports = code.scales.size()
     cdef int64_t strides[MAX_OPERANDS]
     for k in range(ports):
         strides[k] = routine.accesses[k].row_strides[axis]
-    for _ in range(routine.row_extents[axis]):
-        code.kernels.run_chain(chain, worker.slots, routine.row_length, NULL)
-        for k in range(ports):
-            worker.slots[k] += strides[k]
+    code.kernels.run_rows(
+        chain, worker.slots, routine.row_length, routine.row_extents[axis], strides, ports
+    )
 
 
 cdef inline bint has_bare_rows(Routine* routine, Worker* worker) noexcept nogil:
@@ -223,6 +221,9 @@ cdef int run_rows(Routine* routine, Worker* worker) noexcept nogil:
         index[axis] = 0
     for k in range(ports):
         starts[k] = worker.bases[k]
+    if code.sums:
+        terms = &routine.accesses[out]
+        memset(starts[out], 0, terms.outer * terms.count * terms.inner * code.scales[out])
     while True:
         for k in range(ports):
             worker.slots[k] = starts[k]
@@ -288,7 +289,7 @@ cdef void run_phase(
     if worker.phases > 1:
         fill_slots(routine, worker)
     # Register steps share one flag word, so a flagged tile is run again to see whose flag it is.
-    if routine.code and as_numpy_flags(run_rows(routine, worker)) & phase.watched:
+    if routine.code and as_numpy_flags(run_rows(routine, worker)) & routine.code.watched:
         worker.noting = True
         run_rows(routine, worker)
     for number in range(phase.input_count, phase.ports.size()):

@@ -232,14 +232,16 @@ bool MovePlan::plan_shuffle_along(const Axes& axes, const KernelSet& set, size_t
   move_.period_bytes = period * block;
   move_.count = along.extent;
   move_.step = {along.src, along.dst};
-  const Axis* outer = std::min(axes.begin() + short_axes + 1, axes.end());
-  const bool down =
-      outer != axes.end() && along.extent * block <= kShuffledRun && outer->extent >= kFewestRows;
+  Axes outer(std::min(axes.begin() + short_axes + 1, axes.end()), axes.end());
+  Axis* const rows = std::find_if(outer.begin(), outer.end(),
+                                  [](const Axis& axis) { return axis.extent >= kFewestRows; });
+  const bool down = rows != outer.end() && along.extent * block <= kShuffledRun;
   if (down) {
-    move_.row_count = outer->extent;
-    move_.row_step = {outer->src, outer->dst};
+    move_.row_count = rows->extent;
+    move_.row_step = {rows->src, rows->dst};
+    outer.erase(rows);
   }
-  repeat_over(outer + down, axes.end());
+  repeat_over(outer.begin(), outer.end());
   kernel_ = set.find_shuffle(recipe.terms_per_vector, down);
   name_ = "shuffle";
   return true;

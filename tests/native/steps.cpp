@@ -140,7 +140,53 @@ void check_pair(const lt::KernelSet& kernels, const std::string& first, const st
   require(second != "store" || columns[kCopy] == columns[kOut], "a pair stores its value");
 }
 
+// Rows are added to one row of sums, step by step or by one kernel. Its ragged end counts once.
+template <class T>
+void check_sum(const lt::KernelSet& kernels, const std::string& first, const std::string& second,
+               bool is_whole) {
+  static Fenced buffers[kSlots];
+  constexpr size_t size = sizeof(T);
+  const size_t block = lt::kRegisters * kernels.vector_bytes / size, rows = 1 + below(4);
+  const size_t count = block * (1 + below(3)) + (below(4) ? below(block) : 0);
+  begin_case("%s sum of %s then %s of %s, whole %d, count %zu", kernels.name, first.c_str(),
+             second.c_str(), name_of<T>(), is_whole, count);
+  T* columns[kOut + 1];
+  char* slots[kOut + 1];
+  int64_t strides[kOut + 1] = {};
+  for (size_t k = 0; k <= kOut; ++k) {
+    const size_t held = k == kOut ? count : rows * count;
+    columns[k] = (T*)(slots[k] = buffers[k].place(held * size, below(2)));
+    for (size_t i = 0; i < held; ++i) columns[k][i] = T(below(1000)) / 7;
+    if (k != kOut) strides[k] = count * size;
+  }
+  std::vector<T> expected(columns[kOut], columns[kOut] + count);
+  for (size_t i = 0; i < rows * count; ++i)
+    expected[i % count] +=
+        apply_op(second, apply_op(first, columns[0][i], columns[1][i]), columns[2][i]);
+  std::vector<lt::Step> steps = {transfer(kernels, "load", 0, size, size)};
+  const std::string names[] = {first, second, "add"};
+  for (uint32_t slot = 1; slot <= kOut; ++slot) {
+    if (names[slot - 1].empty()) continue;
+    steps.push_back(make_step(kernels, names[slot - 1], name_of<T>(), size));
+    steps.back().first = {slot, size};
+  }
+  steps.push_back(transfer(kernels, "finish", kOut, size, size));
+  if (is_whole)
+    steps[0].kernel = kernels.find_sum(op_named(first), op_named(second), type_named(name_of<T>()));
+  require(steps[0].kernel, "the sum has a kernel");
+  lt::Lookahead lookahead{};
+  kernels.run_rows({steps.data(), steps.size(), size, below(2) ? &lookahead : nullptr, true}, slots,
+                   count, rows, strides, kOut + 1);
+  require(std::equal(expected.begin(), expected.end(), columns[kOut]), "each term is added once");
+  buffers[kOut].require_clean_margin();
+}
+
 void check_pairs(const lt::KernelSet& kernels) {
+  for (const char* first : {"add", "subtract", "multiply", "square"})
+    for (const char* second : {"", "add", "subtract", "multiply", "square"})
+      for (int turn = 0; turn < 6; ++turn)
+        check_sum<float>(kernels, first, second, turn % 2),
+            check_sum<double>(kernels, first, second, turn % 2);
   for (const char* first : {"load", "add", "subtract", "multiply", "square"})
     for (const char* second : {"add", "subtract", "multiply", "square", "store", "finish"})
       for (int splats = 0; splats < 4; ++splats)

@@ -207,3 +207,24 @@ def test_distances_between_two_sets_in_any_dimension(each_engine, dims, dtype):
         terms = (lt.asarray(left)[:, None] - lt.asarray(right)) ** 2
         assert_same_bits(terms.sum(2), expected.sum(2))
         assert_same_bits(terms.max(2).T, expected.max(2).T)
+
+
+@pytest.mark.parametrize("dtype", ["i2", "i8", "f4", "f8"])
+@pytest.mark.parametrize(
+    "shape", [(4, 1000), (24, 1003), (35, 70), (8, 9), (1003, 24), (5, 16, 200), (12_000, 3)]
+)
+def test_terms_that_a_chain_adds_up_count_once(each_engine, shape, dtype):
+    a, b = np.random.default_rng(0).integers(0, 9, (2, *shape)).astype(dtype)
+    for terms in (np.multiply, lambda a, b: (a - b[0]) ** 2, lambda a, b: abs(a - b) * 2 + 1):
+        for axis in (None, 0, -1, (0, 1)):
+            total = terms(lt.asarray(a), lt.asarray(b)).sum(axis, dtype).materialize()
+            assert_same_bits(total, terms(a, b).sum(axis, dtype))
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_an_overflow_within_a_chain_is_the_sums(each_engine, axis):
+    x = np.full((16, 4000), 1e38, np.float32)
+    with pytest.warns(RuntimeWarning, match="overflow encountered in reduce") as caught:
+        total = (lt.asarray(x) * 2).sum(axis).materialize()
+    assert len(caught) == 1
+    assert np.isposinf(total).all()

@@ -108,19 +108,26 @@ void fill(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
   }
 }
 
-// For cells that do not divide a vector: each store starts at a cell, and overlaps the one before.
+// For other cells within a lane, which are loaded as two pieces that may overlap. Each store starts
+// at a cell, and overlaps the one before.
+template <class Piece>
 void fill_by_pattern(const Move& move, const char* src, char* dst, Lookahead* lookahead) {
   Fetcher fetcher(lookahead);
   const size_t cell = move.cell, size = move.count * cell, step = kVector / cell * cell;
+  const size_t second = cell - sizeof(Piece);
+  uint8_t places[kLane + kVector];
+  for (size_t i = 0, byte = 0; i < sizeof places; ++i, byte = byte + 1 < cell ? byte + 1 : 0)
+    places[i] = byte < second ? byte : 8 + byte - second;
+  const Bytes mask = load<Bytes>(places), last = load<Bytes>(places + (size - kVector) % cell);
   for (size_t o = 0; o < move.outer_count; ++o) {
     fetcher.tick();
-    char pattern[3 * kVector];
-    for (size_t at = 0; at < 2 * kVector; at += cell)
-      copy_bytes(pattern + at, src + move.outer[o].src, cell);
-    const Bytes value = load<Bytes>(pattern);
+    const char* from = src + move.outer[o].src;
+    const Bytes pieces = interleave<8, 0>((Bytes)broadcast<uint64_t>(load<Piece>(from)),
+                                          (Bytes)broadcast<uint64_t>(load<Piece>(from + second)));
+    const Bytes value = shuffle_bytes(pieces, mask);
     char* to = dst + move.outer[o].dst;
     for (size_t at = 0; at + kVector <= size; at += step) store(to + at, value);
-    store(to + size - kVector, load<Bytes>(pattern + (size - kVector) % cell));
+    store(to + size - kVector, shuffle_bytes(pieces, last));
   }
 }
 
@@ -146,8 +153,11 @@ MoveKernel find_fill(size_t cell, size_t count) {
     case 2: return fill<uint16_t>;
     case 4: return fill<uint32_t>;
     case 8: return fill<uint64_t>;
-    default: return cell < kVector && count >= 2 * kVector ? fill_by_pattern : nullptr;
   }
+  if (cell > kLane || count * cell < 2 * kVector) return nullptr;
+  return cell < 4   ? fill_by_pattern<uint16_t>
+         : cell < 8 ? fill_by_pattern<uint32_t>
+                    : fill_by_pattern<uint64_t>;
 }
 
 }  // namespace lt::LT_ISA

@@ -78,6 +78,44 @@ LT_INLINE void pad_row(char* block, const char* row, size_t count, size_t size) 
 #endif
 }
 
+// Runs what follows the last whole block of a sum, and undoes it where the two overlap.
+__attribute__((noinline)) void run_ragged_sums(const Chain& chain, char** slots, size_t count) {
+  const StepOperand out = chain.steps[chain.step_count - 1].first;
+  const size_t block = block_of(chain), size = (-count & (block - 1)) * out.scale;
+  char* const shared = slots[out.slot] + (count - block) * out.scale;
+  char before[kMaxBlock];
+  copy_bytes(before, shared, size);
+  run_block(chain.steps, slots, count - block, false);
+  copy_bytes(shared, before, size);
+}
+
+// `between` runs before each block.
+template <class Between>
+LT_INLINE void run_row(const Chain& chain, char** slots, size_t count, Between between) {
+  const Step* steps = chain.steps;
+  const size_t block = block_of(chain), last = count - block;
+  const bool is_ragged_sum = chain.sums && count & (block - 1);
+  if (is_ragged_sum) run_ragged_sums(chain, slots, count);
+  for (size_t i = 0; i < last; i += block) {
+    between();
+    run_block(steps, slots, i, false);
+  }
+  between();
+  if (!is_ragged_sum) run_block(steps, slots, last, false);
+}
+
+template <class Between>
+LT_INLINE void run_each_row(const Chain& chain, char** slots, size_t count, size_t rows,
+                            const int64_t* strides, size_t ports, Between between) {
+  for (; rows; --rows) {
+    run_row(chain, slots, count, between);
+    for (size_t k = 0; k < ports; ++k) {
+      slots[k] += strides[k];
+      asm("" ::: "memory");  // A vector of them would keep the first step's loads waiting.
+    }
+  }
+}
+
 // Kept out of line, so that a plain row does not pay for this frame.
 __attribute__((noinline)) void run_tiled_row(const Chain& chain, char** slots, size_t count,
                                              Tails* tails) {
@@ -89,13 +127,9 @@ __attribute__((noinline)) void run_tiled_row(const Chain& chain, char** slots, s
   const size_t block = block_of(chain), shift = __builtin_ctz(out.scale);
   const size_t edge = block > kCacheLine >> shift ? block : kCacheLine >> shift;  // Whole lines.
   const size_t head = bytes_to_line(row) >> shift;
-  if (!tails || uintptr_t(row) % out.scale || count < edge) {
-    for (size_t i = 0; i < count - block; i += block) {
-      fetcher.tick_for(kRegisters * kVector);
-      run_block(steps, slots, i, false);
-    }
-    return run_block(steps, slots, count - block, false);
-  }
+  if (!tails || uintptr_t(row) % out.scale || count < edge)
+    return run_row(chain, slots, count,
+                   [&]() LT_LAMBDA { fetcher.tick_for(kRegisters * kVector); });
   alignas(kCacheLine) char aside[kMaxBlock];
   size_t done = head;
   if (head) {
@@ -124,11 +158,17 @@ __attribute__((noinline)) void run_tiled_row(const Chain& chain, char** slots, s
 
 void run_chain(const Chain& chain, char** slots, size_t count, Tails* tails) {
   if (tails || chain.lookahead) return run_tiled_row(chain, slots, count, tails);
-  const size_t block = block_of(chain), last = count - block;
   [[maybe_unused]] const ClearUpperHalves on_return;
-  const Step* steps = chain.steps;
-  for (size_t i = 0; i < last; i += block) run_block(steps, slots, i, false);
-  run_block(steps, slots, last, false);
+  run_row(chain, slots, count, [] {});
+}
+
+void run_rows(const Chain& chain, char** slots, size_t count, size_t rows, const int64_t* strides,
+              size_t ports) {
+  [[maybe_unused]] const ClearUpperHalves on_return;
+  if (!chain.lookahead) return run_each_row(chain, slots, count, rows, strides, ports, [] {});
+  Fetcher fetcher(chain.lookahead);
+  run_each_row(chain, slots, count, rows, strides, ports,
+               [&]() LT_LAMBDA { fetcher.tick_for(kRegisters * kVector); });
 }
 
 void run_short_chain(const Chain& chain, char** slots, size_t slot_count, size_t count,
