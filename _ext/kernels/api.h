@@ -124,6 +124,11 @@ struct Chain {
   bool sums;  // Whether it adds to what its output holds, and so must meet each element once.
 };
 
+// Runs a chain on rows of a block or more, which lie `strides` apart in the first `ports` slots. It
+// may move those slots. The rows of a chain that sums share one row of output, which holds zeros.
+using RowsKernel = void (*)(const Chain&, char** slots, size_t count, size_t rows,
+                            const int64_t* strides, size_t ports);
+
 // Reduces [outer][count][inner] to [outer][inner]. `work` holds count * inner totals.
 using FoldKernel = void (*)(const char* in, size_t outer, size_t count, size_t inner, char* out,
                             char* work, Lookahead*);
@@ -154,14 +159,12 @@ struct KernelSet {
   StepKernel (*find_step)(Op, Type, size_t width);
   // Does a step and the next, in a chain as wide as the type. It stands in for the first's kernel.
   StepKernel (*find_pair)(Op first, Op second, Type);
-  // Likewise for all of a chain that sums: a load, a step, another or kNoOp, the sum and the store.
-  StepKernel (*find_sum)(Op first, Op second, Type);
+  // Stands in for `run_rows`, if a chain loads, does a step and another or kNoOp, and sums.
+  RowsKernel (*find_sum)(Op first, Op second, Type);
   Reducer (*find_reducer)(Op, Type term, Type total);
   // With `Tails`, the last step writes past the cache.
   void (*run_chain)(const Chain&, char** slots, size_t count, Tails*);
-  // For several rows of a block or more. Each moves the first `ports` slots on by their strides.
-  void (*run_rows)(const Chain&, char** slots, size_t count, size_t rows, const int64_t* strides,
-                   size_t ports);
+  RowsKernel run_rows;
   // For fewer elements than a block. `spare` holds kMaxBlock bytes and a pointer for each slot.
   void (*run_short_chain)(const Chain&, char** slots, size_t slot_count, size_t count, char* spare);
   void (*finish_streaming)(Tails*);  // Writes what they hold, and orders the streamed stores.

@@ -75,6 +75,10 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
         Lookahead* lookahead
         bint sums
 
+    ctypedef void (*RowsKernel)(
+        const Chain&, char**, size_t, size_t, const int64_t*, size_t
+    ) noexcept nogil
+
     cdef struct Reducer:
         void (*fold)(const char*, size_t, size_t, size_t, char*, char*, Lookahead*) noexcept nogil
         void (*fold_spaced)(
@@ -88,12 +92,10 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
         const KernelSet* narrow
         StepKernel (*find_step)(Op, Type, size_t) noexcept nogil
         StepKernel (*find_pair)(Op, Op, Type) noexcept nogil
-        StepKernel (*find_sum)(Op, Op, Type) noexcept nogil
+        RowsKernel (*find_sum)(Op, Op, Type) noexcept nogil
         Reducer (*find_reducer)(Op, Type, Type) noexcept nogil
         void (*run_chain)(const Chain&, char**, size_t, Tails*) noexcept nogil
-        void (*run_rows)(
-            const Chain&, char**, size_t, size_t, const int64_t*, size_t
-        ) noexcept nogil
+        RowsKernel run_rows
         void (*run_short_chain)(const Chain&, char**, size_t, size_t, char*) noexcept nogil
         void (*finish_streaming)(Tails*) noexcept nogil
 

@@ -19,7 +19,7 @@ StepKernel find_division(Op op, Type type, size_t width);
 StepKernel find_pixel(Op op, Type type, size_t width);
 StepKernel find_shift(Op op, Type type, size_t width);
 StepKernel find_pair(Op first, Op second, Type type);
-StepKernel find_sum(Op first, Op second, Type type);
+RowsKernel find_sum(Op first, Op second, Type type);
 Reducer find_reducer(Op op, Type type, Type total);
 void run_chain(const Chain& chain, char** slots, size_t count, Tails* tails);
 void run_rows(const Chain& chain, char** slots, size_t count, size_t rows, const int64_t* strides,

@@ -22,6 +22,7 @@ kernel_sources = files(
   'steps/pairs.cpp',
   'steps/pixel.cpp',
   'steps/shifts.cpp',
+  'steps/sums.cpp',
 )
 narrow_moves = files('moves/cells.cpp', 'moves/transpose.cpp')
 wide_moves = files('moves/squares.cpp', 'moves/strips.cpp')

@@ -4,7 +4,7 @@ from ..graph.layout cimport distinct_in, magnitude, size_of
 from ..kernels.api cimport kCacheLine
 from .boxes cimport collapse
 from .structure cimport Operand
-from .tuning cimport MAX_OPERANDS, SHORT_ROW
+from .tuning cimport LONG_GROUP, MAX_OPERANDS, SHORT_ROW
 
 
 cdef int arrange(Space& space, bint is_copy, Ints& shifts) except -1:
@@ -126,7 +126,10 @@ cdef void group_for_folding(Space& space, int totals) noexcept:
             order.push_back(axis)
         group_bytes *= space.shape[axis]
     # Short groups are not folded one at a time. An outer product would repeat each to fill a row.
-    if group_bytes < (SHORT_ROW if order.size() or is_outer_product(space) else kCacheLine):
+    cdef int64_t least = SHORT_ROW if order.size() else kCacheLine
+    if outer.size() and is_outer_product(space):
+        least = SHORT_ROW if space.shape[outer[0]] * out.size < LONG_GROUP else LONG_GROUP + 1
+    if group_bytes < least:
         for axis in outer:
             order.push_back(axis)
         outer.resize(0)

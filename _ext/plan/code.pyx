@@ -13,9 +13,9 @@ from libcpp.vector cimport vector
 from ..graph.elements cimport Element, kind_of, type_named
 from ..graph.operations cimport SCALAR, Operation
 from ..kernels.api cimport (
-    Op, Step, StepKernel, StepOperand, Type, kAdd, kCacheLine, kFinish, kI2, kLoad, kLoadAsInt32,
-    kMaxBlock, kNoOp, kNoteFlags, kOperations, kRegisters, kReinterpret, kStore, kTypes, kU1,
-    kWiden,
+    Op, RowsKernel, Step, StepKernel, StepOperand, Type, kAdd, kCacheLine, kFinish, kI2, kLoad,
+    kLoadAsInt32, kMaxBlock, kNoOp, kNoteFlags, kOperations, kRegisters, kReinterpret, kStore,
+    kTypes, kU1, kWiden,
 )
 from ..runtime._lazytensor_engine cimport Kernels
 from .structure cimport Instruction, Port, Stage
@@ -281,7 +281,7 @@ cdef class Coder:
             return NULL
         return self.code.kernels.find_pair(first.op, second.op, type)
 
-    cdef StepKernel whole_sum(self, size_t width) noexcept:
+    cdef RowsKernel whole_sum(self, size_t width) noexcept:
         """One kernel for all of a short chain that sums, if there is one."""
         cdef Type type = <Type>self.phase.ports.back().element.type
         cdef vector[Op] ops
@@ -310,6 +310,7 @@ cdef class Coder:
             for operand in range(draft.operand_count):
                 stage.operands.push_back(draft.step.second if operand else draft.step.first)
                 stage.sizes.push_back(kTypes[<int>draft.type].size)
-        if self.code.sums and (whole := self.whole_sum(stage.width)):
-            stage.steps[0].kernel = whole
+        stage.run_rows = self.whole_sum(stage.width) if self.code.sums else <RowsKernel>NULL
+        if not stage.run_rows:
+            stage.run_rows = self.code.kernels.run_rows
         return 0

@@ -9,7 +9,7 @@ from libcpp.vector cimport vector
 from ..graph.elements cimport Element
 from ..graph.layout cimport Ints, Span
 from ..graph.operations cimport MAX_LOOP_ARGS
-from ..kernels.api cimport Loop, LoopParams, MovePlan, Op, Reducer, Step, StepOperand
+from ..kernels.api cimport Loop, LoopParams, MovePlan, Op, Reducer, RowsKernel, Step, StepOperand
 from ..runtime._lazytensor_engine cimport Kernels
 from .cache cimport Entry
 
@@ -67,6 +67,7 @@ cdef cppclass Stage:
     # Either a chain of register steps, with a twin that notes flags after each...
     vector[Step] steps, noting_steps
     size_t width
+    RowsKernel run_rows
     # ...or a call to a loop.
     Loop loop
     void* data

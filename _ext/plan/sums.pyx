@@ -8,7 +8,7 @@ from .tuning cimport SHORT_ROW
 
 cdef enum:
     MOST_LAYERS = 8  # They are added in turn, so more would loosen the pairwise error bound.
-    FEWEST_LAYERS = 4
+    FEWEST_LAYERS = 3
 
 
 cdef int layers_in(Ints& extents, int axis, int row_rank, int width) noexcept:

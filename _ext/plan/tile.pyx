@@ -8,8 +8,8 @@ from ..kernels.api cimport kCacheLine
 from .arrange cimport dense_rank, is_outer_product
 from .structure cimport Operand
 from .tuning cimport (
-    LONG_RUN, MOST_RAGGED, MOST_REPEATED_RUNS, MOST_SCRATCH, SHORT_AXIS, SHORT_ROW, STRIP_TILE,
-    TASK_BYTES, tuning,
+    LONG_GROUP, LONG_RUN, MOST_RAGGED, MOST_REPEATED_RUNS, MOST_SCRATCH, SHORT_AXIS, SHORT_ROW,
+    STRIP_TILE, TASK_BYTES, tuning,
 )
 
 
@@ -43,7 +43,8 @@ cdef int choose_tile(Space& space, TileLimits limits, Ints& tile) except -1:
     for axis in range(space.first_folded, space.end_folded if limits.has_whole_folds else 0):
         tile[axis] = shape[0][axis]
         size *= tile[axis]
-    if not space.end_folded and shape[0][0] * limits.term_size <= SHORT_ROW and 64 * shape[0][0] <= most:
+    # Cut, a short first axis would leave rows too short to stream or to run in place.
+    if not space.end_folded and shape[0][0] <= min(SHORT_ROW // limits.term_size, most // 64):
         tile[0] = size = shape[0][0]
     while True:
         shortest, axis = INFINITY, -1
@@ -120,7 +121,7 @@ cdef int list_runs(Space& space, int64_t term_size, vector[Run]& runs) except -1
     run.axes.resize(0)
     for axis in range(space.first_folded, space.end_folded):
         run.axes.push_back(axis)
-    run.size = LONG_RUN / (64.0 if is_outer_product(space) else 16.0)
+    run.size = LONG_RUN / (LONG_GROUP / 4.0 if is_outer_product(space) else 16.0)
     runs.push_back(run)
     run.axes.resize(0)
     for axis in range(space.shape.size()):

@@ -27,6 +27,7 @@ cdef enum:
     # Tiles.
     LONG_RUN = 2048
     SHORT_ROW = 512
+    LONG_GROUP = 1024  # The terms of one total of an outer product, if a tile is to hold them.
     SPLIT_RUN = 16 << 10  # A run this long is fetched in several places at once.
     SHORT_AXIS = 8
     MOST_RAGGED = 3  # Each ragged axis doubles the number of tile shapes.

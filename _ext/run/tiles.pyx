@@ -190,7 +190,7 @@ cdef void run_bare_rows(Routine* routine, Worker* worker, int axis) noexcept nog
     cdef int64_t strides[MAX_OPERANDS]
     for k in range(ports):
         strides[k] = routine.accesses[k].row_strides[axis]
-    code.kernels.run_rows(
+    stage.run_rows(
         chain, worker.slots, routine.row_length, routine.row_extents[axis], strides, ports
     )
 
@@ -215,7 +215,7 @@ cdef int run_rows(Routine* routine, Worker* worker) noexcept nogil:
     cdef int64_t index[MAX_AXES]
     cdef int first = 0
     cdef int64_t size = routine.row_length * code.scales[out] if routine.streams else 0
-    while first + 1 < extents.size() and extents[0][first] == 1:
+    while first + 1 < extents.size() and extents[0][first] == 1 and not code.sums:
         first += 1
     for axis in range(extents.size()):
         index[axis] = 0

@@ -156,13 +156,15 @@ void check_sum(const lt::KernelSet& kernels, const std::string& first, const std
   for (size_t k = 0; k <= kOut; ++k) {
     const size_t held = k == kOut ? count : rows * count;
     columns[k] = (T*)(slots[k] = buffers[k].place(held * size, below(2)));
-    for (size_t i = 0; i < held; ++i) columns[k][i] = T(below(1000)) / 7;
+    for (size_t i = 0; i < held; ++i) columns[k][i] = k == kOut ? 0 : T(below(1000)) / 7;
     if (k != kOut) strides[k] = count * size;
   }
   std::vector<T> expected(columns[kOut], columns[kOut] + count);
-  for (size_t i = 0; i < rows * count; ++i)
-    expected[i % count] +=
-        apply_op(second, apply_op(first, columns[0][i], columns[1][i]), columns[2][i]);
+  const int splats = below(4);
+  for (size_t i = 0; i < rows * count; ++i) {
+    const auto at = [&](int k) { return columns[k][splats >> k & 1 ? i / count * count : i]; };
+    expected[i % count] += apply_op(second, apply_op(first, at(0), at(1)), at(2));
+  }
   std::vector<lt::Step> steps = {transfer(kernels, "load", 0, size, size)};
   const std::string names[] = {first, second, "add"};
   for (uint32_t slot = 1; slot <= kOut; ++slot) {
@@ -171,22 +173,28 @@ void check_sum(const lt::KernelSet& kernels, const std::string& first, const std
     steps.back().first = {slot, size};
   }
   steps.push_back(transfer(kernels, "finish", kOut, size, size));
-  if (is_whole)
-    steps[0].kernel = kernels.find_sum(op_named(first), op_named(second), type_named(name_of<T>()));
-  require(steps[0].kernel, "the sum has a kernel");
+  for (size_t k = 0; k < 2; ++k)
+    if (splats >> k & 1) steps[k].first = {uint32_t(k), 0, true};
+  const lt::RowsKernel run =
+      is_whole ? kernels.find_sum(op_named(first), op_named(second), type_named(name_of<T>()))
+               : kernels.run_rows;
+  require(run, "the sum has a kernel");
   lt::Lookahead lookahead{};
-  kernels.run_rows({steps.data(), steps.size(), size, below(2) ? &lookahead : nullptr, true}, slots,
-                   count, rows, strides, kOut + 1);
+  run({steps.data(), steps.size(), size, below(2) ? &lookahead : nullptr, true}, slots, count, rows,
+      strides, kOut + 1);
   require(std::equal(expected.begin(), expected.end(), columns[kOut]), "each term is added once");
   buffers[kOut].require_clean_margin();
 }
 
+void check_sums(const lt::KernelSet& kernels) {
+  const char* chains[][2] = {{"subtract", "square"}, {"multiply", ""}, {"square", ""}};
+  for (const auto& [first, second] : chains)
+    for (int turn = 0; turn < 100; ++turn)
+      check_sum<float>(kernels, first, second, turn % 2),
+          check_sum<double>(kernels, first, second, turn % 2);
+}
+
 void check_pairs(const lt::KernelSet& kernels) {
-  for (const char* first : {"add", "subtract", "multiply", "square"})
-    for (const char* second : {"", "add", "subtract", "multiply", "square"})
-      for (int turn = 0; turn < 6; ++turn)
-        check_sum<float>(kernels, first, second, turn % 2),
-            check_sum<double>(kernels, first, second, turn % 2);
   for (const char* first : {"load", "add", "subtract", "multiply", "square"})
     for (const char* second : {"add", "subtract", "multiply", "square", "store", "finish"})
       for (int splats = 0; splats < 4; ++splats)
@@ -225,6 +233,7 @@ size_t check_steps(const lt::KernelSet& kernels) {
   check_table(kernels, cases);
   check_padding_is_quiet(kernels);
   check_pairs(kernels);
+  check_sums(kernels);
   for (const StepCase& test : cases) {
     size_t widest = test.out_size;
     for (const Column& input : test.inputs) widest = std::max(widest, input.size);

@@ -78,42 +78,38 @@ LT_INLINE void pad_row(char* block, const char* row, size_t count, size_t size) 
 #endif
 }
 
-// Runs what follows the last whole block of a sum, and undoes it where the two overlap.
-__attribute__((noinline)) void run_ragged_sums(const Chain& chain, char** slots, size_t count) {
-  const StepOperand out = chain.steps[chain.step_count - 1].first;
-  const size_t block = block_of(chain), size = (-count & (block - 1)) * out.scale;
-  char* const shared = slots[out.slot] + (count - block) * out.scale;
-  char before[kMaxBlock];
-  copy_bytes(before, shared, size);
-  run_block(chain.steps, slots, count - block, false);
-  copy_bytes(shared, before, size);
-}
-
 // `between` runs before each block.
 template <class Between>
 LT_INLINE void run_row(const Chain& chain, char** slots, size_t count, Between between) {
   const Step* steps = chain.steps;
   const size_t block = block_of(chain), last = count - block;
-  const bool is_ragged_sum = chain.sums && count & (block - 1);
-  if (is_ragged_sum) run_ragged_sums(chain, slots, count);
   for (size_t i = 0; i < last; i += block) {
     between();
     run_block(steps, slots, i, false);
   }
   between();
-  if (!is_ragged_sum) run_block(steps, slots, last, false);
+  run_block(steps, slots, last, false);
 }
 
-template <class Between>
-LT_INLINE void run_each_row(const Chain& chain, char** slots, size_t count, size_t rows,
-                            const int64_t* strides, size_t ports, Between between) {
-  for (; rows; --rows) {
-    run_row(chain, slots, count, between);
-    for (size_t k = 0; k < ports; ++k) {
-      slots[k] += strides[k];
-      asm("" ::: "memory");  // A vector of them would keep the first step's loads waiting.
-    }
+LT_INLINE void skip_rows(char** slots, const int64_t* strides, size_t ports, ptrdiff_t rows) {
+  for (size_t k = 0; k < ports; ++k) {
+    slots[k] += strides[k] * rows;
+    asm("" ::: "memory");  // Stored as a vector, they would keep the first step's loads waiting.
   }
+}
+
+// Adds up the last block of every row, and undoes that where whole blocks will cover it.
+void sum_ragged_ends(const Chain& chain, char** slots, size_t count, size_t rows,
+                     const int64_t* strides, size_t ports) {
+  const StepOperand out = chain.steps[chain.step_count - 1].first;
+  const size_t block = block_of(chain), size = (-count & (block - 1)) * out.scale;
+  char* const shared = slots[out.slot] + (count - block) * out.scale;
+  char before[kMaxBlock];
+  copy_bytes(before, shared, size);
+  for (size_t row = 0; row < rows; ++row, skip_rows(slots, strides, ports, 1))
+    run_block(chain.steps, slots, count - block, false);
+  skip_rows(slots, strides, ports, -rows);
+  copy_bytes(shared, before, size);
 }
 
 // Kept out of line, so that a plain row does not pay for this frame.
@@ -157,6 +153,7 @@ __attribute__((noinline)) void run_tiled_row(const Chain& chain, char** slots, s
 }  // namespace
 
 void run_chain(const Chain& chain, char** slots, size_t count, Tails* tails) {
+  if (chain.sums) return run_rows(chain, slots, count, 1, nullptr, 0);
   if (tails || chain.lookahead) return run_tiled_row(chain, slots, count, tails);
   [[maybe_unused]] const ClearUpperHalves on_return;
   run_row(chain, slots, count, [] {});
@@ -165,10 +162,16 @@ void run_chain(const Chain& chain, char** slots, size_t count, Tails* tails) {
 void run_rows(const Chain& chain, char** slots, size_t count, size_t rows, const int64_t* strides,
               size_t ports) {
   [[maybe_unused]] const ClearUpperHalves on_return;
-  if (!chain.lookahead) return run_each_row(chain, slots, count, rows, strides, ports, [] {});
+  if (chain.sums && count & (block_of(chain) - 1)) {
+    sum_ragged_ends(chain, slots, count, rows, strides, ports);
+    count &= -block_of(chain);
+  }
+  const auto run = [&](auto between) LT_LAMBDA {
+    for (; rows; --rows, skip_rows(slots, strides, ports, 1)) run_row(chain, slots, count, between);
+  };
+  if (!chain.lookahead) return run([] {});
   Fetcher fetcher(chain.lookahead);
-  run_each_row(chain, slots, count, rows, strides, ports,
-               [&]() LT_LAMBDA { fetcher.tick_for(kRegisters * kVector); });
+  run([&]() LT_LAMBDA { fetcher.tick_for(kRegisters * kVector); });
 }
 
 void run_short_chain(const Chain& chain, char** slots, size_t slot_count, size_t count,

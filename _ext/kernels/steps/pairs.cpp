@@ -18,18 +18,6 @@ void pair_of(const Step* step, char* const* slots, size_t index, bool stream, LT
   }
 }
 
-// A whole chain, such as that of a dot product or a squared distance.
-template <class T, class... Bodies>
-void sum_of(const Step* step, char* const* slots, size_t index, bool, LT_BLOCK) {
-  Bytes r[kRegisters] = {r0, r1, r2, r3, r4, r5, r6, r7};
-  Load<sizeof(T)>::template apply<kRegisters>(r, Operands{step, slots, index});
-  (Bodies::template apply<kRegisters>(r, Operands{++step, slots, index}), ...);
-  char* const sums = Operands{step + 1, slots, index}.first();
-  LT_UNROLL
-  for (size_t i = 0; i < kRegisters; ++i)
-    store(sums + i * kVector, (Vec<T>)r[i] + load<Vec<T>>(sums + i * kVector));
-}
-
 // Calls `visit` with the body of an operation that can be either half of a pair.
 template <class T, class Visit>
 StepKernel visit_body(Op op, Visit visit) {
@@ -55,22 +43,7 @@ StepKernel find_for(Op first_op, Op second_op) {
   return first_op == kLoad ? after(Load<sizeof(T)>{}) : visit_body<T>(first_op, after);
 }
 
-template <class T>
-StepKernel find_sum_for(Op first_op, Op second_op) {
-  return visit_body<T>(first_op, [&](auto first) {
-    if (second_op == kNoOp) return (StepKernel)sum_of<T, decltype(first)>;
-    return visit_body<T>(second_op, [](auto second) {
-      return (StepKernel)sum_of<T, decltype(first), decltype(second)>;
-    });
-  });
-}
-
 }  // namespace
-
-StepKernel find_sum(Op first, Op second, Type type) {
-  if (type == kF4) return find_sum_for<float>(first, second);
-  return type == kF8 ? find_sum_for<double>(first, second) : nullptr;
-}
 
 StepKernel find_pair(Op first, Op second, Type type) {
   if (type == kF4) return find_for<float>(first, second);
