@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
+from libcpp.algorithm cimport find
 from libcpp.vector cimport vector
 
 from ..graph.layout cimport Ints, ceil_divide, distinct_in, order_by_stride, product_of, size_of
@@ -11,9 +12,10 @@ from .code cimport can_sum, code_for
 from .route cimport Router, take
 from .structure cimport Access, Carried, Code, Operand, Phase, Port, Routine
 from .sums cimport axis_to_sum, sum_in_chain
-from .tile cimport TileLimits, choose_strip_tile, choose_tile
+from .tile cimport TileLimits, choose_strip_tile, choose_tile, is_staged
 from .tuning cimport (
-    EXACT_IN_INT32, FOLD_UNITS, LOOP_BYTES, SHORT_ROW, STREAMED_ROW, TASK_BYTES, counts, tuning,
+    EXACT_IN_INT32, FOLD_UNITS, LONG_RUN, LOOP_BYTES, SHORT_ROW, STREAMED_ROW, TASK_BYTES, counts,
+    tuning,
 )
 from .verify cimport verify_schedule
 
@@ -51,7 +53,7 @@ cdef inline bint is_copy(Program program) noexcept:
 
 
 cdef TileLimits limits_for(Program program, Space* space, int threads) noexcept:
-    cdef TileLimits limits = TileLimits(1 << 30, 1, program.phases.size() > 1, is_copy(program))
+    cdef TileLimits limits = TileLimits(1 << 30, 1, program.phases.size() > 1)
     cdef int64_t computed
     cdef Phase* phase
     cdef Carried carried
@@ -91,6 +93,7 @@ cdef class Builder:
     cdef vector[Stack] stacks  # Of totals, for each operand.
     cdef size_t shared, work  # The scratch that all routines have in common.
     cdef bint uses_strips
+    cdef int reused_axis  # Tiles along it share a gathered source. It is -1 if there is none.
 
     cdef bint try_strips(self, int threads) except -1:
         """Whether it is a copy that strips can write straight to memory. If so, sets the tile."""
@@ -107,6 +110,7 @@ cdef class Builder:
     cdef int build(self, int threads) except -1:
         cdef Schedule schedule = self.schedule
         cdef vector[Ints] shapes
+        self.reused_axis = self.find_reused_axis()
         self.add_carried()
         self.make_grid(shapes)
         for phase in range(self.program.phases.size()):
@@ -163,16 +167,33 @@ cdef class Builder:
     cdef void order_grid(self, Ints& order) noexcept:
         """A tile continues the streamed runs of the last, or shares a gathered source with it."""
         cdef Operand* operand = &self.space.operands[self.space.source_count]
+        cdef Ints wanted
         if operand.streams and not self.program.folds:
-            order_by_stride(operand.strides, order)
-        elif self.space.first_folded > 1 and is_outer_product(self.space[0]):
-            order.push_back(1)
+            order_by_stride(operand.strides, wanted)
+        if self.reused_axis >= 0:
+            wanted.insert(0, self.reused_axis)
         for axis in range(self.space.shape.size()):
-            for known in order:
-                if known == axis:
-                    break
-            else:
+            wanted.push_back(axis)
+        for axis in wanted:
+            if find(order.begin(), order.end(), axis) == order.end():
                 order.push_back(axis)
+
+    cdef int find_reused_axis(self) noexcept:
+        """One along which a rearranged source repeats, if the output's runs allow the jumps."""
+        cdef Ints* tile = &self.schedule.tile
+        cdef Operand* operand = &self.space.operands[self.space.source_count]
+        if self.program.folds:
+            return 1 if self.space.first_folded > 1 and is_outer_product(self.space[0]) else -1
+        cdef int rank = dense_rank(tile[0], operand.strides, operand.size, NULL)
+        if product_of(tile[0], 0, rank) * operand.size < LONG_RUN:
+            return -1
+        for k in range(self.space.source_count):
+            operand = &self.space.operands[k]
+            if distinct_in(tile[0], operand.strides) > size_of(tile[0]) // 2:
+                for axis in range(tile.size() if is_staged(operand[0], self.space.shape) else 0):
+                    if not operand.strides[axis] and self.space.shape[axis] >= 4 * tile[0][axis]:
+                        return axis
+        return -1
 
     cdef int make_grid(self, vector[Ints]& shapes) except -1:
         """The folded axes go first, so that the tiles of one total follow one another."""
@@ -377,7 +398,8 @@ cdef class Builder:
         cdef Ints strides = source.strides
         if self.uses_strips:
             return router.write_strips(routine.accesses[1], source[0], out[0])
-        if source.needs_copy or (out.streams and not router.has_plain_rows(source[0])):
+        cdef bint gains = out.streams or self.reused_axis >= 0
+        if source.needs_copy or (gains and not router.has_plain_rows(source[0])):
             router.gather(routine.accesses[0], source[0], router.row_rank, strides)
         return router.write(routine.accesses[1], router.extents, strides, out[0])
 

@@ -1,14 +1,15 @@
 from libc.stdint cimport int64_t
 
 from ..graph.layout cimport Ints
-from .structure cimport Space
+from .structure cimport Operand, Space
 
 
 cdef struct TileLimits:
     int64_t most  # Elements.
     int64_t term_size  # The bytes that are computed for each.
-    bint has_whole_folds, is_copy
+    bint has_whole_folds
 
 
 cdef int choose_tile(Space& space, TileLimits limits, Ints& tile) except -1
 cdef int choose_strip_tile(Space& space, int threads, Ints& tile) except -1
+cdef bint is_staged(Operand& operand, Ints& shape) noexcept

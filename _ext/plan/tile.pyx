@@ -3,13 +3,11 @@
 from libc.math cimport INFINITY
 from libcpp.vector cimport vector
 
-from ..graph.layout cimport ceil_divide, distinct_in, magnitude, order_by_stride, product_of, size_of
+from ..graph.layout cimport ceil_divide, distinct_in, magnitude, order_by_stride, size_of
 from ..kernels.api cimport kCacheLine
 from .arrange cimport dense_rank, is_outer_product
-from .structure cimport Operand
 from .tuning cimport (
-    LONG_GROUP, LONG_RUN, MOST_RAGGED, MOST_REPEATED_RUNS, MOST_SCRATCH, SHORT_AXIS, SHORT_ROW,
-    STRIP_TILE, TASK_BYTES, tuning,
+    LONG_GROUP, LONG_RUN, MOST_RAGGED, MOST_SCRATCH, SHORT_AXIS, SHORT_ROW, STRIP_TILE, tuning,
 )
 
 
@@ -44,7 +42,7 @@ cdef int choose_tile(Space& space, TileLimits limits, Ints& tile) except -1:
         tile[axis] = shape[0][axis]
         size *= tile[axis]
     # Cut, a short first axis would leave rows too short to stream or to run in place.
-    if not space.end_folded and shape[0][0] <= min(SHORT_ROW // limits.term_size, most // 64):
+    if not space.end_folded and shape[0][0] <= min(2 * SHORT_ROW // limits.term_size, most // 64):
         tile[0] = size = shape[0][0]
     while True:
         shortest, axis = INFINITY, -1
@@ -63,24 +61,8 @@ cdef int choose_tile(Space& space, TileLimits limits, Ints& tile) except -1:
             break
         size = size // tile[axis] * wanted
         tile[axis] = wanted
-    if limits.is_copy:
-        take_in_repeats(space, limits.most, tile)
     even_out(space.shape, tile)
     return 0
-
-
-cdef void take_in_repeats(Space& space, int64_t most, Ints& tile) noexcept:
-    """Beyond a copy's rows, a broadcast needs no room, and is then read once for several runs."""
-    cdef Operand* out = &space.operands.back()
-    cdef int axis, row_rank = 0
-    while row_rank < tile.size() and tile[row_rank] == space.shape[row_rank]:
-        row_rank += 1
-    cdef int64_t runs = product_of(tile, row_rank + 1, tile.size()), more
-    for axis in range(row_rank + 1, tile.size() if space.operands.size() == 2 else 0):
-        more = min(MOST_REPEATED_RUNS // runs, min(most, TASK_BYTES // out.size) // size_of(tile))
-        if not space.operands[0].strides[axis] and more > 1:
-            more = min(space.shape[axis], tile[axis] * more)
-            runs, tile[axis] = runs // tile[axis] * more, more
 
 
 cdef int choose_strip_tile(Space& space, int threads, Ints& tile) except -1:

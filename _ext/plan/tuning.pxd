@@ -31,7 +31,6 @@ cdef enum:
     SPLIT_RUN = 16 << 10  # A run this long is fetched in several places at once.
     SHORT_AXIS = 8
     MOST_RAGGED = 3  # Each ragged axis doubles the number of tile shapes.
-    MOST_REPEATED_RUNS = 128
     MOST_SCRATCH = 384 << 10
     CHUNK_BYTES = 4096
     FEWEST_WIDE_BLOCKS = 2  # Shorter rows waste less in the blocks of the narrow kernels.

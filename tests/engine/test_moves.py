@@ -29,3 +29,15 @@ def test_rows_of_an_output_that_start_anywhere_in_a_line(each_engine, dtype, shi
         job(lt.asarray(x)).materialize(out=frame[:, shift : shift + 1301])
         expected[:, shift : shift + 1301] = job(x)
         assert_same_bits(frame, expected)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "V3", "f4", "V6", "V12", "c16"])
+@pytest.mark.parametrize("axis", range(4))
+def test_a_transpose_that_is_repeated_along_any_axis(each_engine, dtype, axis):
+    size = np.dtype(dtype).itemsize
+    x = np.expand_dims(counting((700, 5, 3 * size), "u1").view(dtype).T, axis)
+    shape = (*x.shape[:axis], 23, *x.shape[axis + 1 :])
+    assert_same_bits(np.broadcast_to(lt.asarray(x), shape), np.broadcast_to(x, shape))
+    if x.dtype.kind != "V":
+        weights = counting(shape, dtype)
+        assert_same_bits(lt.asarray(x) * lt.asarray(weights), x * weights)

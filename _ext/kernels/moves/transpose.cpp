@@ -151,7 +151,8 @@ void transpose(const Move& move, const char* src, char* dst, Lookahead* lookahea
   constexpr size_t kCell = Block::kCell, kAcross = Block::kAcross, kDown = Block::kDown, kWays = 8;
   Fetcher fetcher(lookahead);
   const size_t height = move.src_rows.count, width = move.dst_rows.count;
-  const bool collide = (move.src_rows.offsets[1] - move.src_rows.offsets[0]) % 2048 == 0;
+  const ptrdiff_t pitch = move.src_rows.offsets[1] - move.src_rows.offsets[0];
+  const bool collide = pitch && pitch % 2048 == 0;
   for (size_t o = 0; o < move.outer_count; ++o) {
     RowCursor down(src + move.outer[o].src, move.src_rows);
     for (size_t strip = 0, y = 0; strip < height; strip += kDown) {
