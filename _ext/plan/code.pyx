@@ -116,8 +116,9 @@ cdef class Coder:
             life = &self.lives[phase.ports[port].instruction]
             is_splat = port < phase.input_count and self.code.splats >> port & 1
             size = 0 if is_splat else phase.instructions[phase.ports[port].instruction].element.size
-            life.place, life.has_place = StepOperand(port, size, is_splat), True
-            life.is_output = port >= phase.input_count
+            if not phase.ports[port].twin:
+                life.place, life.has_place = StepOperand(port, size, is_splat), True
+                life.is_output = port >= phase.input_count
             self.code.scales.push_back(size)
         for number in range(phase.immediates.size()):
             life = &self.lives[phase.input_count + number]

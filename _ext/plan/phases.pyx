@@ -226,6 +226,11 @@ cdef class Splitter:
         return 0
 
 
+cdef bint is_carried_whole(Program program, Port* port) noexcept:
+    cdef int number = port.operand - program.formula.source_count - program.formula.sinks.size()
+    return number >= 0 and not program.carried[number].is_thin
+
+
 cdef int finish(Program program, Lowering lowering) except -1:
     """Gives each output an instruction of its own, and adds up what the phase takes."""
     cdef Phase* phase = lowering.phase
@@ -240,8 +245,11 @@ cdef int finish(Program program, Lowering lowering) except -1:
     for port in range(phase.input_count, phase.ports.size() if phase.computes else 0):
         is_taken = phase.ports[port].instruction < leaves
         for other in range(phase.input_count, port):
-            is_taken |= phase.ports[other].instruction == phase.ports[port].instruction
-        if is_taken:
+            if phase.ports[other].instruction == phase.ports[port].instruction:
+                is_taken = True
+                if phase.ports[port].fold and is_carried_whole(program, &phase.ports[other]):
+                    phase.ports[port].twin = other
+        if is_taken and not phase.ports[port].twin:
             phase.ports[port].instruction = lowering.copy(phase.ports[port].instruction)
     drop_unused(phase, leaves)
 

@@ -149,20 +149,25 @@ cdef class Builder:
     cdef int add_carried(self) except -1:
         """They are operands the size of one tile. For now `homes` gets their sizes."""
         cdef Operand operand
-        cdef Carried carried
-        cdef int64_t size
         operand.needs_copy = operand.streams = False
         operand.is_cached, operand.woven = True, 1
-        for carried in self.program.carried:
-            operand.size = size = carried.size
-            operand.strides.fill(self.space.shape.size(), 0)
-            for axis in range(self.space.shape.size()):
-                if not (carried.is_thin and self.is_folded(axis)):
-                    operand.strides[axis] = size
-                    size *= self.schedule.tile[axis]
+        for number in range(self.program.carried.size()):
+            operand.size = self.program.carried[number].size
             self.space.operands.push_back(operand)
-            self.schedule.homes.push_back(size)
+            self.schedule.homes.push_back(self.lay_out_carried(number, self.schedule.tile))
         return 0
+
+    cdef int64_t lay_out_carried(self, int number, Ints& extents) noexcept:
+        """Densely, for one shape of tile. Returns its size."""
+        cdef int in_memory = self.space.source_count + self.space.sink_count
+        cdef Operand* operand = &self.space.operands[in_memory + number]
+        cdef int64_t size = operand.size
+        operand.strides.fill(extents.size(), 0)
+        for axis in range(extents.size()):
+            if not (self.program.carried[number].is_thin and self.is_folded(axis)):
+                operand.strides[axis] = size
+                size *= extents[axis]
+        return size
 
     cdef void order_grid(self, Ints& order) noexcept:
         """A tile continues the streamed runs of the last, or shares a gathered source with it."""
@@ -293,6 +298,8 @@ cdef class Builder:
         cdef Phase* phase = &self.program.phases[number]
         cdef bint is_plain = extents.size() == 1
         cdef int streams = 0
+        for carried in range(self.program.carried.size()):
+            self.lay_out_carried(carried, extents)
         router.extents = extents
         router.row_rank, router.scratch = self.sweeps[number].row_rank, self.shared
         if phase.is_thin:
@@ -412,6 +419,10 @@ cdef class Builder:
         cdef int rank = kept.size()
         if summed_axis >= 0:
             sum_in_chain(routine, router, summed_axis, kept)
+        elif port.twin:
+            home = routine.phase.ports[port.twin].operand - self.schedule.shifts.size()
+            access.is_buffered, access.buffer = True, self.schedule.homes[home]
+            access.row_strides = routine.accesses[port.twin].row_strides
         elif routine.code:
             router.buffer(access[0], kept, port.term_size, rank, strides)
         access.inner = product_of(kept, 0, self.space.first_folded) * port.parts

@@ -61,6 +61,7 @@ cdef struct Port:
     Reducer reducer
     Op fold
     int term_size, parts, event  # A complex number is summed as two parts.
+    int twin  # The port of a carried value that is also its terms, or 0.
 
 
 cdef cppclass Stage:

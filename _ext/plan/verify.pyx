@@ -168,6 +168,12 @@ cdef int verify_routine(
         if not routine.code:
             require(access.first != NULL and phase.input_count == 1, "a copy has no move")
             used = joined(used, consumed)
+        elif port.twin:
+            home = schedule.homes[phase.ports[port.twin].operand - schedule.shifts.size()]
+            require(
+                access.buffer == home and contains(rows_of(routine, port.twin), consumed),
+                "more of a carried value is folded than was computed",
+            )
         elif not access.is_buffered:
             require(access.first == NULL, "a move has no buffer to empty")
             reach = rows_of(routine, number)

@@ -34,10 +34,11 @@ def test_rows_of_an_output_that_start_anywhere_in_a_line(each_engine, dtype, shi
 @pytest.mark.parametrize("dtype", ["u1", "i2", "V3", "f4", "V6", "V12", "c16"])
 @pytest.mark.parametrize("axis", range(4))
 def test_a_transpose_that_is_repeated_along_any_axis(each_engine, dtype, axis):
-    size = np.dtype(dtype).itemsize
-    x = np.expand_dims(counting((700, 5, 3 * size), "u1").view(dtype).T, axis)
+    is_raw = np.dtype(dtype).kind == "V"
+    x = counting((700, 5, 3 * np.dtype(dtype).itemsize), "u1")
+    x = np.expand_dims((x.view(dtype) if is_raw else x[..., :3].astype(dtype)).T, axis)
     shape = (*x.shape[:axis], 23, *x.shape[axis + 1 :])
     assert_same_bits(np.broadcast_to(lt.asarray(x), shape), np.broadcast_to(x, shape))
-    if x.dtype.kind != "V":
+    if not is_raw:
         weights = counting(shape, dtype)
         assert_same_bits(lt.asarray(x) * lt.asarray(weights), x * weights)

@@ -228,3 +228,14 @@ def test_an_overflow_within_a_chain_is_the_sums(each_engine, axis):
         total = (lt.asarray(x) * 2).sum(axis).materialize()
     assert len(caught) == 1
     assert np.isposinf(total).all()
+
+
+@pytest.mark.parametrize("shape", [(21, 3001), (3001, 21), (7, 130, 33)])
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_costly_value_that_is_both_summed_and_kept(each_engine, shape, axis):
+    def share(x):
+        costly = np.gcd(x, 360)
+        return costly * 1000 // costly.sum(axis, keepdims=True) - costly.max(axis, keepdims=True)
+
+    x = np.random.default_rng(0).integers(1, 9999, shape)
+    assert_same_bits(share(lt.asarray(x)), share(x))
