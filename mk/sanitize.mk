@@ -1,10 +1,12 @@
 # The tests under AddressSanitizer and UBSan, and the thread pool under ThreadSanitizer.
 
-JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 SANITIZED := build/sanitize
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
-# Meson and ninja run one another, and Cython, by name.
-WITH_VENV = PATH="$(abspath $(BIN)):$$PATH"
+# Python's own allocator would hide its objects from ASan, and never frees everything.
+SANITIZER_SETTINGS = PYTHONMALLOC=malloc UBSAN_OPTIONS=print_stacktrace=1 \
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)"
+sanitized_pytest = $(call pytest_in_build,$(SANITIZED),$(SANITIZER_SETTINGS),--capture=sys $(1))
 QUICK_TESTS := tests/safety/test_guard_pages.py tests/safety/test_callers.py \
 	tests/safety/test_collection.py \
 	tests/tensor/test_random_graphs.py::test_random_programs_match_numpy
@@ -16,21 +18,6 @@ sanitize: sanitize-kernels sanitize-pool $(VENV)/.group-test ## Run the tests un
 
 sanitize-quick: sanitize-kernels sanitize-pool $(VENV)/.group-test ## The same for the tests of memory and threads alone
 	$(call sanitized_pytest,$(QUICK_TESTS))
-
-# Runs in a copy of the sources that holds the sanitized modules, with the editable install turned
-# off. Python's own allocator would hide its objects from ASan, and never frees everything.
-define sanitized_pytest
-rm -rf $(SANITIZED)/tree $(SANITIZED)/staged && mkdir $(SANITIZED)/tree
-cp -R README.md _ext benchmarks docs examples pyproject.toml tests $(SANITIZED)/tree
-$(WITH_VENV) meson install -C $(SANITIZED) --quiet --no-rebuild --destdir staged
-mv "$$(find $(SANITIZED)/staged -path '*-packages/lazytensor' -prune)" $(SANITIZED)/tree
-cd $(SANITIZED)/tree && export PYTHONPATH="$$PWD" PYTHONMALLOC=malloc \
-	MESONPY_EDITABLE_SKIP="$$MESONPY_EDITABLE_SKIP:$$(printf '%s:' "$(CURDIR)"/build/cp*)" \
-	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
-	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" && \
-	"$(abspath $(BIN))/python" -c 'import lazytensor._native as n; assert "/tree/" in n.engine.__file__' && \
-	"$(abspath $(BIN))/python" -m pytest -q --capture=sys $(1) $(ARGS)
-endef
 
 sanitize-build: $(VENV)/.group-build
 	@$(call require_library,libasan.so)

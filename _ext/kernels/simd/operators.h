@@ -36,10 +36,14 @@ template <bool Greater>
 struct Extreme {
   template <class V>
   static LT_INLINE V apply(V a, V b) {
-    const V picked = pick<Greater>(b, a);
-    if constexpr (std::is_integral_v<std::remove_reference_t<decltype(a[0])>>) return picked;
-    else if constexpr (sizeof(V) == 64) return b == b ? picked : (V)~Vec<uint8_t, sizeof(V)>{};
-    else return (V)((decltype(b != b))picked | (b != b));
+    using T = std::remove_reference_t<decltype(a[0])>;
+    if constexpr (std::is_integral_v<T>) return pick<Greater>(b, a);
+    // Clang 14 crashes on comparing vectors of one float.
+    else if constexpr (sizeof(V) == sizeof(T))
+      return V{b[0] == b[0] ? pick<Greater>(b[0], a[0]) : b[0]};
+    else if constexpr (sizeof(V) == 64)
+      return b == b ? pick<Greater>(b, a) : (V)~Vec<uint8_t, sizeof(V)>{};
+    else return (V)((decltype(b != b))pick<Greater>(b, a) | (b != b));
   }
 };
 
