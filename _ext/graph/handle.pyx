@@ -67,6 +67,7 @@ cdef inline Handle new_tensor():
         return <Handle>(<PyTypeObject*>public_type).tp_new(public_type, <PyObject*>(), NULL)
     cdef Handle tensor = <Handle>recycled
     Py_DECREF(tensor)
+    tensor._is_record = False
     return tensor
 
 

@@ -138,7 +138,9 @@ cdef class Call(Walk):
     cdef take_back_unusual(self, scalar):
         # A record is the one kind of element that aliases its array in NumPy.
         if scalar.dtype.names is not None and (shared := self.shared(scalar[...])) is not None:
-            return tensor_of(shared)
+            element = tensor_of(shared)
+            element._is_record = True
+            return element
         return tensor_of(adopt(np.array(scalar), self.name), True)
 
     cdef take_back_array(self, cnp.ndarray result):

@@ -54,7 +54,7 @@ cdef class Results(Walk):
         if key not in self.arrays:
             self.arrays[key] = value, self.values_of(<Handle>value)
         array = self.arrays[key][1]
-        return array[()] if (<Handle>value)._is_scalar else array
+        return array[()] if (<Handle>value)._is_scalar or (<Handle>value)._is_record else array
 
     cdef values_of(self, Handle tensor):
         cdef View view = view_in(tensor)

@@ -214,10 +214,12 @@ class LazyTensor(Conversions, Operators, Methods, is_public=True):
         if basic is None:
             return self._gathered(key)  # type: ignore[no-any-return]
         view = views.index(self, basic)
-        # A record is the one kind of element that aliases its array in NumPy.
-        if not view.ndim and picks_element(basic, self._view) and view.dtype.names is None:
+        is_element = not view.ndim and picks_element(basic, self._view)
+        if is_element and view.dtype.names is None:
             return tensor_of(element(view), is_scalar=True)
-        return tensor_of(view)
+        tensor = tensor_of(view)
+        tensor._is_record = is_element
+        return tensor
 
     def _gathered(self, key: Any) -> Any:
         if is_large_gather(self._view, key):

@@ -235,3 +235,10 @@ def test_results_in_a_list_cost_no_copy_of_the_argument():
         lt.fuse(lambda x, items: items.append((x + 1).T))(np.ones((300, 300)), items)
         lt.fuse(lambda x, items: items.append((x + 1).T))(np.ones((300, 300)), items)
     assert [event.kind for event in report.events] == ["pass", "pass"]
+
+
+@pytest.mark.parametrize("key", [(1, 2), (np.array(1), np.array(2)), (1, 2, ...), ([1], [2]), 1])
+def test_a_record_comes_back_as_numpys(key):
+    records = np.arange(12).reshape(2, 6).view("i8,i8")
+    result, expected = lt.fuse(lambda x: x[key])(records), records[key]
+    assert (type(result), result.tolist()) == (type(expected), expected.tolist())
