@@ -138,7 +138,7 @@ __attribute__((noinline)) void run_tiled_row(const Chain& chain, char** slots, s
                                (edge - head) << shift) >>
             shift;
   for (const size_t end = done + ((count - done) & -edge); done < end; done += block) {
-    fetcher.tick_for(kRegisters * kVector);
+    if (chain.lookahead) fetcher.tick_for(kRegisters * kVector);
     run_block(steps, slots, done, true);
   }
   const size_t rest = (count - done) << shift;
