@@ -359,3 +359,10 @@ def test_round_as_a_product_and_a_quotient(cases):
     for char, decimals in cases("efd", [-308, -23, -5, -1, 0, 1, 2, 5, 22, 23, 39, 308]):
         with noting(char, decimals):
             check(operator.methodcaller("round", decimals), values_of(char))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_a_float_that_only_uint64_holds_is_cast_without_a_warning(each_engine, dtype):
+    x = np.resize(np.array([0, 1.5, 2.0**63, 1e19], dtype), 3001)
+    assert_same_values(lt.asarray(x).astype("u8"), x.astype("u8"))
