@@ -90,7 +90,8 @@ def test_no_freed_result_is_kept_under_an_address_space_limit():
         import resource
         lt.set_num_threads(1)
         x = lt.asarray(np.broadcast_to(1.0, 12_000_000))
-        resource.setrlimit(resource.RLIMIT_AS, (status("VmSize") + 150_000_000, -1))
+        limit = status("VmSize") + 150_000_000
+        resource.setrlimit(resource.RLIMIT_AS, (limit, resource.RLIM_INFINITY))
         (x + 1).materialize()
         print(np.ones(15_000_000).size)
     """
@@ -108,7 +109,8 @@ def test_a_worker_with_hardly_any_room_beyond_its_stack(spare):
         y = np.exp(lt.asarray(a).T)
         lt.explain(y, out)
         stack = resource.getrlimit(resource.RLIMIT_STACK)[0]
-        resource.setrlimit(resource.RLIMIT_AS, (status("VmSize") + stack + ({spare} << 10), -1))
+        limit = status("VmSize") + stack + ({spare} << 10)
+        resource.setrlimit(resource.RLIMIT_AS, (limit, resource.RLIM_INFINITY))
         y.materialize(out=out)
         print(out.min() == out.max() == np.exp(1))
     """
