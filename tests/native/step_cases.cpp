@@ -70,7 +70,7 @@ void add_arithmetic(std::vector<StepCase>& cases) {
     UNARY("absolute", T, std::fabs(a));
     UNARY("sqrt", T, std::sqrt(a));
     BINARY("divide", T, a / b);
-    // Moderate numbers, which are divided by products.
+    // Moderate numbers by one divisor, as when an image is scaled.
     constexpr Column moderate = {
         sizeof(T), [](char* to) {
           put(to, 0, std::ldexp(T(int64_t(random_bits()) >> below(64)), -int(below(40))));
