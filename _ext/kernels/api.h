@@ -92,6 +92,7 @@ struct Move {
   const ShuffleTerm* terms;
   size_t row_count;  // A shuffle down short rows does this many in each repetition.
   Offsets row_step;
+  ptrdiff_t plane_step;  // Between the planes that are woven, or that pixels are split into.
 };
 using MoveKernel = void (*)(const Move&, const char* src, char* dst, Lookahead*);
 using StreamKernel = void (*)(const Move&, const char* src, char* dst, Lookahead*, Tails*);
@@ -155,6 +156,9 @@ struct KernelSet {
   MoveKernel (*find_fill)(size_t cell, size_t count);
   MoveKernel (*find_transpose)(size_t cell, size_t src_rows, size_t dst_rows);
   MoveKernel (*find_shuffle)(int terms, bool down);  // `down` suits many short rows.
+  // With `stream` it writes past the cache, as the next always does.
+  MoveKernel (*find_channels)(size_t cell, size_t channels, bool weaves, bool stream);
+  MoveKernel (*find_streamed_shuffle)(int terms, size_t period_bytes);
   StripKernel (*find_strips)(size_t cell);
   StepKernel (*find_step)(Op, Type, size_t width);
   // Does a step and the next, in a chain as wide as the type. It stands in for the first's kernel.

@@ -115,6 +115,7 @@ cdef extern from "runtime/move_plan.h" namespace "lt" nogil:
     cdef cppclass MovePlan:
         MovePlan(const KernelSet&, const Axis*, size_t, size_t, bint) except +
         void run(const char*, char*, const MoveState&)
+        bint is_direct()
         size_t spare_bytes()
         const char* name()
         size_t cell()

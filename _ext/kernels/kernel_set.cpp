@@ -23,10 +23,11 @@ StepKernel find_step(Op op, Type type, size_t width) {
 extern const KernelSet kernel_set = {
     LT_NAME(LT_ISA), kVector,
 #if LT_VECTOR_BYTES == 64
-    &avx2::kernel_set, stream_runs, nullptr, nullptr, find_transpose, find_shuffle, find_strips,
+    &avx2::kernel_set, stream_runs, nullptr, nullptr, find_transpose, find_shuffle, nullptr, nullptr,
+    find_strips,
 #else
-    &kernel_set, stream_runs, find_cells, find_fill, find_transpose, find_shuffle,
-    [](size_t) { return StripKernel{}; },
+    &kernel_set, stream_runs, find_cells, find_fill, find_transpose, find_shuffle, find_channels,
+    find_streamed_shuffle, find_strips,
 #endif
     find_step, find_pair, find_sum, find_reducer, run_chain, run_rows, run_short_chain,
     finish_streaming,

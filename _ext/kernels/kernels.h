@@ -10,6 +10,8 @@ void finish_streaming(Tails* tails);
 MoveKernel find_cells(size_t cell, bool listed);
 MoveKernel find_fill(size_t cell, size_t count);
 MoveKernel find_shuffle(int terms, bool down);
+MoveKernel find_streamed_shuffle(int terms, size_t period_bytes);
+MoveKernel find_channels(size_t cell, size_t channels, bool weaves, bool stream);
 MoveKernel find_transpose(size_t cell, size_t src_rows, size_t dst_rows);
 StripKernel find_strips(size_t cell);
 StepKernel find_transfer(Op op, Type type, size_t width);

@@ -24,8 +24,10 @@ kernel_sources = files(
   'steps/shifts.cpp',
   'steps/sums.cpp',
 )
-narrow_moves = files('moves/cells.cpp', 'moves/transpose.cpp')
-wide_moves = files('moves/squares.cpp', 'moves/strips.cpp')
+narrow_moves = files(
+  'moves/cells.cpp', 'moves/channels.cpp', 'moves/narrow_strips.cpp', 'moves/transpose.cpp',
+)
+wide_moves = files('moves/squares.cpp', 'moves/wide_strips.cpp')
 kernels = []
 foreach isa, flags : isas
   kernels += static_library(

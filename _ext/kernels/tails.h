@@ -6,8 +6,6 @@
 
 namespace lt::LT_ISA {
 
-LT_INLINE size_t bytes_into_line(const char* address) { return uintptr_t(address) % kCacheLine; }
-
 LT_INLINE void write_tail(const Tails& tails, size_t number) {
   const size_t size = bytes_into_line(tails.ends[number]);
   copy_bytes(tails.ends[number] - size, tails.bytes[number] + kCacheLine - size, size);

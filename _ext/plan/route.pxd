@@ -30,7 +30,7 @@ cdef class Router:
     cdef int gather(self, Access& access, Operand& operand, int repeated, Ints& strides) except -1
     cdef int scatter(self, Access* accesses, Operand& out) except -1
     cdef int write(self, Access& access, Ints& extents, Ints& strides, Operand& out) except -1
-    cdef int write_strips(self, Access& access, Operand& source, Operand& out) except -1
+    cdef int write_directly(self, Access& access, Operand& source, Operand& out) except -1
     cdef int route(self, Access& access, Ints& extents, Ints& source, Ints& to, int size) except -1
     cdef MovePlan* move(
         self, Ints& extents, Ints& source, Ints& to, int size, bint stream

@@ -31,6 +31,13 @@ cdef inline bint rearranges(MovePlan* move) noexcept:
     return strcmp(move.name(), "fill") and strcmp(move.name(), "runs")
 
 
+cdef inline bint beat(MovePlan* first, MovePlan* second, MovePlan* by_cells) noexcept:
+    if goes_by_cells(first):
+        return False
+    # Whole pixels are quicker to copy one by one than their channels.
+    return not goes_by_cells(second) or second.cell() >= 3 * by_cells.cell()
+
+
 @cython.final
 @cython.no_gc
 cdef class Router:
@@ -111,16 +118,19 @@ cdef class Router:
             run *= extents[axes[number]]
         if not out.streams or run < STREAMED_RUN:
             return self.route(access, extents, strides, out.strides, out.size)
-        if dense_rank(extents, strides, out.size, &axes) >= rank:
-            access.first = self.move(extents, strides, out.strides, out.size, True)
-        else:
+        cdef size_t kept = self.schedule.moves.size()
+        access.first = self.move(extents, strides, out.strides, out.size, True)
+        if dense_rank(extents, strides, out.size, &axes) < rank and (
+            not access.first.is_direct() or access.first.spare_bytes()
+        ):
+            self.drop_moves(kept)
             access.relay = take_tile(&self.scratch, extents, out.size, axes, rank, staged)
             access.first = self.move(extents, strides, staged, out.size, False)
             access.second = self.move(extents, staged, out.strides, out.size, True)
         return 0
 
-    cdef int write_strips(self, Access& access, Operand& source, Operand& out) except -1:
-        """Copies a tile with no buffer. An edge that is too thin for strips is not streamed."""
+    cdef int write_directly(self, Access& access, Operand& source, Operand& out) except -1:
+        """Copies a tile with no buffer. An edge that is too thin is not streamed."""
         access.first = self.move(self.extents, source.strides, out.strides, out.size, True)
         access.relay = take(&self.scratch, access.first.spare_bytes())
         return 0
@@ -152,10 +162,7 @@ cdef class Router:
             first = self.move(distinct, source, staged, size, False)
             if repeats or not goes_by_cells(first):
                 second = self.move(extents, staged, to, size, False)
-                # Whole pixels are quicker to copy one by one than their channels.
-                if not rearranges(second) or is_slow and not goes_by_cells(first) and (
-                    not goes_by_cells(second) or second.cell() >= 3 * access.first.cell()
-                ):
+                if not rearranges(second) or (is_slow and beat(first, second, access.first)):
                     access.first, access.second, access.relay = first, second, relay
                     self.scratch = scratch
                     return 0

@@ -12,7 +12,7 @@ from .code cimport can_sum, code_for
 from .route cimport Router, take
 from .structure cimport Access, Carried, Code, Operand, Phase, Port, Routine
 from .sums cimport axis_to_sum, sum_in_chain
-from .tile cimport TileLimits, choose_strip_tile, choose_tile, is_staged
+from .tile cimport TileLimits, choose_direct_tile, choose_tile, is_staged
 from .tuning cimport (
     EXACT_IN_INT32, FOLD_UNITS, LONG_RUN, LOOP_BYTES, SHORT_ROW, STREAMED_ROW, TASK_BYTES, counts,
     tuning,
@@ -32,7 +32,7 @@ cdef Schedule build_schedule(Program program, Space& region, int threads):
     schedule.program, schedule.size = program, 1024
     schedule.space = region
     builder.schedule, builder.program, builder.space = schedule, program, space
-    arrange(space[0], is_copy(program), schedule.shifts)
+    arrange(space[0], only_moves(program), schedule.shifts)
     space.first_folded = space.end_folded = 0
     for sink in range(space.sink_count):
         if program.formula.sinks[sink].is_thin:
@@ -40,15 +40,15 @@ cdef Schedule build_schedule(Program program, Space& region, int threads):
             break
     builder.router = Router.__new__(Router)
     builder.router.schedule = schedule
-    builder.uses_strips = builder.try_strips(threads)
-    if not builder.uses_strips:
+    builder.is_direct = builder.try_direct(threads)
+    if not builder.is_direct:
         choose_tile(space[0], limits_for(program, space, threads), schedule.tile)
     builder.build(threads)
     verify_schedule(schedule)
     return schedule
 
 
-cdef inline bint is_copy(Program program) noexcept:
+cdef inline bint only_moves(Program program) noexcept:
     return not program.folds and not program.phases[0].computes
 
 
@@ -92,20 +92,20 @@ cdef class Builder:
     cdef vector[Sweep] sweeps
     cdef vector[Stack] stacks  # Of totals, for each operand.
     cdef size_t shared, work  # The scratch that all routines have in common.
-    cdef bint uses_strips
+    cdef bint is_direct
     cdef int reused_axis  # Tiles along it share a gathered source. It is -1 if there is none.
 
-    cdef bint try_strips(self, int threads) except -1:
-        """Whether it is a copy that strips can write straight to memory. If so, sets the tile."""
+    cdef bint try_direct(self, int threads) except -1:
+        """Whether it is a copy that can be rearranged on its way to memory. If so, sets the tile."""
         cdef Operand* source = &self.space.operands[0]
         cdef Operand* out = &self.space.operands.back()
-        if not is_copy(self.program) or source.needs_copy or not out.streams:
+        if not only_moves(self.program) or source.needs_copy or not out.streams:
             return False
-        choose_strip_tile(self.space[0], threads, self.schedule.tile)
+        choose_direct_tile(self.space[0], threads, self.schedule.tile)
         move = self.router.move(self.schedule.tile, source.strides, out.strides, out.size, True)
-        is_strips = move.spare_bytes() > 0
+        is_direct = move.is_direct()
         self.router.drop_moves(0)
-        return is_strips
+        return is_direct
 
     cdef int build(self, int threads) except -1:
         cdef Schedule schedule = self.schedule
@@ -325,7 +325,7 @@ cdef class Builder:
             streams += not self.operand_at(routine, port).is_cached
         # The hardware keeps up with plain streams by itself, on some CPUs only with several.
         is_plain &= streams >= kStreams or not gains_from_fetching_streams()
-        fetches = not (is_plain or self.uses_strips) and self.schedule.counts.size() > 0
+        fetches = not (is_plain or self.is_direct) and self.schedule.counts.size() > 0
         for port in range(phase.ports.size() if fetches else 0):
             if self.waits_for_memory(number, port):
                 router.fetch_ahead(routine.accesses[port], self.operand_at(routine, port)[0])
@@ -403,8 +403,8 @@ cdef class Builder:
         cdef Operand* source = self.operand_at(routine, 0)
         cdef Operand* out = self.operand_at(routine, 1)
         cdef Ints strides = source.strides
-        if self.uses_strips:
-            return router.write_strips(routine.accesses[1], source[0], out[0])
+        if self.is_direct:
+            return router.write_directly(routine.accesses[1], source[0], out[0])
         cdef bint gains = out.streams or self.reused_axis >= 0
         if source.needs_copy or (gains and not router.has_plain_rows(source[0])):
             router.gather(routine.accesses[0], source[0], router.row_rank, strides)

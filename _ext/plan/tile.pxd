@@ -11,5 +11,5 @@ cdef struct TileLimits:
 
 
 cdef int choose_tile(Space& space, TileLimits limits, Ints& tile) except -1
-cdef int choose_strip_tile(Space& space, int threads, Ints& tile) except -1
+cdef int choose_direct_tile(Space& space, int threads, Ints& tile) except -1
 cdef bint is_staged(Operand& operand, Ints& shape) noexcept

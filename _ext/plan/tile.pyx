@@ -7,7 +7,7 @@ from ..graph.layout cimport ceil_divide, distinct_in, magnitude, order_by_stride
 from ..kernels.api cimport kCacheLine
 from .arrange cimport dense_rank, is_outer_product
 from .tuning cimport (
-    LONG_GROUP, LONG_RUN, MOST_RAGGED, MOST_SCRATCH, SHORT_AXIS, SHORT_ROW, STRIP_TILE, tuning,
+    LONG_GROUP, LONG_RUN, MOST_RAGGED, MOST_SCRATCH, SHORT_AXIS, SHORT_ROW, DIRECT_TILE, tuning,
 )
 
 
@@ -65,10 +65,10 @@ cdef int choose_tile(Space& space, TileLimits limits, Ints& tile) except -1:
     return 0
 
 
-cdef int choose_strip_tile(Space& space, int threads, Ints& tile) except -1:
+cdef int choose_direct_tile(Space& space, int threads, Ints& tile) except -1:
     """For a copy that has no buffer: as large as the threads allow, the written runs longest."""
     cdef int64_t cell = space.operands[0].size, size = 1, wanted
-    cdef int64_t most = min(STRIP_TILE // cell, size_of(space.shape) // (4 * threads))
+    cdef int64_t most = min(DIRECT_TILE // cell, size_of(space.shape) // (4 * threads))
     cdef int axis, other
     cdef Run read, written
     find_run(space.operands[0], space.shape, read)

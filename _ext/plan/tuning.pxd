@@ -39,7 +39,7 @@ cdef enum:
     LARGEST_CACHE = 32 << 20  # A larger one is shared with cores that are not ours.
     STREAMED_ROW = 1024
     STREAMED_RUN = 256
-    STRIP_TILE = 8 << 20  # In bytes. Strips need no room for a tile, and gain from long rows.
+    DIRECT_TILE = 8 << 20  # In bytes. A copy with no buffer gains from long rows.
 
 
 cdef struct Tuning:

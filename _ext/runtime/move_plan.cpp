@@ -16,6 +16,9 @@ constexpr ptrdiff_t kListedRows = 128;
 constexpr ptrdiff_t kShortestStripSource = 512;
 constexpr ptrdiff_t kShortestStripRow = 1024;  // Its two ends may be partial lines, which are slow.
 constexpr ptrdiff_t kWidestPanel = 1024;  // In bytes: two strips fit in the second-level cache.
+constexpr ptrdiff_t kShortestDirectRow = 128, kLoneRow = 2048;
+constexpr ptrdiff_t kShortestRaggedRow = 8 << 10;  // One that starts or ends within a lane.
+constexpr ptrdiff_t kShortestChannelRun = 64;
 constexpr ptrdiff_t kMostChannels = 4;
 constexpr ptrdiff_t kFewestRows = 8;  // For a shuffle to run down them.
 
@@ -29,6 +32,28 @@ const Offsets* list_cells(Tables& tables, const Axis* axes, size_t count, Offset
 // How many blocks make a whole number of vectors, whose size is a power of two.
 ptrdiff_t blocks_to_align(ptrdiff_t block, ptrdiff_t vector) {
   return vector >> __builtin_ctzl(block | vector);
+}
+
+// Whether rows along an axis can go straight to memory. With no tile to fetch ahead, they must be
+// long or many, and no line may be read twice.
+bool suits_streaming(const Axis& along, const Axes& outer) {
+  const ptrdiff_t read = along.extent * std::abs(along.src), written = along.extent * along.dst;
+  ptrdiff_t starts = written, run = written;
+  for (const Axis& axis : outer) {
+    if (std::abs(axis.src) < read) return false;
+    starts |= axis.dst;
+    if (axis.dst == run) run *= axis.extent;
+  }
+  const bool has_many_rows = outer.size() && outer[0].extent * read >= 4 * kLoneRow;
+  return read >= (has_many_rows ? kShortestDirectRow : kLoneRow) &&
+         (starts % kLane ? written >= kShortestRaggedRow : run >= kLoneRow);
+}
+
+// Rows that share too few sets of the second-level cache evict the next strip. Small cells are
+// limited by their shuffles, and gain only where a tile would have to copy its rows first.
+bool suits_narrow_strips(ptrdiff_t cell, ptrdiff_t width, ptrdiff_t pitch) {
+  return width * cell >= 3 * kShortestStripSource && pitch % (32 << 10) &&
+         (cell >= 4 || pitch % 2048 == 0);
 }
 
 void reverse(Axis& axis, Offsets& origin) {
@@ -54,10 +79,15 @@ MovePlan::MovePlan(const KernelSet& kernels, const Axis* axes, size_t axis_count
     if (axis.extent > 1) box.push_back(axis);
   }
   normalise(box);
-  if (!(stream && plan_stream(box, kernels)) && !plan_fill(box) &&
-      !plan_transpose(box, kernels, stream) &&
-      !(&kernels != &kernels_ && plan_shuffle(box, kernels)) && !plan_shuffle(box, kernels_))
-    plan_cells(box);
+  if (stream && plan_stream(box, kernels)) return;
+  if (plan_fill(box)) return;
+  if (stream && plan_channels(box, true)) return;
+  const bool permutes_widely = &kernels != &kernels_ && kernels.find_shuffle(1, false);
+  if (!permutes_widely && plan_channels(box, false)) return;
+  if (plan_transpose(box, kernels, stream)) return;
+  if (stream && plan_shuffle(box, kernels_, true)) return;
+  if (permutes_widely && plan_shuffle(box, kernels, false)) return;
+  if (!plan_shuffle(box, kernels_, false)) plan_cells(box);
 }
 
 // Orders and merges the axes, and folds one that is contiguous on both sides into the cell.
@@ -130,6 +160,36 @@ bool MovePlan::plan_fill(const Axes& axes) {
   return true;
 }
 
+// One axis holds the channels, and another the pixels. Of the two sides, one has whole pixels side
+// by side, and the other runs of one channel.
+bool MovePlan::plan_channels(const Axes& axes, bool stream) {
+  const ptrdiff_t cell = move_.cell;
+  if (axes.size() < 2 || axes[0].dst != cell) return false;
+  const bool weaves = axes[1].src == cell && axes[1].dst == axes[0].extent * cell &&
+                      axes[0].extent < axes[1].extent;
+  Axes outer(axes.begin() + 1, axes.end());
+  Axis* const other =
+      weaves ? outer.begin() : std::find_if(outer.begin(), outer.end(), [&](const Axis& axis) {
+        return std::abs(axis.src) == cell && axis.extent * cell == axes[0].src;
+      });
+  if (other == outer.end()) return false;
+  const Axis along = weaves ? *other : axes[0];
+  Axis channels = weaves ? axes[0] : *other;
+  outer.erase(other);
+  if (along.extent * cell < kShortestChannelRun || !channels.src) return false;
+  if (stream && (!suits_streaming(along, outer) || (!weaves && channels.dst % kLane))) return false;
+  if (!(kernel_ = kernels_.find_channels(cell, channels.extent, weaves, stream))) return false;
+  if (!weaves && channels.src < 0) reverse(channels, origin_);
+  move_.plane_step = weaves ? channels.src : channels.dst;
+  move_.period = kernels_.vector_bytes / cell;
+  move_.count = along.extent;
+  move_.step = {along.src, along.dst};
+  repeat_over(outer.begin(), outer.end());
+  name_ = weaves ? "weave" : "split";
+  is_direct_ = stream;
+  return true;
+}
+
 // The period is all of an edge's axes but the last, and some steps along that.
 Rows MovePlan::list_rows(const Axes& edge, ptrdiff_t Axis::* side, size_t least_period,
                          size_t block) {
@@ -166,17 +226,21 @@ bool MovePlan::plan_transpose(const Axes& axes, const KernelSet& set, bool strea
     return true;
   };
   while (extend(width < height) || extend(width >= height)) continue;
-  if (width * cell >= kShortestStripSource && height * cell >= kShortestStripRow) strips_ = strips;
+  const bool is_narrow = &set == &kernels_;
+  if (width * cell >= kShortestStripSource && height * cell >= kShortestStripRow &&
+      (!is_narrow || suits_narrow_strips(cell, width, down[0].src)))
+    strips_ = strips;
   if (width == 1) return false;
   // A shuffle splits a few channels with less work than a block's loops.
   const bool splits_channels = width <= kMostChannels && cell < ptrdiff_t(kLane) && down.size() &&
                                down[0].src == width * cell && down[0].extent >= kListedRows;
   if (splits_channels) return false;
   if (!strips_) kernel_ = set.find_transpose(cell, height, width);
-  const bool is_wide = strips_ || (kernel_ && &set != &kernels_);
+  const bool is_wide = strips_ || (kernel_ && !is_narrow);
   if (!strips_ && !kernel_ && !(kernel_ = kernels_.find_transpose(cell, height, width)))
     return false;
-  const ptrdiff_t panels = (width * cell + kWidestPanel - 1) / kWidestPanel;
+  const ptrdiff_t panel = is_narrow ? 2 * kWidestPanel : kWidestPanel;  // It has half the rows.
+  const ptrdiff_t panels = (width * cell + panel - 1) / panel;
   const ptrdiff_t square = std::max<ptrdiff_t>(1, kCacheLine / (cell % 3 ? cell : cell / 3 * 4));
   move_.count = ((width + panels - 1) / panels + square - 1) / square * square;
   // The inner loop runs across, and stops at the end of each period, so that one is made long.
@@ -187,12 +251,13 @@ bool MovePlan::plan_transpose(const Axes& axes, const KernelSet& set, bool strea
   origin_ = origin;
   repeat_over(rest.begin(), rest.end());
   name_ = strips_ ? "strips" : "transpose";
+  is_direct_ = strips_;
   return true;
 }
 
 // The period is the short axes at the start of a destination run, and some steps along the next.
 // An axis that holds a whole period is stepped along if it can be, so the recipe suits any extent.
-bool MovePlan::plan_shuffle(const Axes& axes, const KernelSet& set) {
+bool MovePlan::plan_shuffle(const Axes& axes, const KernelSet& set, bool stream) {
   if (move_.cell >= kLane || !set.find_shuffle(1, false)) return false;
   size_t short_axes = 0;
   ptrdiff_t block = move_.cell;
@@ -200,21 +265,25 @@ bool MovePlan::plan_shuffle(const Axes& axes, const KernelSet& set) {
     const Axis& axis = axes[short_axes];
     if (axis.dst != block || block * axis.extent > kShuffledRun) break;
     if (axis.extent >= blocks_to_align(block, set.vector_bytes) &&
-        plan_shuffle_along(axes, set, short_axes, block))
+        plan_shuffle_along(axes, set, stream, short_axes, block))
       return true;
     block *= axis.extent;
   }
-  return plan_shuffle_along(axes, set, short_axes, block);
+  return plan_shuffle_along(axes, set, stream, short_axes, block);
 }
 
 // The short axes fill `block` bytes of the destination.
-bool MovePlan::plan_shuffle_along(const Axes& axes, const KernelSet& set, size_t short_axes,
-                                  ptrdiff_t block) {
+bool MovePlan::plan_shuffle_along(const Axes& axes, const KernelSet& set, bool stream,
+                                  size_t short_axes, ptrdiff_t block) {
   const ptrdiff_t vector = set.vector_bytes;
   const Axis along = short_axes < axes.size() ? axes[short_axes] : Axis{1, 0, 0};
   const ptrdiff_t longest = along.dst == block ? std::min(along.extent, kLongestPeriod / block) : 1;
   ptrdiff_t period = std::min(blocks_to_align(block, vector), longest);
   if (period * block < vector) return false;
+  Axes outer(std::min(axes.begin() + short_axes + 1, axes.end()), axes.end());
+  if (stream && (along.dst != block || !set.find_streamed_shuffle(1, period * block) ||
+                 !suits_streaming(along, outer)))
+    return false;
   Axes run(axes.begin(), axes.begin() + short_axes);
   run.push_back(along);
   ShuffleRecipe recipe;
@@ -232,17 +301,19 @@ bool MovePlan::plan_shuffle_along(const Axes& axes, const KernelSet& set, size_t
   move_.period_bytes = period * block;
   move_.count = along.extent;
   move_.step = {along.src, along.dst};
-  Axes outer(std::min(axes.begin() + short_axes + 1, axes.end()), axes.end());
   Axis* const rows = std::find_if(outer.begin(), outer.end(),
                                   [](const Axis& axis) { return axis.extent >= kFewestRows; });
-  const bool down = rows != outer.end() && along.extent * block <= kShuffledRun;
+  const bool down = !stream && rows != outer.end() && along.extent * block <= kShuffledRun;
   if (down) {
     move_.row_count = rows->extent;
     move_.row_step = {rows->src, rows->dst};
     outer.erase(rows);
   }
+  kernel_ = stream ? set.find_streamed_shuffle(recipe.terms_per_vector, move_.period_bytes)
+                   : set.find_shuffle(recipe.terms_per_vector, down);
+  if (!kernel_) return false;
   repeat_over(outer.begin(), outer.end());
-  kernel_ = set.find_shuffle(recipe.terms_per_vector, down);
+  is_direct_ = stream;
   name_ = "shuffle";
   return true;
 }

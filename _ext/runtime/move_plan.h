@@ -20,7 +20,7 @@ struct MoveState {
 
 class MovePlan {
  public:
-  // With `stream`, long runs and some transposes are written past the cache.
+  // With `stream`, long runs, some shuffles and some transposes are written past the cache.
   MovePlan(const KernelSet& kernels, const Axis* axes, size_t axis_count, size_t cell, bool stream);
   MovePlan(const MovePlan&) = delete;
 
@@ -28,6 +28,8 @@ class MovePlan {
     if (walked_count_) walk(walked_ + walked_count_ - 1, src, dst, state);
     else call(move_, src, dst, state);
   }
+  // Whether it rearranges cells on their way past the cache, and so needs no buffer.
+  bool is_direct() const { return is_direct_; }
   size_t spare_bytes() const { return strips_ ? move_.count * kCacheLine : 0; }
   const char* name() const { return name_; }
   size_t cell() const { return move_.cell; }
@@ -41,8 +43,9 @@ class MovePlan {
   bool plan_stream(const Axes& axes, const KernelSet& set);
   bool plan_fill(const Axes& axes);
   bool plan_transpose(const Axes& axes, const KernelSet& set, bool stream);
-  bool plan_shuffle(const Axes& axes, const KernelSet& set);
-  bool plan_shuffle_along(const Axes& axes, const KernelSet& set, size_t short_axes,
+  bool plan_channels(const Axes& axes, bool stream);
+  bool plan_shuffle(const Axes& axes, const KernelSet& set, bool stream);
+  bool plan_shuffle_along(const Axes& axes, const KernelSet& set, bool stream, size_t short_axes,
                           ptrdiff_t block);
   void plan_cells(Axes& axes);
 
@@ -63,6 +66,7 @@ class MovePlan {
   StreamKernel stream_ = nullptr;
   StripKernel strips_ = nullptr;
   const char* name_ = "";
+  bool is_direct_ = false;
 
   // The axes that `move_.outer` does not cover. A call of the kernel takes `batch_` steps along the
   // first of them.

@@ -42,3 +42,39 @@ def test_a_transpose_that_is_repeated_along_any_axis(each_engine, dtype, axis):
     if not is_raw:
         weights = counting(shape, dtype)
         assert_same_bits(lt.asarray(x) * lt.asarray(weights), x * weights)
+
+
+_CHANNEL_JOBS = {
+    "split": lambda x: x.transpose(2, 0, 1),
+    "split in reverse": lambda x: x[..., ::-1].transpose(2, 0, 1),
+    "split by rows": lambda x: x.transpose(0, 2, 1),
+    "weave": lambda x: x.reshape(x.shape[2], *x.shape[:2]).transpose(1, 2, 0),
+    "weave by rows": lambda x: x.reshape(len(x), x.shape[2], -1).transpose(0, 2, 1),
+    "weave a crop": lambda x: x.reshape(x.shape[2], *x.shape[:2])[::-1, :, 16:].transpose(1, 2, 0),
+    "reverse channels": lambda x: x[..., ::-1],
+    "reverse channels and rows": lambda x: x[::-1, :, ::-1],
+    "mirror": lambda x: x[:, ::-1],
+}
+
+
+@pytest.mark.parametrize("job", _CHANNEL_JOBS.values(), ids=_CHANNEL_JOBS)
+@pytest.mark.parametrize("shape", [(1500, 32), (700, 80), (5, 9001)], ids=str)
+def test_channels_that_are_rearranged_on_their_way_to_memory(each_engine, job, shape):
+    for dtype, channels, shift in [("u1", 3, 0), ("u1", 4, 5), ("i2", 2, 8), ("f4", 3, 1)]:
+        x = counting((*shape, channels), dtype)
+        for compute in (job, lambda x: job(x) + 1):
+            values = compute(x)
+            frame = np.full(values.size + 64, 7, dtype)
+            expected = frame.copy()
+            expected[shift : shift + values.size] = values.ravel()
+            out = frame[shift : shift + values.size].reshape(values.shape)
+            compute(lt.asarray(x)).materialize(out=out)
+            assert_same_bits(frame, expected)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f4", "f8", "c16"])
+@pytest.mark.parametrize("pitch", [4096, 4112])
+def test_a_transpose_with_long_rows_on_both_sides(each_engine, dtype, pitch):
+    size = np.dtype(dtype).itemsize
+    x = counting((4200 // size, pitch // size), dtype)[:, 3:]
+    assert_same_bits(lt.asarray(x).T, x.T)

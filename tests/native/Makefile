@@ -14,8 +14,8 @@ FLAGS_avx2 := -mavx2 -mf16c
 FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mbmi2
 endif
 
-NARROW_MOVES := %/cells.cpp %/transpose.cpp
-sources_for = $(filter-out $(if $(filter avx512,$(1)),$(NARROW_MOVES),%/squares.cpp %/strips.cpp),$(wildcard _ext/kernels/*.cpp _ext/kernels/*/*.cpp))
+NARROW_MOVES := %/cells.cpp %/channels.cpp %/narrow_strips.cpp %/transpose.cpp
+sources_for = $(filter-out $(if $(filter avx512,$(1)),$(NARROW_MOVES),%/squares.cpp %/wide_strips.cpp),$(wildcard _ext/kernels/*.cpp _ext/kernels/*/*.cpp))
 KERNELS ?= $(foreach isa,$(ISAS),$(patsubst _ext/kernels/%.cpp,$(OUT)/$(isa)/%.o,$(call sources_for,$(isa))))
 SOURCES := $(filter-out %/threads.cpp %/pool.cpp %/buffer_cache.cpp, \
 	$(wildcard tests/native/*.cpp _ext/runtime/*.cpp))

@@ -91,15 +91,35 @@ std::vector<Axis> colliding_transpose(ptrdiff_t cell) {
 std::vector<Axis> large_transpose(ptrdiff_t cell) {
   const ptrdiff_t inner = one_of({1, 1, 3}), lower = one_of({1, 1, 5}),
                   is_wide = cell >= 4 && below(8) == 0;
-  const ptrdiff_t width = (is_wide ? 4096 : 512 / cell) / inner + 1 + below(70),
+  const ptrdiff_t width = (is_wide ? 4096 : one_of({512, 1536}) / cell) / inner + 1 + below(70),
                   height = 1024 / cell / lower + 1 + below(is_wide ? 5 : 70);
-  const ptrdiff_t src_pitch = inner * width * cell + one_of({0, 1, 64}),
+  const ptrdiff_t row = inner * width * cell;
+  const ptrdiff_t src_pitch = below(3) ? row + one_of({0, 1, 64}) : (row / 2048 + 1) * 2048,
                   dst_pitch = lower * height * cell + one_of({0, 1, 64});
   std::vector<Axis> axes = {{inner, cell, width * dst_pitch},
                             {width, inner * cell, dst_pitch},
                             {lower, height * src_pitch, cell},
                             {height, src_pitch, lower * cell}};
   if (below(3) == 0) axes[below(4)].src *= -1;
+  return axes;
+}
+
+// Pixels of a few channels that are woven, split or reordered, in one long row or many short ones.
+std::vector<Axis> rows_of_pixels(ptrdiff_t cell) {
+  const ptrdiff_t channels = one_of({2, 3, 3, 4, 8}), pixel = channels * cell;
+  const bool is_long = below(2);
+  const ptrdiff_t length = is_long ? 8192 / cell + below(100) : one_of({32, 64, 80, 128, 300}),
+                  rows = is_long ? 1 + below(3) : 8192 / (length * cell) + 1 + below(9);
+  std::vector<Axis> axes = {{channels, 0, 0}, {length, 0, 0}, {rows, 0, 0}};
+  for (Side side : {&Axis::src, &Axis::dst}) {
+    const bool is_planar = below(3) == 0;
+    const ptrdiff_t pitch = length * (is_planar ? cell : pixel) + one_of({0, 0, 0, 1, 16});
+    axes[0].*side = is_planar ? rows * pitch + one_of({0, 0, 1}) : cell;
+    axes[1].*side = is_planar ? cell : pixel;
+    axes[2].*side = pitch;
+  }
+  for (Axis& axis : axes)
+    if (below(3) == 0) axis.src *= -1;
   return axes;
 }
 
@@ -163,13 +183,15 @@ size_t check_moves(const lt::KernelSet& kernels) {
     if (done % 50 == 0 && cell <= 4) axes = colliding_transpose(cell);
     const bool suits_strips = done % 25 == 1 && cell <= 16;
     if (suits_strips) axes = large_transpose(cell);
+    const bool has_pixels = done % 5 == 2 && cell <= 16;
+    if (has_pixels) axes = rows_of_pixels(cell);
     const Span from = span_of(axes, &Axis::src, cell), to = span_of(axes, &Axis::dst, cell);
     if (size_t(std::max(from.size, to.size)) > (suits_strips ? 64 : 8) * kMostBytes) continue;
-    const bool stream = suits_strips || below(3) == 0;
+    const bool stream = suits_strips || below(3) < 1 + size_t(has_pixels);
     begin_case("%s move of cell %zu, stream %d, axes%s", kernels.name, cell, stream,
                describe(axes).c_str());
     const lt::MovePlan plan(kernels, axes.data(), axes.size(), cell, stream);
-    names.insert(plan.name());
+    names.insert((plan.is_direct() ? "direct " : "") + std::string(plan.name()));
     require(plan.table_bytes() <= 128 << 10, "the tables are bounded");
 
     std::vector<char> values(from.size), expected(to.size, 0x33);
@@ -191,11 +213,12 @@ size_t check_moves(const lt::KernelSet& kernels) {
     }
     ++done;
   }
-  for (const char* name : {"cells", "fill", "runs", "shuffle", "stream", "transpose"}) {
+  for (const char* name : {"cells", "fill", "runs", "shuffle", "stream", "transpose",
+                           "direct shuffle", "direct split", "direct weave"}) {
     begin_case("%s moves named %s", kernels.name, name);
     require(names.count(name), "some case reaches this kind of kernel");
   }
-  require(names.count("strips") == bool(kernels.find_strips(1)),
+  require(names.count("direct strips") == bool(kernels.find_strips(1)),
           "some case reaches the strips, if there are any");
   return done;
 }

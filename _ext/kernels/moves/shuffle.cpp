@@ -1,7 +1,7 @@
 // Builds each output vector from a few loads and byte shuffles, by a recipe made for the layout.
 // This one kernel splits and weaves channels, reverses, steps and repeats, at any cell width.
 #include "../kernels.h"
-#include "../lookahead.h"
+#include "in_order.h"
 
 namespace lt::LT_ISA {
 namespace {
@@ -62,10 +62,43 @@ class Builder {
     return built;
   }
 
+  LT_INLINE void fetch(const char* at, ptrdiff_t lead) const { prefetch(at, lead + low_[0]); }
+
  private:
   Bytes masks_[Terms];
   ptrdiff_t low_[Terms], high_[Terms];
 };
+
+// A whole period as a block, if it has few enough terms for the registers.
+template <int Terms, size_t... Vector>
+class Period {
+ public:
+  static constexpr size_t kPlanes = 1, kBytes = sizeof...(Vector) * kVector;
+  static constexpr ptrdiff_t kLead = 1536;
+
+  LT_INLINE explicit Period(const Move& move)
+      : builders_{Builder<Terms>(move.terms + Vector * Terms)...} {}
+
+  LT_INLINE void fetch(const char* from, ptrdiff_t lead) const {
+    (builders_[Vector].fetch(from, lead), ...);
+  }
+
+  template <class Put>
+  LT_INLINE void operator()(const char* from, Put put) const {
+    (put(0, Vector * kVector, builders_[Vector](from)), ...);
+  }
+
+ private:
+  Builder<Terms> builders_[sizeof...(Vector)];
+};
+
+template <size_t... Vector>
+MoveKernel streamed_period(int terms) {
+  constexpr MoveKernel kKernels[] = {
+      stream_in_order<Period<1, Vector...> >, stream_in_order<Period<2, Vector...> >,
+      stream_in_order<Period<3, Vector...> >, stream_in_order<Period<4, Vector...> >};
+  return terms <= 4 ? kKernels[terms - 1] : nullptr;
+}
 #endif
 
 // Builds one vector of every period, for the repetitions from `first` to `end`.
@@ -168,5 +201,12 @@ MoveKernel find_shuffle(int terms, bool down) {
   if (!can_shuffle()) return nullptr;
   return shuffle_with(terms, down, std::make_integer_sequence<int, kMostTerms>{});
 }
+
+#if !defined(LT_HAS_MASKS)
+MoveKernel find_streamed_shuffle(int terms, size_t period_bytes) {
+  if (period_bytes == kVector) return streamed_period<0>(terms);
+  return period_bytes == 3 * kVector ? streamed_period<0, 1, 2>(terms) : nullptr;
+}
+#endif
 
 }  // namespace lt::LT_ISA

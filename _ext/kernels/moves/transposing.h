@@ -5,11 +5,11 @@
 
 namespace lt::LT_ISA {
 
-// Transposes the cells in each lane: log2(n) perfect shuffles of its n rows.
-template <size_t Cell, size_t n = kLane / Cell>
+// Transposes the cells in each lane of n vectors, which hold `Height` rows, by perfect shuffles.
+template <size_t Cell, size_t n = kLane / Cell, size_t Height = n>
 LT_INLINE void transpose_lanes(Bytes* rows) {
   LT_UNROLL
-  for (size_t round = 1; round < n; round *= 2) {
+  for (size_t round = 1; round < Height; round *= 2) {
     Bytes mixed[n];
     LT_UNROLL
     for (size_t i = 0; i < n / 2; ++i) {

@@ -21,6 +21,11 @@ LT_INLINE Lane lane_of(Bytes value, size_t index) {
 
 LT_INLINE void stream(char* to, Bytes value) { _mm256_stream_si256((__m256i*)to, (__m256i)value); }
 
+LT_INLINE void stream_lanes(char* to, Bytes value) {
+  stream_lanes(to, lane_of(value, 0));
+  stream_lanes(to + kLane, lane_of(value, 1));
+}
+
 LT_INLINE Bytes shuffle_bytes(Bytes value, Bytes mask) {
   return (Bytes)_mm256_shuffle_epi8((__m256i)value, (__m256i)mask);
 }
@@ -39,6 +44,11 @@ LT_INLINE Vec<T> round_to_whole(Vec<T> value) {
 
 LT_INLINE Vec<uint16_t> high_product(Vec<uint16_t> value, uint16_t factor) {
   return (Vec<uint16_t>)_mm256_mulhi_epu16((__m256i)value, (__m256i)broadcast(factor));
+}
+
+template <size_t Half>
+LT_INLINE Vec<int32_t> half_product(Vec<int32_t> a, Vec<int32_t> b) {
+  return (Vec<int32_t>)_mm256_madd_epi16((__m256i)(a & (Half ? ~0xFFFF : 0xFFFF)), (__m256i)b);
 }
 
 LT_INLINE Vec<uint64_t> wide_product(Vec<uint64_t> a, Vec<uint64_t> b) {

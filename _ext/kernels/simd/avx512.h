@@ -69,6 +69,11 @@ LT_INLINE Vec<uint16_t> high_product(Vec<uint16_t> value, uint16_t factor) {
   return (Vec<uint16_t>)_mm512_mulhi_epu16((__m512i)value, (__m512i)broadcast(factor));
 }
 
+template <size_t Half>
+LT_INLINE Vec<int32_t> half_product(Vec<int32_t> a, Vec<int32_t> b) {
+  return (Vec<int32_t>)_mm512_madd_epi16((__m512i)(a & (Half ? ~0xFFFF : 0xFFFF)), (__m512i)b);
+}
+
 LT_INLINE Vec<uint64_t> wide_product(Vec<uint64_t> a, Vec<uint64_t> b) {
   return (Vec<uint64_t>)_mm512_mul_epu32((__m512i)a, (__m512i)b);
 }

@@ -31,6 +31,7 @@ LT_INLINE void copy_bytes(char* dst, const char* src, size_t size) {
 #endif
 }
 
+LT_INLINE size_t bytes_into_line(const char* address) { return uintptr_t(address) % kCacheLine; }
 LT_INLINE size_t bytes_to_line(const char* address) { return -(uintptr_t)address % kCacheLine; }
 
 template <size_t Size>

@@ -10,6 +10,7 @@
 namespace lt::LT_ISA {
 
 using portable::ClearUpperHalves;
+using portable::half_product;
 using portable::high_product;
 using portable::kNarrowestVariableShift;
 using portable::lane_of;
@@ -21,6 +22,7 @@ using portable::narrow;
 using portable::pick;
 using portable::stream;
 using portable::stream_fence;
+using portable::stream_lanes;
 using portable::wide_product;
 using portable::widen;
 

@@ -13,6 +13,12 @@ constexpr size_t kNarrowestVariableShift = 1;
 LT_INLINE void stream(char* to, Bytes value) { store(to, value); }
 LT_INLINE void stream_fence() {}
 
+// The same for a lane or a vector, at an address that starts a lane.
+template <class V>
+LT_INLINE void stream_lanes(char* to, V value) {
+  store(to, value);
+}
+
 // Held by a kernel that calls functions which take vectors.
 struct ClearUpperHalves {};
 
@@ -52,6 +58,14 @@ LT_INLINE Vec<uint16_t> high_product(Vec<uint16_t> value, uint16_t factor) {
 // The products of the lower halves.
 LT_INLINE Vec<uint64_t> wide_product(Vec<uint64_t> a, Vec<uint64_t> b) {
   return (a & 0xFFFFFFFF) * (b & 0xFFFFFFFF);
+}
+
+// The products of the lower or the upper halves, taken as signed.
+template <size_t Half>
+LT_INLINE Vec<int32_t> half_product(Vec<int32_t> a, Vec<int32_t> b) {
+  constexpr int kUp = Half ? 0 : 16;
+  return ((Vec<int32_t>)((Vec<uint32_t>)a << kUp) >> 16) *
+         ((Vec<int32_t>)((Vec<uint32_t>)b << kUp) >> 16);
 }
 
 // a > b ? a : b and a < b ? a : b, so b where either is NaN.

@@ -59,7 +59,10 @@ LT_INLINE Vec<T> broadcast(T value) {
   return value - Vec<T>{};  // Unlike adding zero, this keeps the sign of -0.0.
 }
 
-LT_INLINE void prefetch(const char* address) { __builtin_prefetch(address, 0, 2); }
+// The line need not lie in any array.
+LT_INLINE void prefetch(const char* address, ptrdiff_t offset = 0) {
+  __builtin_prefetch((const char*)(uintptr_t(address) + offset), 0, 2);
+}
 
 // The elements with these numbers, where those of b follow those of a.
 template <size_t... I, class V>

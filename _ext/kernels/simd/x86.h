@@ -15,6 +15,9 @@
 namespace lt::LT_ISA {
 
 LT_INLINE void stream_fence() { _mm_sfence(); }
+LT_INLINE void stream_lanes(char* to, Lane value) {
+  _mm_stream_si128((__m128i*)to, (__m128i)value);
+}
 
 #if defined(__AVX__)
 // SSE code that meets dirty upper halves pays some hundred cycles. Compilers clear them on leaving

@@ -113,19 +113,18 @@ void sum_ragged_ends(const Chain& chain, char** slots, size_t count, size_t rows
 }
 
 // Kept out of line, so that a plain row does not pay for this frame.
-__attribute__((noinline)) void run_tiled_row(const Chain& chain, char** slots, size_t count,
-                                             Tails* tails) {
-  [[maybe_unused]] const ClearUpperHalves on_return;
-  Fetcher fetcher(chain.lookahead);
+__attribute__((noinline)) void stream_row(const Chain& chain, char** slots, size_t count,
+                                          Tails* tails) {
   const Step* steps = chain.steps;
   const StepOperand out = steps[chain.step_count - 1].first;
   char* const row = slots[out.slot];
   const size_t block = block_of(chain), shift = __builtin_ctz(out.scale);
   const size_t edge = block > kCacheLine >> shift ? block : kCacheLine >> shift;  // Whole lines.
   const size_t head = bytes_to_line(row) >> shift;
-  if (!tails || uintptr_t(row) % out.scale || count < edge)
-    return run_row(chain, slots, count,
-                   [&]() LT_LAMBDA { fetcher.tick_for(kRegisters * kVector); });
+  if (uintptr_t(row) % out.scale || count < edge)
+    return run_rows(chain, slots, count, 1, nullptr, 0);
+  [[maybe_unused]] const ClearUpperHalves on_return;
+  Fetcher fetcher(chain.lookahead);
   alignas(kCacheLine) char aside[kMaxBlock];
   size_t done = head;
   if (head) {
@@ -153,8 +152,8 @@ __attribute__((noinline)) void run_tiled_row(const Chain& chain, char** slots, s
 }  // namespace
 
 void run_chain(const Chain& chain, char** slots, size_t count, Tails* tails) {
-  if (chain.sums) return run_rows(chain, slots, count, 1, nullptr, 0);
-  if (tails || chain.lookahead) return run_tiled_row(chain, slots, count, tails);
+  if (tails) return stream_row(chain, slots, count, tails);
+  if (chain.sums || chain.lookahead) return run_rows(chain, slots, count, 1, nullptr, 0);
   [[maybe_unused]] const ClearUpperHalves on_return;
   run_row(chain, slots, count, [] {});
 }

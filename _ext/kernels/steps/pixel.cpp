@@ -58,6 +58,12 @@ struct Product {
   static LT_INLINE Vec<W> even(Bytes v) { return (Vec<W>)((Vec<U>)v << kBits) >> kBits; }
   static LT_INLINE Vec<W> odd(Bytes v) { return (Vec<W>)v >> kBits; }
 
+  template <size_t Half>
+  static LT_INLINE Vec<W> product(Bytes a, Bytes b) {
+    if constexpr (std::is_same_v<T, int16_t>) return half_product<Half>((Vec<W>)a, (Vec<W>)b);
+    else return Half ? odd(a) * odd(b) : even(a) * even(b);
+  }
+
   template <bool Saturate>
   static LT_INLINE Vec<U> scaled(Vec<W> product, int shift) {
     Vec<W> value = Scale::divide(product, shift);
@@ -72,8 +78,8 @@ struct Product {
     LT_UNROLL
     for (size_t i = 0; i < Vectors; ++i) {
       const Bytes a = r[i], b = other(i);
-      r[i] = (Bytes)((scaled<Saturate>(even(a) * even(b), shift) & kLow) |
-                     scaled<Saturate>(odd(a) * odd(b), shift) << kBits);
+      r[i] = (Bytes)((scaled<Saturate>(product<0>(a, b), shift) & kLow) |
+                     scaled<Saturate>(product<1>(a, b), shift) << kBits);
     }
   }
 

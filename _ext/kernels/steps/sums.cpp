@@ -12,7 +12,7 @@ LT_OPERATOR(SquaredDifference, (a - b) * (a - b));
 
 template <class T, bool IsSplat>
 LT_INLINE Vec<T> vector_of(const char* block, size_t i) {
-  if constexpr (IsSplat) return broadcast(load<T>(block));
+  if constexpr (IsSplat) return (Vec<T>)load_splat<sizeof(T)>(block);
   else return load<Vec<T>>(block + i * kVector);
 }
 

@@ -1,8 +1,9 @@
-// Transposes straight to memory, past the cache. A strip is enough source rows to fill a few lines
-// of each destination row. Its squares are transposed in registers, and shifted to where the lines
-// of that row start, so no row has to be aligned.
+// The strips of vectors that fill a line. Squares are transposed in registers, and shifted there to
+// where the lines of each destination row start.
 #include "../kernels.h"
+#include "../simd/bytes.h"
 #include "square.h"
+#include "strips.h"
 
 namespace lt::LT_ISA {
 namespace {
@@ -13,7 +14,7 @@ struct Strip {
   static constexpr bool kSpreads = Square<Cell>::kSpreads;
   static constexpr size_t kSpread = Square<Cell>::kSpread, kSide = Square<Cell>::kSide;
   static constexpr size_t kSquares = Cell > 2 ? 4 : 2;
-  static constexpr size_t kRows = kSquares * kSide;
+  static constexpr size_t kCell = Cell, kRows = kSquares * kSide;
   static constexpr size_t kLines = kRows * Cell / kVector;
 
   const char* rows[kRows];    // Any beyond the last repeat it.
@@ -38,7 +39,7 @@ struct Strip {
       for (size_t i = 0; i < kLines; ++i) lines[i] = column[i];
     }
     lines[kLines] = lines[0];
-    const size_t lag = uintptr_t(row) % kVector;
+    const size_t lag = bytes_into_line(row);
     const Bytes shift = bytes_from([](size_t b) { return b + kVector; }) - uint8_t(lag);
     const size_t end = lag + height, count = kLines + (top + kLines * kVector >= height);
     Bytes before = IsInner || top ? kept : Bytes{};
@@ -56,27 +57,19 @@ struct Strip {
     }
   }
 
-  // The CPU's own prefetcher loses track of so many rows, so those of `next` are fetched meanwhile.
-  void move(RowCursor to, Bytes* kept, const Strip& next) const {
+  void move(RowCursor to, char* spare, const Strip& next) const {
+    Bytes* const kept = (Bytes*)spare;
     const bool is_inner = top && top + kLines * kVector < height;
-    const size_t reach = next.width ? next.width * Cell + kCacheLine - 1 : 0;
-    const size_t squares = (width + kSide - 1) / kSide * kSquares;
-    const size_t fetches = (reach + kCacheLine - 1) / kCacheLine * (kRows / kStreams);
-    const char* const* fetched_rows = next.rows;
-    size_t fetched = 0, owed = 0;
+    StripFetcher<Strip> fetcher(next, (width + kSide - 1) / kSide * kSquares);
     for (size_t x = 0; x < width; x += kSide, to.advance(kSide)) {
       const size_t count = smaller(kSide, width - x);
       for (size_t i = 0; i < count && !is_inner; ++i) {
         char* const end = to.base + to.offsets[i] + (top ? height : 0);
-        if (uintptr_t(end) % kCacheLine) __builtin_prefetch(end, 1);
+        if (bytes_into_line(end)) __builtin_prefetch(end, 1);
       }
       Bytes columns[kSide * kSquares];
       for (size_t s = 0; s < kSquares; ++s) {
-        for (owed += fetches; owed >= squares; owed -= squares) {
-          LT_UNROLL
-          for (size_t i = 0; i < kStreams; ++i) prefetch(fetched_rows[i] + fetched);
-          if ((fetched += kCacheLine) >= reach) fetched = 0, fetched_rows += kStreams;
-        }
+        fetcher.tick();
         Square<Cell>::template transpose<kSquares>(rows + s * kSide, x * Cell,
                                                    first_bytes(count * Cell), columns + s);
       }
@@ -89,39 +82,10 @@ struct Strip {
   }
 };
 
-// A strip is moved once the one after it is known.
-template <size_t Cell>
-void strips(const Move& move, const char* src, char* dst, char* spare) {
-  constexpr size_t kRows = Strip<Cell>::kRows;
-  static_assert(kRows <= kMaxStrip);
-  const size_t height = move.src_rows.count;
-  Strip<Cell> both[2], *waiting = both, *next = both + 1;
-  RowCursor waiting_to(dst, move.dst_rows);
-  waiting->width = 0;
-  for (size_t o = 0; o < move.outer_count; ++o) {
-    for (size_t x = 0; x < move.dst_rows.count; x += move.count) {
-      RowCursor down(src + move.outer[o].src + x * Cell, move.src_rows);
-      RowCursor to(dst + move.outer[o].dst, move.dst_rows);
-      to.skip(x);
-      for (size_t y = 0; y < height; y += kRows, down.advance(kRows)) {
-        for (size_t i = 0; i < kRows; ++i)
-          next->rows[i] = down.base + down.offsets[smaller(i, height - 1 - y)];
-        next->width = smaller(move.count, move.dst_rows.count - x);
-        next->top = y * Cell, next->height = height * Cell;
-        if (waiting->width) waiting->move(waiting_to, (Bytes*)spare, *next);
-        std::swap(waiting, next);
-        waiting_to = to;
-      }
-    }
-  }
-  next->width = 0;
-  waiting->move(waiting_to, (Bytes*)spare, *next);
-}
-
 }  // namespace
 
 StripKernel find_strips(size_t cell) {
-  return visit_cell<StripKernel>(cell, [](auto size) { return strips<size()>; });
+  return visit_cell<StripKernel>(cell, [](auto size) { return strips<Strip<size()>>; });
 }
 
 }  // namespace lt::LT_ISA
