@@ -22,6 +22,22 @@ constexpr size_t kMaxTails = 512;
 
 enum Rounding { kTowardZero, kHalfUp, kHalfEven };
 
+// What is worth fetching ahead, and into which cache, depends on who made the CPU.
+static inline bool is_amd() {
+#if defined(__x86_64__)
+  return __builtin_cpu_is("amd");
+#else
+  return false;
+#endif
+}
+
+// AMD's prefetchers fall behind a burst of whole-line loads, so there a loop fetches its sources a
+// little ahead of itself.
+constexpr ptrdiff_t kLeadBytes = 4096;
+static inline bool gains_from_leads(size_t vector_bytes) {
+  return vector_bytes == kCacheLine && is_amd();
+}
+
 struct Offsets {
   ptrdiff_t src, dst;
 };
@@ -116,6 +132,12 @@ struct Step {
   bool writes;  // Whether `first` is stored to.
 };
 
+// A source that a chain reads in place, and fetches `distance` bytes ahead of each block.
+struct Lead {
+  uint32_t slot, scale;
+  ptrdiff_t distance;
+};
+
 // Steps that hand a block of elements to one another in registers. The last one stores it.
 struct Chain {
   const Step* steps;
@@ -123,6 +145,8 @@ struct Chain {
   size_t width;  // Bytes in the widest element, which sets how many elements make a block.
   Lookahead* lookahead;
   bool sums;  // Whether it adds to what its output holds, and so must meet each element once.
+  const Lead* leads;
+  size_t lead_count;
 };
 
 // Runs a chain on rows of a block or more, which lie `strides` apart in the first `ports` slots. It

@@ -56,6 +56,8 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
     cdef struct Tails:
         size_t next, count
 
+    const int64_t kLeadBytes
+    bint gains_from_leads(size_t)
     void prefetch_partial_lines(const Tails&, size_t, char*, size_t)
 
     cdef struct StepOperand:
@@ -69,11 +71,17 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
         int32_t params[2]
         bint writes
 
+    cdef struct Lead:
+        uint32_t slot, scale
+        ptrdiff_t distance
+
     cdef struct Chain:
         const Step* steps
         size_t step_count, width
         Lookahead* lookahead
         bint sums
+        const Lead* leads
+        size_t lead_count
 
     ctypedef void (*RowsKernel)(
         const Chain&, char**, size_t, size_t, const int64_t*, size_t

@@ -195,7 +195,7 @@ cdef class Lowering:
         if small >= 0:
             terms, term = small, self.element_at(small)
             term = native(kU1) if term.type == kB1 else term
-            self.program.sums_in_int32 = True
+            self.program.small_term_size = max(self.program.small_term_size, term.size)
         port.instruction, port.element = self.cast(terms, term), total
         port.fold, port.event, port.term_size, port.parts = operation.op, self.event, term.size, 1
         if kind_of(total) == c"c":

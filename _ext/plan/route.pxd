@@ -3,7 +3,7 @@ from libc.stdint cimport int64_t
 
 from ..graph.layout cimport Ints
 from ..kernels.api cimport MovePlan, kCacheLine
-from .structure cimport Access, Operand, Schedule
+from .structure cimport Access, Operand, Routine, Schedule
 
 
 cdef inline size_t take(size_t* scratch, size_t size) noexcept:
@@ -11,6 +11,9 @@ cdef inline size_t take(size_t* scratch, size_t size) noexcept:
     cdef size_t start = scratch[0]
     scratch[0] += (size + kCacheLine - 1) // kCacheLine * kCacheLine
     return start
+
+
+cdef bint try_lead(Routine* routine, int port) except -1
 
 
 @cython.final

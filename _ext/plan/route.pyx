@@ -3,9 +3,10 @@
 cimport cython
 from libc.string cimport strcmp
 
-from ..graph.layout cimport MAX_AXES, magnitude, order_by_stride, size_of
-from ..kernels.api cimport Axis
+from ..graph.layout cimport MAX_AXES, ceil_divide, magnitude, order_by_stride, size_of
+from ..kernels.api cimport Axis, Lead, gains_from_leads, kLeadBytes
 from .arrange cimport dense_rank
+from .structure cimport Code
 from .tuning cimport STREAMED_RUN
 
 
@@ -21,6 +22,27 @@ cdef size_t take_tile(
         strides[axes[rank]] = size
         size *= extents[axes[rank]]
     return take(scratch, size)
+
+
+cdef bint try_lead(Routine* routine, int port) except -1:
+    """Has a lone chain fetch a source that it reads in place: along the row, or some rows down."""
+    cdef Code* code = routine.code
+    cdef Access* access = &routine.accesses[port]
+    if not code or port >= routine.phase.input_count or access.is_buffered:
+        return False
+    if code.stages.size() > 1 or code.stages[0].loop or not code.scales[port]:
+        return False
+    if routine.phase.ports.back().reducer.fold or not gains_from_leads(code.kernels.vector_bytes):
+        return False
+    cdef int64_t row = routine.row_length * code.scales[port], distance = kLeadBytes
+    cdef int64_t pitch = access.row_strides[0] if routine.row_extents.size() else row
+    cdef int64_t rows = ceil_divide(kLeadBytes, row)
+    if row < 8 * kLeadBytes and not row <= pitch <= row + kCacheLine:
+        if routine.row_extents[0] < 8 * rows:
+            return False
+        distance = rows * pitch
+    routine.leads.push_back(Lead(port, code.scales[port], distance))
+    return True
 
 
 cdef inline bint goes_by_cells(MovePlan* move) noexcept:

@@ -9,9 +9,9 @@ from ..graph.layout cimport Ints, ceil_divide, distinct_in, order_by_stride, pro
 from ..kernels.api cimport kCacheLine, kStreams
 from .arrange cimport arrange, dense_rank, group_for_folding, is_outer_product
 from .code cimport can_sum, code_for
-from .route cimport Router, take
+from .route cimport Router, take, try_lead
 from .structure cimport Access, Carried, Code, Operand, Phase, Port, Routine
-from .sums cimport axis_to_sum, sum_in_chain
+from .sums cimport axis_to_sum, layers_of, sum_in_chain
 from .tile cimport TileLimits, choose_direct_tile, choose_tile, is_staged
 from .tuning cimport (
     EXACT_IN_INT32, FOLD_UNITS, LONG_RUN, LOOP_BYTES, SHORT_ROW, STREAMED_ROW, TASK_BYTES, counts,
@@ -53,7 +53,9 @@ cdef inline bint only_moves(Program program) noexcept:
 
 
 cdef TileLimits limits_for(Program program, Space* space, int threads) noexcept:
-    cdef TileLimits limits = TileLimits(1 << 30, 1, program.phases.size() > 1)
+    cdef TileLimits limits = TileLimits(
+        1 << 30, 1, program.phases.size() > 1, program.small_term_size > 0, 1
+    )
     cdef int64_t computed
     cdef Phase* phase
     cdef Carried carried
@@ -64,10 +66,12 @@ cdef TileLimits limits_for(Program program, Space* space, int threads) noexcept:
         limits.term_size = max(limits.term_size, computed)
     for carried in program.carried:
         limits.term_size += 0 if carried.is_thin else carried.size
-    if program.sums_in_int32:
-        limits.most = EXACT_IN_INT32
+    if program.small_term_size:
+        limits.most = EXACT_IN_INT32 * (4 if program.small_term_size == 1 else 1)
     elif threads > 1 and not program.folds:  # The order of a sum must not depend on the threads.
         limits.most = size_of(space.shape) // (2 * threads)
+    if program.folds and not limits.has_whole_folds and can_sum(&program.phases[0]):
+        limits.layers = layers_of(space.shape[space.end_folded - 1])
     return limits
 
 
@@ -290,8 +294,18 @@ cdef class Builder:
                     widest = max(widest, port.element.size)
                     length = ceil_divide(size_of(kept) * port.element.size, kCacheLine) * kCacheLine
                     self.stacks[port.operand] = Stack(take(&self.shared, length * levels), length)
-        self.work = take(&self.shared, size * max(4, widest))
+        self.work = take(&self.shared, self.most_folded() * max(4, widest))
         return 0
+
+    cdef int64_t most_folded(self) noexcept:
+        """How many terms a fold works on at once."""
+        cdef Ints* tile = &self.schedule.tile
+        cdef int64_t terms = product_of(tile[0], 0, self.space.end_folded)
+        cdef int axis = self.sweeps[0].summed_axis
+        if self.sweeps.size() == 1 and axis >= self.sweeps[0].row_rank:
+            if tile[0][axis] == self.space.shape[axis]:  # Else a ragged tile may have fewer layers.
+                return terms // layers_of(tile[0][axis])
+        return terms
 
     cdef int make_routine(self, Routine* routine, Ints& extents, int number) except -1:
         cdef Router router = self.router
@@ -325,10 +339,14 @@ cdef class Builder:
             streams += not self.operand_at(routine, port).is_cached
         # The hardware keeps up with plain streams by itself, on some CPUs only with several.
         is_plain &= streams >= kStreams or not gains_from_fetching_streams()
-        fetches = not (is_plain or self.is_direct) and self.schedule.counts.size() > 0
+        fetches = not self.is_direct and self.schedule.counts.size() > 0
         for port in range(phase.ports.size() if fetches else 0):
-            if self.waits_for_memory(number, port):
-                router.fetch_ahead(routine.accesses[port], self.operand_at(routine, port)[0])
+            if not self.waits_for_memory(number, port):
+                continue
+            operand = self.operand_at(routine, port)
+            is_far = distinct_in(self.space.shape, operand.strides) * operand.size > 4 * tuning.l2
+            if not (is_far and try_lead(routine, port) or is_plain):
+                router.fetch_ahead(routine.accesses[port], operand[0])
         self.schedule.scratch_bytes = max(self.schedule.scratch_bytes, router.scratch)
         self.schedule.size += sizeof(Routine) + routine.accesses.size() * sizeof(Access)
         return 0

@@ -9,7 +9,9 @@ from libcpp.vector cimport vector
 from ..graph.elements cimport Element
 from ..graph.layout cimport Ints, Span
 from ..graph.operations cimport MAX_LOOP_ARGS
-from ..kernels.api cimport Loop, LoopParams, MovePlan, Op, Reducer, RowsKernel, Step, StepOperand
+from ..kernels.api cimport (
+    Lead, Loop, LoopParams, MovePlan, Op, Reducer, RowsKernel, Step, StepOperand,
+)
 from ..runtime._lazytensor_engine cimport Kernels
 from .cache cimport Entry
 
@@ -121,7 +123,8 @@ cdef class Program(Entry):
     cdef vector[PyObject*] events  # Null, then the operations that warn.
     cdef vector[PyObject*] references
     cdef double effort  # For each element, as bytes that could be moved in the same time.
-    cdef bint folds, has_loops, is_thread_safe, sums_in_int32
+    cdef bint folds, has_loops, is_thread_safe
+    cdef int small_term_size  # Of the widest terms that are summed in int32, if any are.
     cdef object context
 
 
@@ -169,6 +172,7 @@ cdef cppclass Routine:
     int64_t row_length
     Ints row_extents
     bint streams
+    vector[Lead] leads
 
 
 @cython.final

@@ -11,14 +11,18 @@ cdef enum:
     FEWEST_LAYERS = 3
 
 
+cdef int layers_of(int64_t extent, int64_t most=MOST_LAYERS) noexcept:
+    while extent % most:
+        most -= 1
+    return most
+
+
 cdef int layers_in(Ints& extents, int axis, int row_rank, int width) noexcept:
     """Into how many equal parts the axis is cut. Parts of a row must still be long."""
     cdef int64_t layers = MOST_LAYERS
     if axis < row_rank:
         layers = max(1, min(layers, product_of(extents, 0, row_rank) * width // SHORT_ROW))
-    while extents[axis] % layers:
-        layers -= 1
-    return layers
+    return layers_of(extents[axis], layers)
 
 
 cdef int axis_to_sum(Space& space, Ints& tile, int row_rank, int width) noexcept:

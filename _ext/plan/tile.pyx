@@ -23,13 +23,15 @@ cdef int choose_tile(Space& space, TileLimits limits, Ints& tile) except -1:
     cdef int axis, other
     cdef double length, shortest
     for k in range(space.operands.size()):
-        staged += space.operands[k].size * is_staged(space.operands[k], space.shape)
+        if k < space.source_count or not limits.has_small_sums:
+            staged += space.operands[k].size * is_staged(space.operands[k], space.shape)
         read += space.operands[k].size * (k < space.source_count and limits.has_whole_folds)
     most = min(tuning.l2 // 2, <int64_t>MOST_SCRATCH) // (max(staged, limits.term_size) + read)
     most = max(1, min(limits.most, most))
     # Where the runs allow it, whatever passes through the scratch stays in the first-level cache.
     least = min(most, tuning.l1 // 2 // staged if staged else 2 * tuning.l1 // limits.term_size)
-    if space.first_folded and is_outer_product(space):  # It waits for no memory: long rows win.
+    cdef bint is_outer = space.first_folded and is_outer_product(space)
+    if is_outer:  # It waits for no memory: long rows win.
         least = most // 2
     if size_of(space.shape) <= least:
         (&tile)[0] = space.shape
@@ -61,6 +63,9 @@ cdef int choose_tile(Space& space, TileLimits limits, Ints& tile) except -1:
             break
         size = size // tile[axis] * wanted
         tile[axis] = wanted
+    # Summed terms take less room, and a row that stays in the cache can then meet several others.
+    if is_outer and space.first_folded == 2 and shape.size() == 3 and tile[2] == shape[0][2]:
+        tile[1] = max(tile[1], min(tile[1] * (limits.layers // 2), shape[0][1] // 16))
     even_out(space.shape, tile)
     return 0
 

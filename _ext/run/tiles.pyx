@@ -169,6 +169,7 @@ cdef int run_stages(Routine* routine, Worker* worker, size_t count) noexcept nog
         chain.steps = stage.noting_steps.data() if worker.noting else stage.steps.data()
         chain.step_count = stage.noting_steps.size() if worker.noting else stage.steps.size()
         chain.width, chain.lookahead, chain.sums = stage.width, lookahead_of(worker), code.sums
+        chain.leads, chain.lead_count = routine.leads.data(), routine.leads.size()
         if count * stage.width < kRegisters * code.kernels.vector_bytes:
             code.kernels.run_short_chain(
                 chain, worker.slots, code.slot_count, count, worker.scratch + code.spare
@@ -184,7 +185,8 @@ cdef void run_bare_rows(Routine* routine, Worker* worker, int axis) noexcept nog
     cdef Code* code = routine.code
     cdef Stage* stage = &code.stages[0]
     cdef Chain chain = Chain(
-        stage.steps.data(), stage.steps.size(), stage.width, lookahead_of(worker), code.sums
+        stage.steps.data(), stage.steps.size(), stage.width, lookahead_of(worker), code.sums,
+        routine.leads.data(), routine.leads.size(),
     )
     cdef int k, ports = code.scales.size()
     cdef int64_t strides[MAX_OPERANDS]

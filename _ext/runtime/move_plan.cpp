@@ -226,10 +226,14 @@ bool MovePlan::plan_transpose(const Axes& axes, const KernelSet& set, bool strea
     return true;
   };
   while (extend(width < height) || extend(width >= height)) continue;
-  const bool is_narrow = &set == &kernels_;
-  if (width * cell >= kShortestStripSource && height * cell >= kShortestStripRow &&
-      (!is_narrow || suits_narrow_strips(cell, width, down[0].src)))
-    strips_ = strips;
+  bool is_narrow = &set == &kernels_;
+  if (strips && width * cell >= kShortestStripSource && height * cell >= kShortestStripRow) {
+    // On AMD's CPUs the narrow strips are the faster, even where there are wide ones.
+    if ((is_narrow || is_amd()) && suits_narrow_strips(cell, width, down[0].src))
+      strips_ = kernels_.find_strips(cell);
+    if (strips_) is_narrow = true;
+    else if (!is_narrow) strips_ = strips;
+  }
   if (width == 1) return false;
   // A shuffle splits a few channels with less work than a block's loops.
   const bool splits_channels = width <= kMostChannels && cell < ptrdiff_t(kLane) && down.size() &&

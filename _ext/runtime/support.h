@@ -32,7 +32,7 @@ inline int as_numpy_flags(int raised) {
          (raised & FE_UNDERFLOW ? kUnderflowFlag : 0) | (raised & FE_INVALID ? kInvalidFlag : 0);
 }
 
-// Intel's servers follow one stream of reads too timidly. AMD's do better when left alone.
+// Intel's servers follow one stream of reads too timidly. For AMD's, see `gains_from_leads`.
 inline bool gains_from_fetching_streams() {
 #if defined(__x86_64__)
   return __builtin_cpu_is("intel");

@@ -57,12 +57,16 @@ struct Fold {
   }
 
   // A vector or more ends at `in + size`, though it may start before `in`.
+  template <bool Leads = false>
   static LT_INLINE V leaf(const char* in, size_t size) {
     if (size < Width) return tail(in + size, size);
+    if constexpr (Leads) prefetch_near_lines<4 * Width>(in, kLeadBytes);
     size_t at = size >= 4 * Width ? 4 * Width : Width;
     V total = size >= 4 * Width ? tree<V, 4>(in, Width) : load<V>(in);
-    for (; at + 4 * Width <= size; at += 4 * Width)
+    for (; at + 4 * Width <= size; at += 4 * Width) {
+      if constexpr (Leads) prefetch_near_lines<4 * Width>(in + at, kLeadBytes);
       total = Operator::apply(total, tree<V, 4>(in + at, Width));
+    }
     for (; at + Width <= size; at += Width) total = Operator::apply(total, load<V>(in + at));
     return at < size ? Operator::apply(total, tail(in + size, size - at)) : total;
   }
@@ -71,7 +75,7 @@ struct Fold {
   static void halves(const char* in, size_t size, Lookahead* lookahead, V& total) {
     if (size <= kLeaf) {
       if (lookahead) Fetcher(lookahead).tick_for(size);
-      total = leaf(in, size);
+      total = !lookahead && gains_from_leads(Width) ? leaf<true>(in, size) : leaf(in, size);
       return;
     }
     const size_t half = (size / 2 + kLeaf - 1) / kLeaf * kLeaf;
@@ -253,7 +257,7 @@ struct SmallSum {
       for (; i + kVector <= count; i += kVector) {
         // The hardware does not see one stream in these strided reads.
         for (size_t at = 0; at < Terms * kVector && !fetcher.is_active(); at += kCacheLine)
-          prefetch(in + i * Terms + at + 3072);
+          prefetch(in + i * Terms + at + kLeadBytes);
         fetcher.tick_for(Terms * kVector);
         stack_bytes<Terms>(in + i, count, sums + 4 * i);
       }

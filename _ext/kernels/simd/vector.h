@@ -59,9 +59,21 @@ LT_INLINE Vec<T> broadcast(T value) {
   return value - Vec<T>{};  // Unlike adding zero, this keeps the sign of -0.0.
 }
 
-// The line need not lie in any array.
+// Into the first-level cache. The line need not lie in any array.
+LT_INLINE void prefetch_near(const char* address, ptrdiff_t offset) {
+  __builtin_prefetch((const char*)(uintptr_t(address) + offset), 0, 3);
+}
+
+// Into the second-level cache, except on AMD's CPUs, which read memory faster into the first.
 LT_INLINE void prefetch(const char* address, ptrdiff_t offset = 0) {
-  __builtin_prefetch((const char*)(uintptr_t(address) + offset), 0, 2);
+  if (is_amd()) prefetch_near(address, offset);
+  else __builtin_prefetch((const char*)(uintptr_t(address) + offset), 0, 2);
+}
+
+template <size_t Size>
+LT_INLINE void prefetch_near_lines(const char* address, ptrdiff_t offset) {
+  LT_UNROLL
+  for (size_t at = 0; at < Size; at += kCacheLine) prefetch_near(address, offset + at);
 }
 
 // The elements with these numbers, where those of b follow those of a.

@@ -78,16 +78,26 @@ LT_INLINE void pad_row(char* block, const char* row, size_t count, size_t size) 
 #endif
 }
 
-// `between` runs before each block.
+LT_INLINE void fetch_leads(const Chain& chain, char* const* slots, size_t index, size_t block) {
+  for (const Lead* lead = chain.leads; lead != chain.leads + chain.lead_count; ++lead) {
+    const ptrdiff_t start = index * lead->scale + lead->distance, size = block * lead->scale;
+    const char* const row = slots[lead->slot];
+    if (size == kRegisters * kVector) prefetch_near_lines<kRegisters * kVector>(row, start);
+    else
+      for (ptrdiff_t at = 0; at < size; at += kCacheLine) prefetch_near(row, start + at);
+  }
+}
+
+// `between` runs before each block, and takes its index.
 template <class Between>
 LT_INLINE void run_row(const Chain& chain, char** slots, size_t count, Between between) {
   const Step* steps = chain.steps;
   const size_t block = block_of(chain), last = count - block;
   for (size_t i = 0; i < last; i += block) {
-    between();
+    between(i);
     run_block(steps, slots, i, false);
   }
-  between();
+  between(last);
   run_block(steps, slots, last, false);
 }
 
@@ -138,6 +148,7 @@ __attribute__((noinline)) void stream_row(const Chain& chain, char** slots, size
             shift;
   for (const size_t end = done + ((count - done) & -edge); done < end; done += block) {
     if (chain.lookahead) fetcher.tick_for(kRegisters * kVector);
+    fetch_leads(chain, slots, done, block);
     run_block(steps, slots, done, true);
   }
   const size_t rest = (count - done) << shift;
@@ -153,9 +164,10 @@ __attribute__((noinline)) void stream_row(const Chain& chain, char** slots, size
 
 void run_chain(const Chain& chain, char** slots, size_t count, Tails* tails) {
   if (tails) return stream_row(chain, slots, count, tails);
-  if (chain.sums || chain.lookahead) return run_rows(chain, slots, count, 1, nullptr, 0);
+  if (chain.sums || chain.lookahead || chain.lead_count)
+    return run_rows(chain, slots, count, 1, nullptr, 0);
   [[maybe_unused]] const ClearUpperHalves on_return;
-  run_row(chain, slots, count, [] {});
+  run_row(chain, slots, count, [](size_t) {});
 }
 
 void run_rows(const Chain& chain, char** slots, size_t count, size_t rows, const int64_t* strides,
@@ -168,9 +180,13 @@ void run_rows(const Chain& chain, char** slots, size_t count, size_t rows, const
   const auto run = [&](auto between) LT_LAMBDA {
     for (; rows; --rows, skip_rows(slots, strides, ports, 1)) run_row(chain, slots, count, between);
   };
-  if (!chain.lookahead) return run([] {});
+  if (!chain.lookahead && !chain.lead_count) return run([](size_t) {});
   Fetcher fetcher(chain.lookahead);
-  run([&]() LT_LAMBDA { fetcher.tick_for(kRegisters * kVector); });
+  const size_t block = block_of(chain);
+  run([&](size_t index) LT_LAMBDA {
+    fetcher.tick_for(kRegisters * kVector);
+    fetch_leads(chain, slots, index, block);
+  });
 }
 
 void run_short_chain(const Chain& chain, char** slots, size_t slot_count, size_t count,
