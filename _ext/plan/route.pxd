@@ -14,6 +14,7 @@ cdef inline size_t take(size_t* scratch, size_t size) noexcept:
 
 
 cdef bint try_lead(Routine* routine, int port) except -1
+cdef bint copies_long_runs(Routine* routine) noexcept
 
 
 @cython.final

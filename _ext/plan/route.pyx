@@ -7,7 +7,7 @@ from ..graph.layout cimport MAX_AXES, ceil_divide, magnitude, order_by_stride, s
 from ..kernels.api cimport Axis, Lead, gains_from_leads, kLeadBytes
 from .arrange cimport dense_rank
 from .structure cimport Code
-from .tuning cimport STREAMED_RUN
+from .tuning cimport MEMCPY_RUN, STREAMED_RUN
 
 
 cdef size_t take_tile(
@@ -45,6 +45,14 @@ cdef bint try_lead(Routine* routine, int port) except -1:
     return True
 
 
+cdef bint copies_long_runs(Routine* routine) noexcept:
+    cdef MovePlan* move = routine.accesses.back().first
+    if routine.code or not move or routine.phase.ports.back().reducer.fold:
+        return False
+    is_long = strcmp(move.name(), "runs") == 0 and move.cell() >= MEMCPY_RUN
+    return is_long and not routine.accesses[0].is_buffered
+
+
 cdef inline bint goes_by_cells(MovePlan* move) noexcept:
     return strcmp(move.name(), "cells") == 0
 
@@ -76,14 +84,14 @@ cdef class Router:
             access.row_strides.push_back(strides[axis])
 
     cdef void fetch_ahead(self, Access& access, Operand& operand) noexcept:
-        """Lists the stretches of memory that the tile covers. Gaps within a line do not end one."""
+        """Lists the stretches of memory that the tile covers. A short gap does not end one."""
         cdef Ints axes
         cdef int64_t reach
         order_by_stride(operand.strides, axes)
         access.run_size = operand.size
         for axis in axes:
             if access.run_extents.size() or (
-                magnitude(operand.strides[axis]) > access.run_size + kCacheLine
+                magnitude(operand.strides[axis]) > access.run_size + 2 * kCacheLine
             ):
                 access.run_extents.push_back(self.extents[axis])
                 access.run_strides.push_back(operand.strides[axis])

@@ -6,16 +6,16 @@ from libcpp.algorithm cimport find
 from libcpp.vector cimport vector
 
 from ..graph.layout cimport Ints, ceil_divide, distinct_in, order_by_stride, product_of, size_of
-from ..kernels.api cimport kCacheLine, kStreams
+from ..kernels.api cimport gains_from_leads, kCacheLine, kStreams
 from .arrange cimport arrange, dense_rank, group_for_folding, is_outer_product
 from .code cimport can_sum, code_for
-from .route cimport Router, take, try_lead
+from .route cimport Router, copies_long_runs, take, try_lead
 from .structure cimport Access, Carried, Code, Operand, Phase, Port, Routine
 from .sums cimport axis_to_sum, layers_of, sum_in_chain
 from .tile cimport TileLimits, choose_direct_tile, choose_tile, is_staged
 from .tuning cimport (
-    EXACT_IN_INT32, FOLD_UNITS, LONG_RUN, LOOP_BYTES, SHORT_ROW, STREAMED_ROW, TASK_BYTES, counts,
-    tuning,
+    EXACT_IN_INT32, FOLD_UNITS, LONG_RUN, LOOP_BYTES, MANY_STREAMS, SHORT_ROW, STREAMED_ROW,
+    TASK_BYTES, counts, tuning,
 )
 from .verify cimport verify_schedule
 
@@ -100,7 +100,7 @@ cdef class Builder:
     cdef int reused_axis  # Tiles along it share a gathered source. It is -1 if there is none.
 
     cdef bint try_direct(self, int threads) except -1:
-        """Whether it is a copy that can be rearranged on its way to memory. If so, sets the tile."""
+        """Whether it is a copy that is rearranged on its way to memory. If so, sets the tile."""
         cdef Operand* source = &self.space.operands[0]
         cdef Operand* out = &self.space.operands.back()
         if not only_moves(self.program) or source.needs_copy or not out.streams:
@@ -260,11 +260,29 @@ cdef class Builder:
         if operand.streams and sweep.row_rank < extents.size():
             # A streamed row that is off a line costs two more blocks, so it counts as shorter.
             row //= 8 if operand.strides[sweep.row_rank] % kCacheLine else 1
+        if self.reads_many_streams(phase):
+            row = 1  # Short rows get the narrow kernels.
         if can_sum(phase):
             sweep.summed_axis = axis_to_sum(self.space[0], extents, sweep.row_rank, phase.widest)
         sweep.code = code_for(self.program, phase, splats, row, sweep.summed_axis >= 0)
         self.shared = max(self.shared, sweep.code.scratch_bytes)
         return sweep
+
+    cdef bint is_far(self, Operand& operand) noexcept:
+        return distinct_in(self.space.shape, operand.strides) * operand.size > 4 * tuning.l2
+
+    cdef bint reads_many_streams(self, Phase* phase) noexcept:
+        """With little to compute, AMD's CPUs then do better in the narrow kernels' short blocks."""
+        cdef Operand* source
+        cdef size_t streams = 0
+        for port in range(phase.input_count):
+            source = &self.space.operands[phase.ports[port].operand]
+            if source.strides[0] == source.size and not source.is_cached:
+                streams += self.is_far(source[0])
+        return (
+            streams >= MANY_STREAMS and phase.instructions.size() <= 4 * streams
+            and gains_from_leads(self.program.kernels.vector_bytes)
+        )
 
     cdef int divide_folds(self) except -1:
         """Cuts long reductions into segments for the threads, and makes room for their totals."""
@@ -339,13 +357,14 @@ cdef class Builder:
             streams += not self.operand_at(routine, port).is_cached
         # The hardware keeps up with plain streams by itself, on some CPUs only with several.
         is_plain &= streams >= kStreams or not gains_from_fetching_streams()
-        fetches = not self.is_direct and self.schedule.counts.size() > 0
+        fetches = self.schedule.counts.size() > 0 and not (
+            self.is_direct or copies_long_runs(routine)
+        )
         for port in range(phase.ports.size() if fetches else 0):
             if not self.waits_for_memory(number, port):
                 continue
             operand = self.operand_at(routine, port)
-            is_far = distinct_in(self.space.shape, operand.strides) * operand.size > 4 * tuning.l2
-            if not (is_far and try_lead(routine, port) or is_plain):
+            if not (self.is_far(operand[0]) and try_lead(routine, port) or is_plain):
                 router.fetch_ahead(routine.accesses[port], operand[0])
         self.schedule.scratch_bytes = max(self.schedule.scratch_bytes, router.scratch)
         self.schedule.size += sizeof(Routine) + routine.accesses.size() * sizeof(Access)

@@ -29,6 +29,8 @@ cdef enum:
     SHORT_ROW = 512
     LONG_GROUP = 1024  # The terms of one total of an outer product, if a tile is to hold them.
     SPLIT_RUN = 16 << 10  # A run this long is fetched in several places at once.
+    MEMCPY_RUN = 4096  # `memcpy` fills the lines of a run this long without reading them first.
+    MANY_STREAMS = 3
     SHORT_AXIS = 8
     MOST_RAGGED = 3  # Each ragged axis doubles the number of tile shapes.
     MOST_SCRATCH = 384 << 10
