@@ -7,7 +7,7 @@ from ..graph.layout cimport MAX_AXES, ceil_divide, magnitude, order_by_stride, s
 from ..kernels.api cimport Axis, Lead, gains_from_leads, kLeadBytes
 from .arrange cimport dense_rank
 from .structure cimport Code
-from .tuning cimport MEMCPY_RUN, STREAMED_RUN
+from .tuning cimport COLLIDING_PITCH, COLLIDING_ROWS, MEMCPY_RUN, STREAMED_RUN
 
 
 cdef size_t take_tile(
@@ -77,6 +77,14 @@ cdef class Router:
         return not operand.needs_copy and (
             dense_rank(self.extents, operand.strides, operand.size, NULL) >= self.row_rank
         )
+
+    cdef bint has_colliding_rows(self, Operand& operand) noexcept:
+        """Whether more rows of the tile share a cache set than can be written side by side."""
+        cdef int64_t rows = 1
+        for axis in range(self.extents.size()):
+            if operand.strides[axis] % COLLIDING_PITCH == 0:
+                rows *= self.extents[axis]
+        return rows >= COLLIDING_ROWS
 
     cdef void set_rows(self, Access& access, Ints& strides) noexcept:
         access.row_strides.resize(0)

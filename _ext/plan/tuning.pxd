@@ -31,6 +31,8 @@ cdef enum:
     SPLIT_RUN = 16 << 10  # A run this long is fetched in several places at once.
     MEMCPY_RUN = 4096  # `memcpy` fills the lines of a run this long without reading them first.
     MANY_STREAMS = 3
+    COLLIDING_PITCH = 2048
+    COLLIDING_ROWS = 16
     SHORT_AXIS = 8
     MOST_RAGGED = 3  # Each ragged axis doubles the number of tile shapes.
     MOST_SCRATCH = 384 << 10
