@@ -26,7 +26,7 @@ cdef class Router:
     cdef size_t scratch
 
     cdef bint has_plain_rows(self, Operand& operand) noexcept
-    cdef bint has_colliding_rows(self, Operand& operand) noexcept
+    cdef bint rows_collide(self, Operand& source, Operand& out) noexcept
     cdef void set_rows(self, Access& access, Ints& strides) noexcept
     cdef void fetch_ahead(self, Access& access, Operand& operand) noexcept
     cdef void buffer(

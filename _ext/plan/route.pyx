@@ -78,12 +78,14 @@ cdef class Router:
             dense_rank(self.extents, operand.strides, operand.size, NULL) >= self.row_rank
         )
 
-    cdef bint has_colliding_rows(self, Operand& operand) noexcept:
-        """Whether more rows of the tile share a cache set than can be written side by side."""
-        cdef int64_t rows = 1
+    cdef bint rows_collide(self, Operand& source, Operand& out) noexcept:
+        """Whether a transpose would write, side by side, many rows that share a cache set."""
+        cdef int64_t rows = 1, widest = 0, stride
         for axis in range(self.extents.size()):
-            if operand.strides[axis] % COLLIDING_PITCH == 0:
+            stride = magnitude(source.strides[axis]) if self.extents[axis] > 1 else 0
+            if 0 < stride < widest and out.strides[axis] % COLLIDING_PITCH == 0:
                 rows *= self.extents[axis]
+            widest = max(widest, stride)
         return rows >= COLLIDING_ROWS
 
     cdef void set_rows(self, Access& access, Ints& strides) noexcept:

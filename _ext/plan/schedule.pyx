@@ -442,7 +442,8 @@ cdef class Builder:
         cdef Ints strides = source.strides
         if self.is_direct:
             return router.write_directly(routine.accesses[1], source[0], out[0])
-        cdef bint gains = out.streams or self.reused_axis >= 0 or router.has_colliding_rows(out[0])
+        cdef bint gains = out.streams or self.reused_axis >= 0
+        gains |= router.rows_collide(source[0], out[0])
         if source.needs_copy or (gains and not router.has_plain_rows(source[0])):
             router.gather(routine.accesses[0], source[0], router.row_rank, strides)
         return router.write(routine.accesses[1], router.extents, strides, out[0])

@@ -78,3 +78,19 @@ def test_a_transpose_with_long_rows_on_both_sides(each_engine, dtype, pitch):
     size = np.dtype(dtype).itemsize
     x = counting((4200 // size, pitch // size), dtype)[:, 3:]
     assert_same_bits(lt.asarray(x).T, x.T)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f4", "c16"])
+def test_copies_to_rows_a_page_apart(each_engine, dtype):
+    width = 4096 // np.dtype(dtype).itemsize
+    x, y = counting((width, 150), dtype), counting((150, 2 * width + 3), dtype)
+    for view in (x.T, x[:, ::2].T, y[:, :width], y[::-1, 3:]):
+        assert_same_bits(lt.asarray(view).copy(), view)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 4])
+def test_several_large_sources_that_are_read_in_place(each_engine, count):
+    arrays = [counting((1201, 1303), "f4") + k for k in range(count)]
+    for crop in (np.s_[:], np.s_[1:, 2:], np.s_[::-1, 300:]):
+        total = sum(lt.asarray(x)[crop] for x in arrays)
+        assert_same_bits(total, sum(x[crop] for x in arrays))

@@ -88,3 +88,26 @@ def test_the_most_sources_half_of_them_transposed_still_fit_the_scratch():
     _, region = first_pass(sum(terms[1:], terms[0]), 1)
     assert len(region.sources) == count
     assert region.scratch_bytes < MIB
+
+
+@pytest.mark.parametrize("dtype", ["i2", "f4", "f8"])
+@pytest.mark.parametrize("dims", [3, 4, 8, 24, 32, 35, 128, 256, 300])
+def test_distances_between_two_large_sets_fit_the_scratch(dims, dtype):
+    a, b = (lt.asarray(np.zeros((count, dims), dtype)) for count in (1501, 9001))
+    _, region = first_pass(((a[:, None] - b) ** 2).sum(2, dtype, keepdims=True), 2)
+    assert region.scratch_bytes < MIB
+
+
+@pytest.mark.parametrize(
+    ("view", "is_buffered"),
+    [
+        (lambda x: x[:512, :500].T, True),
+        (lambda x: x[:500, :512].T, False),
+        (lambda x: x[:500, :512], False),
+        (lambda x: x[:500, 511::-1], False),
+    ],
+)
+def test_only_a_transpose_to_rows_that_share_a_cache_set_goes_by_the_scratch(view, is_buffered):
+    with machine.override(l2=1 << 20, l3=32 << 20):
+        _, region = first_pass(view(lt.asarray(np.zeros((600, 600), "f4"))), 1)
+    assert (region.scratch_bytes > 4096) == is_buffered

@@ -239,3 +239,11 @@ def test_a_costly_value_that_is_both_summed_and_kept(each_engine, shape, axis):
 
     x = np.random.default_rng(0).integers(1, 9999, shape)
     assert_same_bits(share(lt.asarray(x)), share(x))
+
+
+@pytest.mark.parametrize("dims", [8, 12, 32])
+def test_distances_between_sets_so_large_that_a_tile_takes_several_of_each(each_engine, dims):
+    a, b = (np.random.default_rng(n).integers(0, 9, (n, dims)) for n in (403, 1103))
+    expected = (a * a).sum(1)[:, None] + (b * b).sum(1) - 2 * a @ b.T
+    terms = (lt.asarray(a.astype("f4"))[:, None] - lt.asarray(b.astype("f4"))) ** 2
+    assert_same_bits(terms.sum(2), expected.astype("f4"))
