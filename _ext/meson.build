@@ -35,9 +35,9 @@ modules = {
     'operations', 'ownership', 'piles',
   ],
   'plan': [
-    'arrange', 'boxes', 'cache', 'casts', 'code', 'describe', 'direct', 'fuse', 'lower',
-    'partition', 'phases', 'resources', 'route', 'schedule', 'storing', 'structure', 'sums',
-    'tile', 'totals', 'tuning', 'verify',
+    'arrange', 'boxes', 'cache', 'casts', 'code', 'describe', 'direct', 'fetching', 'fuse',
+    'lower', 'partition', 'phases', 'resources', 'route', 'schedule', 'storing', 'structure',
+    'sums', 'tile', 'totals', 'tuning', 'verify',
   ],
   'run': [
     'evaluate', 'in_place', 'job', 'overlap', 'profiling', 'rebinding', 'record', 'small_jobs',

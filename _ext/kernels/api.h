@@ -22,6 +22,9 @@ constexpr size_t kMaxTails = 512;
 
 enum Rounding { kTowardZero, kHalfUp, kHalfEven };
 
+// From about this length, `memcpy` fills lines without reading them first.
+constexpr size_t kMemcpyRun = 2304;
+
 // What is worth fetching ahead, and into which cache, depends on who made the CPU.
 static inline bool is_amd() {
 #if defined(__x86_64__)

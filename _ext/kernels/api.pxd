@@ -56,6 +56,7 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
     cdef struct Tails:
         size_t next, count
 
+    const size_t kMemcpyRun
     const int64_t kLeadBytes
     bint gains_from_leads(size_t)
     void prefetch_partial_lines(const Tails&, size_t, char*, size_t)

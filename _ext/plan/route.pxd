@@ -3,7 +3,7 @@ from libc.stdint cimport int64_t
 
 from ..graph.layout cimport Ints
 from ..kernels.api cimport MovePlan, kCacheLine
-from .structure cimport Access, Operand, Routine, Schedule
+from .structure cimport Access, Operand, Schedule
 
 
 cdef inline size_t take(size_t* scratch, size_t size) noexcept:
@@ -11,10 +11,6 @@ cdef inline size_t take(size_t* scratch, size_t size) noexcept:
     cdef size_t start = scratch[0]
     scratch[0] += (size + kCacheLine - 1) // kCacheLine * kCacheLine
     return start
-
-
-cdef bint try_lead(Routine* routine, int port) except -1
-cdef bint copies_long_runs(Routine* routine) noexcept
 
 
 @cython.final
@@ -28,7 +24,6 @@ cdef class Router:
     cdef bint has_plain_rows(self, Operand& operand) noexcept
     cdef bint rows_collide(self, Operand& source, Operand& out) noexcept
     cdef void set_rows(self, Access& access, Ints& strides) noexcept
-    cdef void fetch_ahead(self, Access& access, Operand& operand) noexcept
     cdef void buffer(
         self, Access& access, Ints& extents, int size, int dense_axes, Ints& strides
     ) noexcept

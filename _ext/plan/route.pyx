@@ -3,11 +3,10 @@
 cimport cython
 from libc.string cimport strcmp
 
-from ..graph.layout cimport MAX_AXES, ceil_divide, magnitude, order_by_stride, size_of
-from ..kernels.api cimport Axis, Lead, gains_from_leads, kLeadBytes
+from ..graph.layout cimport MAX_AXES, magnitude, order_by_stride, size_of
+from ..kernels.api cimport Axis
 from .arrange cimport dense_rank
-from .structure cimport Code
-from .tuning cimport COLLIDING_PITCH, COLLIDING_ROWS, MEMCPY_RUN, STREAMED_RUN
+from .tuning cimport COLLIDING_PITCH, COLLIDING_ROWS, STREAMED_RUN
 
 
 cdef size_t take_tile(
@@ -22,35 +21,6 @@ cdef size_t take_tile(
         strides[axes[rank]] = size
         size *= extents[axes[rank]]
     return take(scratch, size)
-
-
-cdef bint try_lead(Routine* routine, int port) except -1:
-    """Has a lone chain fetch a source that it reads in place: along the row, or some rows down."""
-    cdef Code* code = routine.code
-    cdef Access* access = &routine.accesses[port]
-    if not code or port >= routine.phase.input_count or access.is_buffered:
-        return False
-    if code.stages.size() > 1 or code.stages[0].loop or not code.scales[port]:
-        return False
-    if routine.phase.ports.back().reducer.fold or not gains_from_leads(code.kernels.vector_bytes):
-        return False
-    cdef int64_t row = routine.row_length * code.scales[port], distance = kLeadBytes
-    cdef int64_t pitch = access.row_strides[0] if routine.row_extents.size() else row
-    cdef int64_t rows = ceil_divide(kLeadBytes, row)
-    if row < 8 * kLeadBytes and not row <= pitch <= row + kCacheLine:
-        if routine.row_extents[0] < 8 * rows:
-            return False
-        distance = rows * pitch
-    routine.leads.push_back(Lead(port, code.scales[port], distance))
-    return True
-
-
-cdef bint copies_long_runs(Routine* routine) noexcept:
-    cdef MovePlan* move = routine.accesses.back().first
-    if routine.code or not move or routine.phase.ports.back().reducer.fold:
-        return False
-    is_long = strcmp(move.name(), "runs") == 0 and move.cell() >= MEMCPY_RUN
-    return is_long and not routine.accesses[0].is_buffered
 
 
 cdef inline bint goes_by_cells(MovePlan* move) noexcept:
@@ -92,23 +62,6 @@ cdef class Router:
         access.row_strides.resize(0)
         for axis in range(self.row_rank, self.extents.size()):
             access.row_strides.push_back(strides[axis])
-
-    cdef void fetch_ahead(self, Access& access, Operand& operand) noexcept:
-        """Lists the stretches of memory that the tile covers. A short gap does not end one."""
-        cdef Ints axes
-        cdef int64_t reach
-        order_by_stride(operand.strides, axes)
-        access.run_size = operand.size
-        for axis in axes:
-            if access.run_extents.size() or (
-                magnitude(operand.strides[axis]) > access.run_size + 2 * kCacheLine
-            ):
-                access.run_extents.push_back(self.extents[axis])
-                access.run_strides.push_back(operand.strides[axis])
-            else:
-                reach = operand.strides[axis] * (self.extents[axis] - 1)
-                access.run_size += magnitude(reach)
-                access.run_offset += min(reach, 0)
 
     cdef void buffer(
         self, Access& access, Ints& extents, int size, int dense_axes, Ints& strides

@@ -6,22 +6,19 @@ from libcpp.algorithm cimport find
 from libcpp.vector cimport vector
 
 from ..graph.layout cimport Ints, ceil_divide, distinct_in, order_by_stride, product_of, size_of
-from ..kernels.api cimport gains_from_leads, kCacheLine, kStreams
+from ..kernels.api cimport kCacheLine
 from .arrange cimport arrange, dense_rank, group_for_folding, is_outer_product
 from .code cimport can_sum, code_for
-from .route cimport Router, copies_long_runs, take, try_lead
+from .fetching cimport plan_fetches, wants_short_blocks
+from .route cimport Router, take
 from .structure cimport Access, Carried, Code, Operand, Phase, Port, Routine
 from .sums cimport axis_to_sum, layers_of, sum_in_chain
 from .tile cimport TileLimits, choose_direct_tile, choose_tile, is_staged
 from .tuning cimport (
-    EXACT_IN_INT32, FOLD_UNITS, LONG_RUN, LOOP_BYTES, MANY_STREAMS, SHORT_ROW, STREAMED_ROW,
-    TASK_BYTES, counts, tuning,
+    EXACT_IN_INT32, FOLD_UNITS, LONG_RUN, LOOP_BYTES, SHORT_ROW, STREAMED_ROW, TASK_BYTES, counts,
+    tuning,
 )
 from .verify cimport verify_schedule
-
-
-cdef extern from "runtime/support.h" namespace "lt" nogil:
-    bint gains_from_fetching_streams()
 
 
 cdef Schedule build_schedule(Program program, Space& region, int threads):
@@ -260,29 +257,13 @@ cdef class Builder:
         if operand.streams and sweep.row_rank < extents.size():
             # A streamed row that is off a line costs two more blocks, so it counts as shorter.
             row //= 8 if operand.strides[sweep.row_rank] % kCacheLine else 1
-        if self.reads_many_streams(phase):
+        if wants_short_blocks(self.schedule, phase):
             row = 1  # Short rows get the narrow kernels.
         if can_sum(phase):
             sweep.summed_axis = axis_to_sum(self.space[0], extents, sweep.row_rank, phase.widest)
         sweep.code = code_for(self.program, phase, splats, row, sweep.summed_axis >= 0)
         self.shared = max(self.shared, sweep.code.scratch_bytes)
         return sweep
-
-    cdef bint is_far(self, Operand& operand) noexcept:
-        return distinct_in(self.space.shape, operand.strides) * operand.size > 4 * tuning.l2
-
-    cdef bint reads_many_streams(self, Phase* phase) noexcept:
-        """With little to compute, AMD's CPUs then do better in the narrow kernels' short blocks."""
-        cdef Operand* source
-        cdef size_t streams = 0
-        for port in range(phase.input_count):
-            source = &self.space.operands[phase.ports[port].operand]
-            if source.strides[0] == source.size and not source.is_cached:
-                streams += self.is_far(source[0])
-        return (
-            streams >= MANY_STREAMS and phase.instructions.size() <= 4 * streams
-            and gains_from_leads(self.program.kernels.vector_bytes)
-        )
 
     cdef int divide_folds(self) except -1:
         """Cuts long reductions into segments for the threads, and makes room for their totals."""
@@ -328,8 +309,6 @@ cdef class Builder:
     cdef int make_routine(self, Routine* routine, Ints& extents, int number) except -1:
         cdef Router router = self.router
         cdef Phase* phase = &self.program.phases[number]
-        cdef bint is_plain = extents.size() == 1
-        cdef int streams = 0
         for carried in range(self.program.carried.size()):
             self.lay_out_carried(carried, extents)
         router.extents = extents
@@ -352,41 +331,14 @@ cdef class Builder:
                     self.route_fold(routine, port, self.sweeps[number].summed_axis)
                 else:
                     self.route_output(routine, port)
-        for port in range(phase.input_count):
-            is_plain &= not routine.accesses[port].is_buffered
-            streams += not self.operand_at(routine, port).is_cached
-        # The hardware keeps up with plain streams by itself, on some CPUs only with several.
-        is_plain &= streams >= kStreams or not gains_from_fetching_streams()
-        fetches = self.schedule.counts.size() > 0 and not (
-            self.is_direct or copies_long_runs(routine)
-        )
-        for port in range(phase.ports.size() if fetches else 0):
-            if not self.waits_for_memory(number, port):
-                continue
-            operand = self.operand_at(routine, port)
-            if not (self.is_far(operand[0]) and try_lead(routine, port) or is_plain):
-                router.fetch_ahead(routine.accesses[port], operand[0])
+        if self.schedule.counts.size() and not self.is_direct:
+            plan_fetches(self.schedule, routine, number, router.extents)
         self.schedule.scratch_bytes = max(self.schedule.scratch_bytes, router.scratch)
         self.schedule.size += sizeof(Routine) + routine.accesses.size() * sizeof(Access)
         return 0
 
     cdef inline Operand* operand_at(self, Routine* routine, int port) noexcept:
         return &self.space.operands[routine.phase.ports[port].operand]
-
-    cdef bint waits_for_memory(self, int phase, int number) noexcept:
-        """A large source does when it is first read, and so does an output that is not streamed."""
-        cdef Port other, port = self.program.phases[phase].ports[number]
-        cdef Operand* operand = &self.space.operands[port.operand]
-        if number >= self.program.phases[phase].input_count:
-            return not (operand.streams or port.reducer.fold) and operand.woven and (
-                port.operand < self.space.source_count + self.space.sink_count
-                and distinct_in(self.space.shape, operand.strides) * operand.size > tuning.l2
-            )
-        for earlier in range(phase):
-            for other in self.program.phases[earlier].ports:
-                if other.operand == port.operand:
-                    return False
-        return not operand.is_cached
 
     cdef int route_input(self, Routine* routine, int port) except -1:
         cdef Router router = self.router

@@ -29,7 +29,6 @@ cdef enum:
     SHORT_ROW = 512
     LONG_GROUP = 1024  # The terms of one total of an outer product, if a tile is to hold them.
     SPLIT_RUN = 16 << 10  # A run this long is fetched in several places at once.
-    MEMCPY_RUN = 4096  # `memcpy` fills the lines of a run this long without reading them first.
     MANY_STREAMS = 3
     COLLIDING_PITCH = 2048
     COLLIDING_ROWS = 16

@@ -237,7 +237,8 @@ bool MovePlan::plan_transpose(const Axes& axes, const KernelSet& set, bool strea
   if (width == 1) return false;
   // A shuffle splits a few channels with less work than a block's loops.
   const bool splits_channels = width <= kMostChannels && cell < ptrdiff_t(kLane) && down.size() &&
-                               std::abs(down[0].src) == width * cell && down[0].extent >= kListedRows;
+                               std::abs(down[0].src) == width * cell &&
+                               down[0].extent >= kListedRows;
   if (splits_channels) return false;
   if (!strips_) kernel_ = set.find_transpose(cell, height, width);
   const bool is_wide = strips_ || (kernel_ && !is_narrow);

@@ -143,7 +143,7 @@ MoveKernel find_cells(size_t cell, bool listed) {
   if (cell < 16) return cells<Ends<8>>(listed);
   if (cell == 16) return cells<Exact<16>>(listed);
   if (cell <= 32) return cells<Ends<16>>(listed);
-  if (cell < 4096) return cells<Vectors>(listed);
+  if (cell < kMemcpyRun) return cells<Vectors>(listed);
   return listed ? listed_cells<LongRun> : long_runs;
 }
 
