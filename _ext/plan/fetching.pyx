@@ -20,6 +20,7 @@ cdef int plan_fetches(Schedule schedule, Routine* routine, int number, Ints& ext
     cdef Phase* phase = routine.phase
     cdef Operand* operand
     cdef bint is_plain = extents.size() == 1
+    cdef bint leads = gains_from_leads(schedule.program.kernels.vector_bytes)
     cdef size_t streams = 0
     if copies_long_runs(routine):
         return 0
@@ -32,7 +33,9 @@ cdef int plan_fetches(Schedule schedule, Routine* routine, int number, Ints& ext
         operand = &schedule.space.operands[phase.ports[port].operand]
         if not waits_for_memory(schedule, number, port):
             continue
-        if not (is_far(schedule.space, operand[0]) and try_lead(routine, port) or is_plain):
+        if leads and is_far(schedule.space, operand[0]) and try_lead(routine, port):
+            continue
+        if not is_plain:
             list_runs(routine.accesses[port], operand[0], extents)
     return 0
 
@@ -84,7 +87,7 @@ cdef bint try_lead(Routine* routine, int port) except -1:
         return False
     if code.stages.size() > 1 or code.stages[0].loop or not code.scales[port]:
         return False
-    if routine.phase.ports.back().reducer.fold or not gains_from_leads(code.kernels.vector_bytes):
+    if routine.phase.ports.back().reducer.fold:
         return False
     cdef int64_t row = routine.row_length * code.scales[port], distance = kLeadBytes
     cdef int64_t pitch = access.row_strides[0] if routine.row_extents.size() else row
