@@ -5,12 +5,12 @@ A small view that others can write to is copied, and a large one is sampled.
 
 cimport numpy as cnp
 from cpython.ref cimport Py_INCREF, PyObject
-from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
+from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_New, PyTuple_SET_ITEM
 from libc.string cimport memcmp, memcpy
 
 from .elements cimport dtype_numbered
 from .fingerprints cimport take
-from .layout cimport Span, copy_box, make_dense, span_of, unpack
+from .layout cimport Span, copy_box, copy_layout, make_dense, span_of, unpack
 from .nodes cimport (
     SMALL_VIEW, Read, Storage, address_of, count_of, distinct_bytes, new_frozen, new_pending,
     new_read,
@@ -38,10 +38,11 @@ cdef View frozen_copy(View view):
         size = min(size, span.high - span.low)
     cdef View copy = new_frozen(view.dtype, view.element, size)
     cdef Ints distinct
-    copy.layout.shape = view.layout.shape
+    copy.layout.shape.assign(view.layout.shape)
     if size == span.high - span.low:
         memcpy(copy.storage.data, address_of(view) + span.low, size)
-        copy.layout.strides, copy.layout.offset = view.layout.strides, -span.low
+        copy.layout.strides.assign(view.layout.strides)
+        copy.layout.offset = -span.low
     else:
         for axis in range(view.layout.shape.size()):
             distinct.push_back(view.layout.shape[axis] if view.layout.strides[axis] else 1)
@@ -52,7 +53,7 @@ cdef View frozen_copy(View view):
         )
         for axis in range(distinct.size()):
             copy.layout.strides[axis] *= distinct[axis] > 1
-    copy.storage.layout = copy.layout
+    copy_layout(copy.storage.layout, copy.layout)
     return copy
 
 
@@ -96,6 +97,18 @@ cdef tuple reads_for(Storage reader, tuple inputs, bint is_urgent):
 
 
 cdef int broadcast_shapes(tuple views, Ints& shape) except -1:
+    cdef Ints* each
+    shape.resize(0)
+    for index in range(len(views)):
+        each = &(<View?><object>PyTuple_GET_ITEM(views, index)).layout.shape
+        if not shape.size():
+            shape.assign(each[0])
+        elif each.size() and each[0] != shape:
+            return broadcast_unlike(views, shape)
+    return 0
+
+
+cdef int broadcast_unlike(tuple views, Ints& shape) except -1:
     cdef int rank = 0, lead
     cdef View view
     for view in views:

@@ -83,25 +83,35 @@ cdef inline void locate(Layout& layout, int count, int64_t* offsets) noexcept:
             offsets[sample] += <int64_t>(along[sample] * extent >> 32) * stride
 
 
+cdef inline uint32_t sample_at(const char* element, size_t size) noexcept:
+    cdef uint64_t word = 0
+    memcpy(&word, element, size)
+    return word if size <= 4 else word * GOLDEN_RATIO >> 32
+
+
 cdef inline void read_each(
     const char* data, int64_t* offsets, int count, size_t size, uint32_t* samples
 ) noexcept:
-    cdef uint64_t word
-    cdef int sample
-    for sample in range(count):
-        word = 0
-        memcpy(&word, data + offsets[sample], size)
-        samples[sample] = word if size <= 4 else word * GOLDEN_RATIO >> 32
+    cdef Py_ssize_t k
+    for k in range(0, count, 4):
+        samples[k] = sample_at(data + offsets[k], size)
+        samples[k + 1] = sample_at(data + offsets[k + 1], size)
+        samples[k + 2] = sample_at(data + offsets[k + 2], size)
+        samples[k + 3] = sample_at(data + offsets[k + 3], size)
+
+
+cdef void locate_afresh(Layout& layout, int count) noexcept:
+    global last_count
+    last.shape.assign(layout.shape)
+    last.strides.assign(layout.strides)
+    last_count = count
+    locate(last, count, last_offsets)
 
 
 cdef void sample(const char* data, Layout& layout, int size, int count, uint32_t* samples) noexcept:
-    global last_count
     with cython.critical_section(lock):
         if count != last_count or layout.shape != last.shape or layout.strides != last.strides:
-            last.shape = layout.shape
-            last.strides = layout.strides
-            last_count = count
-            locate(last, count, last_offsets)
+            locate_afresh(layout, count)
         read_samples(data + layout.offset, last_offsets, size, count, samples)
 
 

@@ -2,21 +2,14 @@
 
 cimport cython
 from cpython.object cimport PyObject, PyTypeObject
-from cpython.ref cimport Py_DECREF
 from cpython.type cimport PyType_Modified
 from libc.string cimport memcpy
 
 from .capture cimport frozen_number
-
-
-cdef extern from "graph/recycling.h" namespace "lt":
-    void streamline(object, void (*)(PyObject*) noexcept)
-    PyObject* take_recycled()
-    void recycle(PyObject*, object)
-    void forget_weak_references(PyObject*)
-
+from .recycling cimport Spares, forget_weak_references, free_streamlined, owned, streamline
 
 cdef type public_type = Handle
+cdef Spares spare_tensors
 
 
 @cython.no_gc
@@ -35,17 +28,19 @@ cdef class Handle:
 
 cdef void release(PyObject* tensor) noexcept:
     forget_weak_references(tensor)
+    spare_tensors.revive(tensor)
     if (<Handle>tensor).held is not None:
         (<Handle>tensor).held = None
     if (<Handle>tensor).origin is not None:
         (<Handle>tensor).origin = None
-    recycle(tensor, public_type)
+    spare_tensors.retire(tensor)
 
 
 def note_subclass(cls, *, is_public=False):
     global public_type
     if is_public:
-        streamline(cls, release)
+        streamline(cls)
+        spare_tensors.serve(cls, release, free_streamlined)
         public_type = cls
 
 
@@ -62,11 +57,10 @@ cdef View view_in(Handle tensor):
 
 
 cdef inline Handle new_tensor():
-    cdef PyObject* recycled = take_recycled()
+    cdef PyObject* recycled = spare_tensors.take()
     if not recycled:
         return <Handle>(<PyTypeObject*>public_type).tp_new(public_type, <PyObject*>(), NULL)
-    cdef Handle tensor = <Handle>recycled
-    Py_DECREF(tensor)
+    cdef Handle tensor = <Handle>owned(recycled)
     tensor._is_record = False
     return tensor
 

@@ -15,13 +15,19 @@ class Ints {
   }
 
   Ints& operator=(const Ints& other) {
-    if (this == &other) return *this;
-    resize(other.size_);
+    assign(other);
+    return *this;
+  }
+
+  // Cython copies an attribute to a temporary before it assigns it, but not before a call.
+  __attribute__((always_inline)) void assign(const Ints& other) {
+    if (other.size_ > kUsual) return assign_many(other);
     // Word by word, since a wider load would have to wait for the stores that have just filled it.
     const volatile int64_t* from = other.data_;
     int64_t* const to = data_;
-    for (int i = 0, size = size_; i < size; ++i) to[i] = from[i];
-    return *this;
+    size_ = other.size_;
+#pragma GCC unroll 4
+    for (int i = 0; i < kUsual; ++i) to[i] = from[i];
   }
 
   bool operator==(const Ints& other) const {
@@ -68,7 +74,12 @@ class Ints {
   void reverse() { std::reverse(begin(), end()); }
 
  private:
-  static constexpr int kInline = 6;
+  static constexpr int kInline = 6, kUsual = 4;
+
+  __attribute__((noinline)) void assign_many(const Ints& other) {
+    resize(other.size_);
+    for (int i = 0; i < size_; ++i) data_[i] = other.data_[i];
+  }
 
   __attribute__((noinline)) void grow(int capacity) {
     int64_t* larger = new int64_t[capacity];

@@ -16,6 +16,7 @@ cdef extern from "graph/ints.h" namespace "lt" nogil:
         int64_t& back()
         int64_t* begin()
         int64_t* end()
+        void assign(Ints&)
         void resize(int)
         void fill(int, int64_t)
         void push_back(int64_t)
@@ -35,6 +36,12 @@ cdef cppclass Layout:
 
 cdef struct Span:
     int64_t low, high
+
+
+cdef inline void copy_layout(Layout& to, Layout& source) noexcept nogil:
+    to.shape.assign(source.shape)
+    to.strides.assign(source.strides)
+    to.offset = source.offset
 
 
 cdef inline bint overlap(Span a, Span b) noexcept nogil:
@@ -116,9 +123,11 @@ cdef inline bint is_dense(Layout& layout, int64_t size, bint fortran) noexcept n
     return True
 
 
+cdef int64_t FARTHEST
+
 cdef tuple tuple_of(Ints& values)
 cdef int unpack(tuple values, Ints& into) except -1
-cdef int64_t checked_bytes(Ints& shape, int64_t itemsize, dtype) except -1
+cdef int refuse_size(Ints& shape, dtype) except -1
 cdef int checked_span(Layout& layout, int64_t itemsize, Span* span) except -1
 cdef void order_by_stride(Ints& strides, Ints& axes) noexcept nogil
 cdef bint broadcast_strides(Layout& layout, Ints& shape, Ints& strides) noexcept
@@ -131,3 +140,15 @@ cdef extern from * nogil:
     bint add_overflows "__builtin_add_overflow"(int64_t, int64_t, int64_t*)
     bint subtract_overflows "__builtin_sub_overflow"(int64_t, int64_t, int64_t*)
     bint multiply_overflows "__builtin_mul_overflow"(int64_t, int64_t, int64_t*)
+
+
+cdef inline int64_t checked_bytes(Ints& shape, int64_t itemsize, dtype) except -1:
+    cdef int64_t size = max(itemsize, 1)
+    cdef bint is_empty = False
+    cdef int axis
+    for axis in range(shape.size()):
+        if not shape[axis]:
+            is_empty = True
+        elif multiply_overflows(size, shape[axis], &size):
+            return refuse_size(shape, dtype)
+    return 0 if is_empty else size

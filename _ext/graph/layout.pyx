@@ -2,7 +2,7 @@
 
 from libc.string cimport memcpy
 
-cdef int64_t FARTHEST = <int64_t>1 << 61
+FARTHEST = <int64_t>1 << 61
 
 
 cdef tuple tuple_of(Ints& values):
@@ -18,14 +18,8 @@ cdef int unpack(tuple values, Ints& into) except -1:
     return 0
 
 
-cdef int64_t checked_bytes(Ints& shape, int64_t itemsize, dtype) except -1:
-    cdef int64_t size = max(itemsize, 1)
-    cdef bint is_empty = False
-    for axis in range(shape.size()):
-        is_empty |= shape[axis] == 0
-        if shape[axis] and multiply_overflows(size, shape[axis], &size):
-            raise ValueError(f"array is too big: shape {tuple_of(shape)} of {dtype}")
-    return 0 if is_empty else size
+cdef int refuse_size(Ints& shape, dtype) except -1:
+    raise ValueError(f"array is too big: shape {tuple_of(shape)} of {dtype}")
 
 
 cdef int checked_span(Layout& layout, int64_t itemsize, Span* span) except -1:

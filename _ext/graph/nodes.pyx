@@ -4,12 +4,18 @@ cimport cython
 cimport numpy as cnp
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.ref cimport Py_INCREF
+from cpython.tuple cimport PyTuple_GET_ITEM
+from libc.string cimport memset
 
 from .address_index cimport enter, leave
 from .elements cimport element_of
 from .fingerprints cimport matches
-from .layout cimport checked_bytes, checked_span, contains, make_dense, shifted, tuple_of, unpack
+from .layout cimport (
+    FARTHEST, checked_bytes, checked_span, contains, copy_layout, make_dense, shifted, tuple_of,
+    unpack,
+)
 from .ownership cimport find_owner, hold, is_file, is_shared, let_go, mapping_of, still_lends
+from .recycling cimport Spares, owned
 
 import numpy as np
 
@@ -26,6 +32,7 @@ SMALL_VIEW_BYTES = SMALL_VIEW
 cdef cnp.dtype NO_BYTES = np.dtype([])
 cdef uintptr_t ORIGIN = <uintptr_t>1 << 62  # A phantom's pointer at offset 0.
 cdef uint64_t last_serial = 0
+cdef Spares spare_storages, spare_views, spare_reads
 
 
 class StaleSourceError(RuntimeError):
@@ -36,14 +43,11 @@ class StaleSourceError(RuntimeError):
 
 @cython.final
 @cython.no_gc
-@cython.freelist(32)
 cdef class Storage:
     """Memory, or a pending value that will become C-ordered memory once it is computed."""
 
-    def __dealloc__(self):
-        disown(self.reads)
-        if self.is_frozen and self.data != <char*>&self.inline_data:
-            PyMem_Free(self.data)
+    def __cinit__(self):
+        self.reads = ()
 
     @property
     def shape(self):
@@ -62,13 +66,11 @@ cdef class Storage:
         return self.lender is not None and is_file(self.lender, self.lent.low)
 
     cpdef View whole(self):
-        cdef View view = View.__new__(View)
-        view.storage, view.dtype, view.element = self, self.dtype, self.element
-        view.layout = self.layout
+        cdef View view = new_view(self, self.dtype, self.element)
+        copy_layout(view.layout, self.layout)
         view.writeable = self.is_pending or not (
             self.is_frozen or self.is_wrapped and not cnp.PyArray_ISWRITEABLE(self.array)
         )
-        self.view_count += 1
         return view
 
     cdef int publish(self, cnp.ndarray array) except -1:
@@ -114,13 +116,8 @@ cdef class Storage:
 
 @cython.final
 @cython.no_gc
-@cython.freelist(32)
 cdef class View:
     """Strided elements of a storage. It does not change once it has been made."""
-
-    def __dealloc__(self):
-        if self.storage is not None:
-            self.storage.view_count -= 1
 
     @property
     def shape(self):
@@ -215,13 +212,8 @@ cdef class View:
 
 @cython.final
 @cython.no_gc
-@cython.freelist(32)
 cdef class Read:
     """One input of a pending value."""
-
-    def __dealloc__(self):
-        if self.view is not None:
-            unlink(self)
 
     @property
     def belongs_to(self):
@@ -281,25 +273,36 @@ cdef View within_bounds(View view):
 
 cdef View blank_like(View view):
     """A view of the first element alone, for the caller to give axes that stay within `view`."""
-    cdef View made = View.__new__(View)
-    made.storage, made.dtype, made.element = view.storage, view.dtype, view.element
+    cdef View made = new_view(view.storage, view.dtype, view.element)
     made.writeable, made.layout.offset = view.writeable, view.layout.offset
-    view.storage.view_count += 1
     return made
 
 
 cdef View copy_of_view(View view):
     cdef View made = blank_like(view)
-    made.layout = view.layout
+    copy_layout(made.layout, view.layout)
     return made
+
+
+cdef inline View new_view(Storage storage, cnp.dtype dtype, Element element):
+    cdef PyObject* spare = spare_views.take()
+    cdef View view = <View>(owned(spare) if spare else View.__new__(View))
+    view.storage = storage
+    if view.dtype is not dtype:
+        view.dtype = dtype
+    view.element = element
+    storage.view_count += 1
+    return view
 
 
 cdef inline Storage new_storage(cnp.dtype dtype, Element element):
     global last_serial
-    cdef Storage storage = Storage.__new__(Storage)
+    cdef PyObject* spare = spare_storages.take()
+    cdef Storage storage = <Storage>(owned(spare) if spare else Storage.__new__(Storage))
     last_serial += 1
-    storage.dtype, storage.element, storage.reads, storage.serial = dtype, element, (), last_serial
-    storage.layout.offset = 0
+    if storage.dtype is not dtype:
+        storage.dtype = dtype
+    storage.element, storage.serial, storage.layout.offset = element, last_serial, 0
     return storage
 
 
@@ -316,7 +319,7 @@ cdef View new_pending(Operation operation, Ints& shape):
     cdef Storage storage = new_storage(operation.dtype, operation.result)
     storage.size = checked_bytes(shape, storage.element.size, storage.dtype)
     storage.span = Span(0, storage.size)
-    storage.layout.shape = shape
+    storage.layout.shape.assign(shape)
     make_dense(shape, storage.element.size, storage.layout.strides)
     storage.operation, storage.is_pending = operation, True
     return storage.whole()
@@ -338,7 +341,10 @@ cpdef View constant(cnp.ndarray array):
     cdef Storage storage = new_storage(array.descr, element_of(array.descr))
     take_layout(storage.layout, array)
     storage.size = checked_bytes(storage.layout.shape, storage.element.size, storage.dtype)
-    checked_span(storage.layout, storage.element.size, &storage.span)
+    if cnp.PyArray_IS_C_CONTIGUOUS(array) and storage.element.size and storage.size < FARTHEST:
+        storage.span = Span(0, storage.size)
+    else:
+        checked_span(storage.layout, storage.element.size, &storage.span)
     storage.is_wrapped = True
     give_memory(storage, array)
     return storage.whole()
@@ -359,8 +365,10 @@ cpdef View wrap(cnp.ndarray array, origin=None):
 
 
 cdef Read new_read(View view, Storage reader, bint is_urgent):
-    cdef Read read = Read.__new__(Read)
-    read.view, read.reader, read.is_urgent = view, <PyObject*>reader, is_urgent
+    cdef PyObject* spare = spare_reads.take()
+    cdef Read read = <Read>(owned(spare) if spare else Read.__new__(Read))
+    read.view = view
+    read.reader, read.is_urgent = <PyObject*>reader, is_urgent
     link(read)
     return read
 
@@ -374,13 +382,13 @@ cdef list reads_of(Storage storage):
     return reads
 
 
-cdef void disown(tuple reads) noexcept:
+cdef inline void disown(tuple reads) noexcept:
     if reads is not None:
-        for read in reads:
-            (<Read>read).reader = NULL
+        for index in range(len(reads)):
+            (<Read>PyTuple_GET_ITEM(reads, index)).reader = NULL
 
 
-cdef int link(Read read) except -1:
+cdef inline int link(Read read) except -1:
     cdef Storage storage = read.view.storage
     read.previous = NULL
     read.next = storage.first_reader
@@ -418,3 +426,66 @@ cdef void unlink(Read read) noexcept:
         storage.first_reader = read.next
         if not read.next and storage.ownership.storage:
             let_go(&storage.ownership)
+
+
+# An emptied node is like a new one, in every field that is read before it is set.
+cdef inline void empty_storage(Storage storage) noexcept:
+    if storage.is_frozen and storage.data != <char*>&storage.inline_data:
+        PyMem_Free(storage.data)
+    if storage.operation is not None or len(storage.reads):
+        disown(storage.reads)
+        storage.reads = ()
+        storage.operation = None
+    if storage.array is not None:
+        storage.array = None
+    if storage.element.number < 0:  # A plain dtype keeps nothing alive.
+        storage.dtype = None
+    if storage.origin is not None or storage.unwrapped is not None or storage.lender is not None:
+        storage.origin = storage.unwrapped = storage.lender = None
+    storage.is_pending = storage.is_opted_in = storage.is_wrapped = False
+    storage.is_exposed = storage.is_frozen = False
+    storage.data, storage.lent = <char*>NULL, Span(0, 0)
+    storage.depth = storage.elements_asked = storage.fused_into = 0
+    storage.layout.shape.resize(0)
+    storage.layout.strides.resize(0)
+    memset(&storage.ownership, 0, sizeof(Ownership))
+    memset(&storage.marks, 0, sizeof(Marks))
+
+
+cdef inline void empty_view(View view) noexcept:
+    if view.storage is not None:
+        view.storage.view_count -= 1
+    view.storage = None
+    if view.element.number < 0 or view.last_copy is not None:
+        view.dtype = view.last_copy = None
+    view.layout.shape.resize(0)
+    view.layout.strides.resize(0)
+
+
+cdef inline void empty_read(Read read) noexcept:
+    if read.view is not None:
+        unlink(read)
+    read.view, read.checked_in, read.fingerprint.is_taken = None, 0, False
+
+
+cdef void release_storage(PyObject* node) noexcept:
+    spare_storages.revive(node)
+    empty_storage(<Storage>node)
+    spare_storages.retire(node)
+
+
+cdef void release_view(PyObject* node) noexcept:
+    spare_views.revive(node)
+    empty_view(<View>node)
+    spare_views.retire(node)
+
+
+cdef void release_read(PyObject* node) noexcept:
+    spare_reads.revive(node)
+    empty_read(<Read>node)
+    spare_reads.retire(node)
+
+
+spare_storages.serve(Storage, release_storage)
+spare_views.serve(View, release_view)
+spare_reads.serve(Read, release_read)

@@ -40,15 +40,21 @@ cdef object mapping_of(lender):
 
 cdef object find_owner(Ownership* found, cnp.ndarray array, Span addresses):
     """Returns the owner if it is a *lender*: one that can take these addresses away."""
-    cdef PyObject* base = <PyObject*>array
+    cdef PyObject* base = cnp.PyArray_BASE(array)
+    cdef cnp.npy_intp size
+    found.owner = <PyObject*>array
     while base:
         found.owner, base = base, base_of(base)
-    owner = <object>found.owner
-    if cnp.PyArray_Check(owner):
-        found.bytes = cnp.PyArray_ITEMSIZE(<cnp.ndarray>owner)
-        for axis in range((<cnp.ndarray>owner).ndim):
-            found.bytes *= (<cnp.ndarray>owner).shape[axis]
-        return None
+    if found.owner != <PyObject*>array and not cnp.PyArray_Check(<object>found.owner):
+        return find_lender(found, <object>found.owner, addresses)
+    size = cnp.PyArray_ITEMSIZE(<cnp.ndarray>found.owner)
+    for axis in range(cnp.PyArray_NDIM(<cnp.ndarray>found.owner)):
+        size *= cnp.PyArray_DIM(<cnp.ndarray>found.owner, axis)
+    found.bytes = size
+    return None
+
+
+cdef object find_lender(Ownership* found, owner, Span addresses):
     # The system takes a mapping's pages back when it needs them.
     found.bytes = addresses.high - addresses.low if mapping_of(owner) is None else 0
     if not PyObject_CheckBuffer(owner) or addresses.low == addresses.high:

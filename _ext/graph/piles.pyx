@@ -8,7 +8,6 @@ from .nodes cimport Read, reads_of
 from .ownership cimport Ownership, base_of, held_growth, survey_held
 
 
-cdef int MAX_DEPTH = 400  # The planner recurses this far, and so does freeing a graph.
 cdef int64_t PILE_BYTES = 8 << 20
 cdef int64_t BYTES_PER_VISIT = 4096  # A longer search is repeated less often.
 
@@ -24,10 +23,9 @@ cdef int recount_depth(Storage storage, unordered_set[uintptr_t]& counted) excep
     return storage.depth
 
 
-cdef bint is_too_deep(Storage root) except -1:
+cdef bint is_still_too_deep(Storage root) except -1:
     cdef unordered_set[uintptr_t] counted
-    # Some of it may have been computed since it was counted.
-    return root.depth > MAX_DEPTH and recount_depth(root, counted) > MAX_DEPTH
+    return recount_depth(root, counted) > MAX_DEPTH
 
 
 cdef bint is_only_read(Storage storage) noexcept:

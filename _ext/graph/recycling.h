@@ -1,34 +1,59 @@
-// Makes the tensor's Python class as quick to make, use and free as a compiled type.
+// Keeps freed objects for reuse, since a small step is mostly the making and freeing of them.
 #pragma once
 
 #include <Python.h>
 
 namespace lt {
 
-#ifdef Py_GIL_DISABLED
-constexpr int kMostRecycled = 0;
+// The dead objects of one type. Each is emptied, and then kept with one reference.
+class Spares {
+ public:
+  // `release` becomes the type's destructor. It calls `revive`, empties the object, and `retire`.
+  void serve(PyObject* type, destructor release, destructor free = nullptr) {
+    type_ = (PyTypeObject*)type;
+    free_ = free ? free : type_->tp_dealloc;
+    type_->tp_dealloc = release;
+  }
+
+  // So that compiled code can hold it for a moment without freeing it again.
+  static void revive(PyObject* object) { Py_SET_REFCNT(object, 1); }
+
+  void retire(PyObject* object) {
+    if (count_ < kMost && Py_TYPE(object) == type_) {
+      kept_[count_++] = object;
+    } else {
+      Py_SET_REFCNT(object, 0);
+      free_(object);
+    }
+  }
+
+  // A new reference, or null.
+  PyObject* take() { return count_ ? kept_[--count_] : nullptr; }
+
+ private:
+#if defined(Py_GIL_DISABLED) || defined(Py_REF_DEBUG)
+  static constexpr int kMost = 0;
 #else
-constexpr int kMostRecycled = 32;
+  static constexpr int kMost = 32;
 #endif
 
-static PyObject* recycled[kMostRecycled + 1];
-static int recycled_count = 0;
+  int count_ = 0;
+  PyObject* kept_[kMost + 1];
+  PyTypeObject* type_ = nullptr;
+  destructor free_ = nullptr;
+};
 
-// A tensor is in no cycle, and Python would call inherited operators by name.
-inline void streamline(PyObject* subclass, destructor release) {
-  PyTypeObject *type = (PyTypeObject*)subclass, *base = type;
-  while (base->tp_flags & Py_TPFLAGS_HEAPTYPE) base = base->tp_base;
-  *type->tp_as_number = *base->tp_as_number;
-  type->tp_flags &= ~Py_TPFLAGS_HAVE_GC;
-  type->tp_free = PyObject_Free;
-  type->tp_dealloc = release;
+inline PyTypeObject* compiled_base(PyTypeObject* type) {
+  while (type->tp_flags & Py_TPFLAGS_HEAPTYPE) type = type->tp_base;
+  return type;
 }
 
-// A new reference, or null. Its fields are as they were left.
-inline PyObject* take_recycled() {
-  if (!recycled_count) return nullptr;
-  PyObject* object = recycled[--recycled_count];
-  return PyObject_Init(object, Py_TYPE(object));
+// A tensor is in no cycle, and Python would call inherited operators by name.
+inline void streamline(PyObject* subclass) {
+  PyTypeObject* type = (PyTypeObject*)subclass;
+  *type->tp_as_number = *compiled_base(type)->tp_as_number;
+  type->tp_flags &= ~Py_TPFLAGS_HAVE_GC;
+  type->tp_free = PyObject_Free;
 }
 
 inline void forget_weak_references(PyObject* object) {
@@ -36,15 +61,9 @@ inline void forget_weak_references(PyObject* object) {
     PyObject_ClearWeakRefs(object);
 }
 
-// Keeps or frees an object that has no references left, and whose fields all hold None.
-inline void recycle(PyObject* object, PyObject* kept_type) {
-  PyTypeObject *type = Py_TYPE(object), *base = type;
-  if ((PyObject*)type == kept_type && recycled_count < kMostRecycled) {
-    recycled[recycled_count++] = object;
-  } else {
-    while (base->tp_flags & Py_TPFLAGS_HEAPTYPE) base = base->tp_base;
-    base->tp_dealloc(object);
-  }
+inline void free_streamlined(PyObject* object) {
+  PyTypeObject* type = Py_TYPE(object);
+  compiled_base(type)->tp_dealloc(object);
   Py_DECREF(type);
 }
 

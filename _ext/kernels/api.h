@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "cpu.h"
 #include "operations.h"
 
 namespace lt {
@@ -25,31 +26,15 @@ enum Rounding { kTowardZero, kHalfUp, kHalfEven };
 // From about this length, `memcpy` fills lines without reading them first.
 constexpr size_t kMemcpyRun = 2304;
 
-// What is worth fetching ahead, and into which cache, depends on who made the CPU.
-static inline bool is_amd() {
-#if defined(__x86_64__)
-  return __builtin_cpu_is("amd");
-#else
-  return false;
-#endif
-}
-
-// AMD's prefetchers fall behind a burst of whole-line loads, so there a loop fetches its sources a
-// little ahead of itself.
-constexpr ptrdiff_t kLeadBytes = 4096;
-static inline bool gains_from_leads(size_t vector_bytes) {
-  return vector_bytes == kCacheLine && is_amd();
-}
-
 struct Offsets {
   ptrdiff_t src, dst;
 };
 
-// Four runs to fetch: from `start` to `end`, and the same moved by `apart`, by `further`, and by
-// both.
+// Four runs to fetch: the lines `step` apart from `start` to `end`, and the same moved by `apart`,
+// by `further`, and by both.
 struct Bundle {
   uintptr_t start, end;
-  ptrdiff_t apart, further;
+  ptrdiff_t step, apart, further;
 };
 
 // The lines that the next tile will read, and how far fetching them has got. Each tick adds `rate`

@@ -46,7 +46,7 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
 
     cdef struct Bundle:
         uintptr_t start, end
-        ptrdiff_t apart, further
+        ptrdiff_t step, apart, further
 
     cdef struct Lookahead:
         const Bundle* next
@@ -56,9 +56,14 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
     cdef struct Tails:
         size_t next, count
 
+    cdef enum Cpu:
+        kIntel, kEarlyZen
+
     const size_t kMemcpyRun
     const int64_t kLeadBytes
+    Cpu this_cpu()
     bint gains_from_leads(size_t)
+    int64_t rows_to_lead(int64_t, int64_t)
     void prefetch_partial_lines(const Tails&, size_t, char*, size_t)
 
     cdef struct StepOperand:

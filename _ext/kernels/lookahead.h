@@ -32,7 +32,7 @@ class Fetcher {
       LT_UNROLL
       for (size_t i = 0; i < kStreams; ++i)
         prefetch((const char*)(at.start + i % 2 * at.apart + i / 2 * at.further));
-      at.start += kCacheLine;
+      at.start += at.step;
     }
   }
 

@@ -1,7 +1,11 @@
 from libc.stdint cimport int64_t
 
-from ..graph.layout cimport Ints
-from .structure cimport Space
+from ..graph.layout cimport Ints, distinct_in
+from .structure cimport Operand, Space
+
+
+cdef inline int64_t bytes_of(Space& space, Operand& operand) noexcept:
+    return distinct_in(space.shape, operand.strides) * operand.size
 
 
 cdef inline int dense_rank(Ints& extents, Ints& strides, int64_t size, Ints* axes) noexcept:

@@ -53,14 +53,17 @@ cdef bint can_sum(Phase* phase) noexcept:
     )
 
 
+cdef bint has_short_rows(Program program, Phase* phase, size_t row) noexcept:
+    """Whether rows of so many elements waste less in the blocks of the narrow kernels."""
+    cdef size_t block = kRegisters * program.kernels.vector_bytes, size = row * phase.widest
+    return size < FEWEST_WIDE_BLOCKS * block and size != block
+
+
 cdef Code* code_for(
-    Program program, Phase* phase, uint64_t splats, size_t row, bint sums=False
+    Program program, Phase* phase, uint64_t splats, bint is_narrow, bint sums=False
 ) except NULL:
-    """For rows of any length, though best for those of `row` elements."""
-    cdef Kernels kernels = program.kernels
-    cdef size_t block = kRegisters * kernels.vector_bytes, size = row * phase.widest
-    if size < FEWEST_WIDE_BLOCKS * block and size != block:
-        kernels = kernels.narrow
+    """For rows of any length."""
+    cdef Kernels kernels = program.kernels.narrow if is_narrow else program.kernels
     for index in range(phase.codes.size()):
         known = &phase.codes[index]
         if known.splats == splats and known.kernels == kernels and known.sums == sums:

@@ -15,7 +15,7 @@ from ..graph.operations cimport FOLD, JOIN
 from ..kernels.api cimport kMaxBlock, kOpaque
 from ..runtime._lazytensor_engine cimport current_kernels
 from .boxes cimport collapse
-from .code cimport code_for
+from .code cimport code_for, has_short_rows
 from .phases cimport is_copy, program_for, start_value
 from .route cimport take
 from .structure cimport IMMEDIATE, SOURCE, STEP, Formula, Phase, Sink, next_serial
@@ -43,14 +43,15 @@ cdef inline bint is_repeat(Direct direct, int result) noexcept:
 cdef class Direct:
     def __cinit__(self):
         self.operands.resize(MOST_DIRECT_SOURCES + 1)
+        self.routine.accesses.resize(MOST_DIRECT_SOURCES + 1)
 
     cdef bint prepare(self, Storage root, char* out, Ints& strides) except -1:
         """False if the job needs a whole plan. `out` has the shape of `root`."""
-        self.shape = root.layout.shape
+        self.shape.assign(root.layout.shape)
         self.value_count = self.cost = self.formula.source_count = self.formula.immediate_count = 0
         self.walk, self.root = next_serial(), root.serial
         self.written = span_of(self.shape, strides, <uintptr_t>out, root.element.size)
-        self.is_in_place = False
+        self.is_in_place, self.is_one_run = False, strides == root.layout.strides
         self.nodes.clear()
         cdef int value = self.node_value(root)
         if value == DECLINED or self.values[value].kind != STEP:
@@ -67,7 +68,9 @@ cdef class Direct:
             return False
         cdef DirectOperand* output = &self.operands[self.formula.source_count]
         output.data, output.size = out, root.element.size
-        output.strides = strides
+        if self.is_one_run and not (self.is_in_place or self.program.has_loops):
+            return self.lay_out_one_run()
+        output.strides.assign(strides)
         return self.lay_out()
 
     cdef int node_value(self, Storage node) noexcept:
@@ -125,7 +128,11 @@ cdef class Direct:
             self.formula.immediate_count += 1
         else:
             source.data, source.size = address_of(view), view.element.size
-            broadcast_strides(view.layout, self.shape, source.strides)
+            if view.layout.shape == self.shape and is_dense(view.layout, source.size, False):
+                source.strides.assign(view.layout.strides)
+            else:
+                broadcast_strides(view.layout, self.shape, source.strides)
+                self.is_one_run = False
             for other in range(count):
                 if self.operands[other].data == source.data:
                     if self.operands[other].strides == source.strides:
@@ -136,6 +143,21 @@ cdef class Direct:
             self.formula.source_count += 1
         self.value_count += 1
         return self.value_count - 1
+
+    cdef int start_routine(self, int64_t row_length, int row_axes, uint64_t splats) except -1:
+        cdef Phase* phase = &self.program.phases[0]
+        cdef bint is_narrow = has_short_rows(self.program, phase, row_length)
+        self.routine.phase, self.routine.streams, self.routine.row_length = phase, False, row_length
+        self.routine.code = code_for(self.program, phase, splats, is_narrow)
+        self.routine.row_extents.resize(row_axes)
+        self.scratch_bytes = self.routine.code.scratch_bytes
+        return 0
+
+    cdef bint lay_out_one_run(self) except -1:
+        for k in range(self.formula.source_count + 1):
+            self.operands[k].buffer = -1
+        self.start_routine(size_of(self.shape), 0, 0)
+        return True
 
     cdef bint lay_out(self) except -1:
         """Fills in the routine, whose ports are the operands in order."""
@@ -174,12 +196,7 @@ cdef class Direct:
             else:
                 splats |= <uint64_t>(stride == 0) << k
 
-        self.routine.phase, self.routine.streams = phase, False
-        self.routine.row_length = size if is_flat else self.shape[last]
-        self.routine.code = code_for(self.program, phase, splats, self.routine.row_length)
-        self.routine.row_extents.resize(0 if is_flat else last)
-        self.routine.accesses.resize(max(<size_t>count, self.routine.accesses.size()))
-        self.scratch_bytes = self.routine.code.scratch_bytes
+        self.start_routine(size if is_flat else self.shape[last], 0 if is_flat else last, splats)
         for k in range(count):
             operand = &self.operands[k]
             if operand.buffer == 0:

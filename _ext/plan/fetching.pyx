@@ -3,16 +3,14 @@
 from libc.stdint cimport int64_t
 from libc.string cimport strcmp
 
-from ..graph.layout cimport ceil_divide, distinct_in, magnitude, order_by_stride
+from ..graph.layout cimport magnitude, order_by_stride
 from ..kernels.api cimport (
-    Lead, MovePlan, gains_from_leads, kCacheLine, kLeadBytes, kMemcpyRun, kStreams,
+    Lead, MovePlan, gains_from_leads, kCacheLine, kEarlyZen, kIntel, kLeadBytes, kMemcpyRun,
+    kStreams, rows_to_lead, this_cpu,
 )
+from .arrange cimport bytes_of
 from .structure cimport Access, Code, Operand, Port, Space
-from .tuning cimport MANY_STREAMS, tuning
-
-
-cdef extern from "runtime/support.h" namespace "lt" nogil:
-    bint gains_from_fetching_streams()
+from .tuning cimport LONG_RUN, MANY_STREAMS, tuning
 
 
 cdef int plan_fetches(Schedule schedule, Routine* routine, int number, Ints& extents) except -1:
@@ -27,8 +25,8 @@ cdef int plan_fetches(Schedule schedule, Routine* routine, int number, Ints& ext
     for port in range(phase.input_count):
         is_plain &= not routine.accesses[port].is_buffered
         streams += not schedule.space.operands[phase.ports[port].operand].is_cached
-    # The hardware keeps up with plain streams by itself, on some CPUs only with several.
-    is_plain &= streams >= kStreams or not gains_from_fetching_streams()
+    # The hardware keeps up with plain streams by itself, but Intel's only with several.
+    is_plain &= streams >= kStreams or this_cpu() != kIntel
     for port in range(phase.ports.size()):
         operand = &schedule.space.operands[phase.ports[port].operand]
         if not waits_for_memory(schedule, number, port):
@@ -36,7 +34,7 @@ cdef int plan_fetches(Schedule schedule, Routine* routine, int number, Ints& ext
         if leads and is_far(schedule.space, operand[0]) and try_lead(routine, port):
             continue
         if not is_plain:
-            list_runs(routine.accesses[port], operand[0], extents)
+            note_stretches(routine.accesses[port], operand[0], extents)
     return 0
 
 
@@ -52,10 +50,6 @@ cdef bint wants_short_blocks(Schedule schedule, Phase* phase) noexcept:
         streams >= MANY_STREAMS and phase.instructions.size() <= 4 * streams
         and gains_from_leads(schedule.program.kernels.vector_bytes)
     )
-
-
-cdef inline int64_t bytes_of(Space& space, Operand& operand) noexcept:
-    return distinct_in(space.shape, operand.strides) * operand.size
 
 
 cdef inline bint is_far(Space& space, Operand& operand) noexcept:
@@ -91,8 +85,8 @@ cdef bint try_lead(Routine* routine, int port) except -1:
         return False
     cdef int64_t row = routine.row_length * code.scales[port], distance = kLeadBytes
     cdef int64_t pitch = access.row_strides[0] if routine.row_extents.size() else row
-    cdef int64_t rows = ceil_divide(kLeadBytes, row)
-    if row < 8 * kLeadBytes and not row <= pitch <= row + kCacheLine:
+    cdef int64_t rows = rows_to_lead(row, kLeadBytes)
+    if rows and not row <= pitch <= row + kCacheLine:
         if routine.row_extents[0] < 8 * rows:
             return False
         distance = rows * pitch
@@ -108,7 +102,7 @@ cdef bint copies_long_runs(Routine* routine) noexcept:
     return is_long and not routine.accesses[0].is_buffered
 
 
-cdef void list_runs(Access& access, Operand& operand, Ints& extents) noexcept:
+cdef void note_stretches(Access& access, Operand& operand, Ints& extents) noexcept:
     """The stretches of memory that the tile covers. A short gap does not end one."""
     cdef Ints axes
     cdef int64_t reach
@@ -124,3 +118,4 @@ cdef void list_runs(Access& access, Operand& operand, Ints& extents) noexcept:
             reach = operand.strides[axis] * (extents[axis] - 1)
             access.run_size += magnitude(reach)
             access.run_offset += min(reach, 0)
+    access.is_fetched_in_turn = this_cpu() == kEarlyZen and access.run_size >= LONG_RUN

@@ -111,7 +111,7 @@ cdef int describe(Plan plan, Part* part, Budget budget) except -1:
     region.operands.resize(operands_in(part))
     for k in range(region.operands.size()):
         operand = &region.operands[k]
-        operand.strides = places[k].at.strides
+        operand.strides.assign(places[k].at.strides)
         operand.size, operand.woven, operand.weave_stride = places[k].element.size, 1, 0
         operand.needs_copy = program.has_loops and is_misaligned(&places[k])
         operand.is_cached, operand.streams = True, False

@@ -8,15 +8,15 @@ from libcpp.vector cimport vector
 from ..graph.layout cimport Ints, ceil_divide, distinct_in, order_by_stride, product_of, size_of
 from ..kernels.api cimport kCacheLine
 from .arrange cimport arrange, dense_rank, group_for_folding, is_outer_product
-from .code cimport can_sum, code_for
+from .code cimport can_sum, code_for, has_short_rows
 from .fetching cimport plan_fetches, wants_short_blocks
 from .route cimport Router, take
 from .structure cimport Access, Carried, Code, Operand, Phase, Port, Routine
 from .sums cimport axis_to_sum, layers_of, sum_in_chain
 from .tile cimport TileLimits, choose_direct_tile, choose_tile, is_staged
 from .tuning cimport (
-    EXACT_IN_INT32, FOLD_UNITS, LONG_RUN, LOOP_BYTES, SHORT_ROW, STREAMED_ROW, TASK_BYTES, counts,
-    tuning,
+    EXACT_IN_INT32, FOLD_UNITS, LONG_RUN, LOOP_BYTES, SHORT_ROW, STREAMED_ROW, SUMMED_BYTES,
+    TASK_BYTES, counts, tuning,
 )
 from .verify cimport verify_schedule
 
@@ -37,8 +37,8 @@ cdef Schedule build_schedule(Program program, Space& region, int threads):
             break
     builder.router = Router.__new__(Router)
     builder.router.schedule = schedule
-    builder.is_direct = builder.try_direct(threads)
-    if not builder.is_direct:
+    builder.is_unbuffered = builder.try_unbuffered(threads)
+    if not builder.is_unbuffered:
         choose_tile(space[0], limits_for(program, space, threads), schedule.tile)
     builder.build(threads)
     verify_schedule(schedule)
@@ -64,11 +64,12 @@ cdef TileLimits limits_for(Program program, Space* space, int threads) noexcept:
     for carried in program.carried:
         limits.term_size += 0 if carried.is_thin else carried.size
     if program.small_term_size:
-        limits.most = EXACT_IN_INT32 * (4 if program.small_term_size == 1 else 1)
+        limits.most = SUMMED_BYTES if program.small_term_size == 1 else EXACT_IN_INT32
     elif threads > 1 and not program.folds:  # The order of a sum must not depend on the threads.
         limits.most = size_of(space.shape) // (2 * threads)
     if program.folds and not limits.has_whole_folds and can_sum(&program.phases[0]):
-        limits.layers = layers_of(space.shape[space.end_folded - 1])
+        if space.first_folded and is_outer_product(space[0]):
+            limits.layers = layers_of(space.shape[space.end_folded - 1])
     return limits
 
 
@@ -93,10 +94,10 @@ cdef class Builder:
     cdef vector[Sweep] sweeps
     cdef vector[Stack] stacks  # Of totals, for each operand.
     cdef size_t shared, work  # The scratch that all routines have in common.
-    cdef bint is_direct
+    cdef bint is_unbuffered
     cdef int reused_axis  # Tiles along it share a gathered source. It is -1 if there is none.
 
-    cdef bint try_direct(self, int threads) except -1:
+    cdef bint try_unbuffered(self, int threads) except -1:
         """Whether it is a copy that is rearranged on its way to memory. If so, sets the tile."""
         cdef Operand* source = &self.space.operands[0]
         cdef Operand* out = &self.space.operands.back()
@@ -104,9 +105,9 @@ cdef class Builder:
             return False
         choose_direct_tile(self.space[0], threads, self.schedule.tile)
         move = self.router.move(self.schedule.tile, source.strides, out.strides, out.size, True)
-        is_direct = move.is_direct()
+        suits = move.is_direct()
         self.router.drop_moves(0)
-        return is_direct
+        return suits
 
     cdef int build(self, int threads) except -1:
         cdef Schedule schedule = self.schedule
@@ -257,11 +258,12 @@ cdef class Builder:
         if operand.streams and sweep.row_rank < extents.size():
             # A streamed row that is off a line costs two more blocks, so it counts as shorter.
             row //= 8 if operand.strides[sweep.row_rank] % kCacheLine else 1
-        if wants_short_blocks(self.schedule, phase):
-            row = 1  # Short rows get the narrow kernels.
+        cdef bint is_narrow = (
+            has_short_rows(self.program, phase, row) or wants_short_blocks(self.schedule, phase)
+        )
         if can_sum(phase):
             sweep.summed_axis = axis_to_sum(self.space[0], extents, sweep.row_rank, phase.widest)
-        sweep.code = code_for(self.program, phase, splats, row, sweep.summed_axis >= 0)
+        sweep.code = code_for(self.program, phase, splats, is_narrow, sweep.summed_axis >= 0)
         self.shared = max(self.shared, sweep.code.scratch_bytes)
         return sweep
 
@@ -331,7 +333,7 @@ cdef class Builder:
                     self.route_fold(routine, port, self.sweeps[number].summed_axis)
                 else:
                     self.route_output(routine, port)
-        if self.schedule.counts.size() and not self.is_direct:
+        if self.schedule.counts.size() and not self.is_unbuffered:
             plan_fetches(self.schedule, routine, number, router.extents)
         self.schedule.scratch_bytes = max(self.schedule.scratch_bytes, router.scratch)
         self.schedule.size += sizeof(Routine) + routine.accesses.size() * sizeof(Access)
@@ -392,7 +394,7 @@ cdef class Builder:
         cdef Operand* source = self.operand_at(routine, 0)
         cdef Operand* out = self.operand_at(routine, 1)
         cdef Ints strides = source.strides
-        if self.is_direct:
+        if self.is_unbuffered:
             return router.write_directly(routine.accesses[1], source[0], out[0])
         cdef bint gains = out.streams or self.reused_axis >= 0
         gains |= router.rows_collide(source[0], out[0])

@@ -158,6 +158,7 @@ cdef cppclass Access:
     # The stretches of memory to fetch ahead of a tile, if `run_size` is not 0.
     int64_t run_size, run_offset
     Ints run_extents, run_strides
+    bint is_fetched_in_turn  # One run after another, and not four side by side.
     # A fold takes the tile as [outer][count][inner], and keeps a stack of totals.
     size_t outer, count, inner
     size_t pitch  # If it is not 0, the rows are read where they lie, so far apart.

@@ -9,7 +9,7 @@ cdef struct TileLimits:
     int64_t term_size  # The bytes that are computed for each.
     bint has_whole_folds
     bint has_small_sums  # They take their terms in one sweep, so a tile need not fit the L1 cache.
-    int layers  # How many rows of terms the chain adds to one another.
+    int layers  # Of an outer product: how many rows of terms the chain adds to one another.
 
 
 cdef int choose_tile(Space& space, TileLimits limits, Ints& tile) except -1

@@ -5,9 +5,9 @@ from libcpp.vector cimport vector
 
 from ..graph.layout cimport ceil_divide, distinct_in, magnitude, order_by_stride, size_of
 from ..kernels.api cimport kCacheLine
-from .arrange cimport dense_rank, is_outer_product
+from .arrange cimport bytes_of, dense_rank, is_outer_product
 from .tuning cimport (
-    LONG_GROUP, LONG_RUN, MOST_RAGGED, MOST_SCRATCH, SHORT_AXIS, SHORT_ROW, DIRECT_TILE, tuning,
+    DIRECT_TILE, LONG_GROUP, LONG_RUN, MOST_RAGGED, MOST_SCRATCH, SHORT_AXIS, SHORT_ROW, tuning,
 )
 
 
@@ -101,7 +101,7 @@ cdef int list_runs(Space& space, int64_t term_size, vector[Run]& runs) except -1
     runs.reserve(space.operands.size() + 2)
     for k in range(space.operands.size()):
         operand = &space.operands[k]
-        if distinct_in(space.shape, operand.strides) * operand.size > tuning.l1 // 2:
+        if bytes_of(space, operand[0]) > tuning.l1 // 2:
             find_run(operand[0], space.shape, run)
             run.size /= 0.25 if k >= space.source_count else need_of(operand[0], space.shape)
             runs.push_back(run)

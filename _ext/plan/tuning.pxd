@@ -36,8 +36,9 @@ cdef enum:
     MOST_RAGGED = 3  # Each ragged axis doubles the number of tile shapes.
     MOST_SCRATCH = 384 << 10
     CHUNK_BYTES = 4096
-    FEWEST_WIDE_BLOCKS = 2  # Shorter rows waste less in the blocks of the narrow kernels.
+    FEWEST_WIDE_BLOCKS = 2
     EXACT_IN_INT32 = 3 << 13  # How many 16-bit integers a tile may sum; it can be a quarter more.
+    SUMMED_BYTES = 4 * EXACT_IN_INT32  # Far more would be exact, but gain nothing.
     # Streaming stores.
     LARGEST_CACHE = 32 << 20  # A larger one is shared with cores that are not ours.
     STREAMED_ROW = 1024

@@ -1,6 +1,7 @@
 """Records an operation, and does at once whatever cannot safely wait."""
 
 cimport numpy as cnp
+from cpython.tuple cimport PyTuple_GET_ITEM
 
 from ..graph.capture cimport broadcast_shapes, capture
 from ..graph.layout cimport add_overflows
@@ -29,22 +30,22 @@ cdef View record_shaped(Operation operation, tuple inputs, Ints& shape):
     if results:
         compute_early(results, "pending values were keeping much memory alive")
     cdef View value = capture(operation, inputs, shape, False)
-    if is_too_deep(value.storage):
+    cdef Storage storage = value.storage
+    if is_too_deep(storage):
         for view in inputs:
             compute((<View>view).storage, "the chain of pending steps had grown long")
-    for read in value.storage.reads:
-        if is_unwrapped(<Read>read):
-            read_now(value.storage)
+    for index in range(len(storage.reads)):
+        if is_unwrapped(<Read>PyTuple_GET_ITEM(storage.reads, index)):
+            read_now(storage)
             break
     return value
 
 
 cdef inline bint is_unwrapped(Read read) except -1:
+    if not read.fingerprint.is_taken or read.view.storage.is_opted_in:
+        return False
     cdef Storage storage = read.view.storage
-    return (
-        read.fingerprint.is_taken and storage.is_exposed and not storage.is_opted_in
-        and not (storage.lender is not None and storage.is_mapped_file)
-    )
+    return storage.is_exposed and not (storage.lender is not None and storage.is_mapped_file)
 
 
 cdef inline bint has_same_elements(View a, View b) noexcept:

@@ -6,8 +6,8 @@ from libc.string cimport memset
 from ..graph.layout cimport MAX_AXES, Ints
 from ..graph.operations cimport MAX_LOOP_ARGS
 from ..kernels.api cimport (
-    Chain, MoveState, Tails, as_numpy_flags, kCacheLine, kRegisters, kWholeRate,
-    prefetch_partial_lines, take_float_flags,
+    Chain, MoveState, Tails, as_numpy_flags, kCacheLine, kEarlyZen, kRegisters, kStreams,
+    kWholeRate, prefetch_partial_lines, take_float_flags, this_cpu,
 )
 from ..plan.structure cimport Access, Code, Phase, Port, Stage
 from ..plan.tuning cimport SPLIT_RUN
@@ -16,6 +16,7 @@ from ..plan.verify cimport first_tile
 
 cdef extern from * nogil:
     int count_ones "__builtin_popcountll"(unsigned long long)
+    int count_zeros "__builtin_ctzll"(unsigned long long)
 
 
 cdef void begin_region(Schedule schedule, Worker* worker) noexcept nogil:
@@ -75,7 +76,10 @@ cdef size_t list_bundles(Access* access, char* corner, Bundle* listed, size_t ro
     cdef int64_t size = access.run_size, extent, stride
     cdef int64_t apart[2]
     cdef int axis, halvings = 0
+    cdef int64_t step = kCacheLine
     listed[0].start = <uintptr_t>corner + access.run_offset
+    if access.is_fetched_in_turn:
+        apart[0], apart[1], step, halvings = kCacheLine, 2 * kCacheLine, kStreams * kCacheLine, 2
     for axis in range(access.run_extents.size()):
         extent, stride = access.run_extents[axis], access.run_strides[axis]
         # Halving an odd extent fetches one run too many.
@@ -90,7 +94,7 @@ cdef size_t list_bundles(Access* access, char* corner, Bundle* listed, size_t ro
     for k in range(count):
         listed[k].end = listed[k].start + size
         listed[k].start -= listed[k].start % kCacheLine
-        listed[k].apart, listed[k].further = apart[0], apart[1]
+        listed[k].step, listed[k].apart, listed[k].further = step, apart[0], apart[1]
     return count
 
 
@@ -113,7 +117,9 @@ cdef void look_ahead(Worker* worker) noexcept nogil:
     memset(&worker.lookahead, 0, sizeof(Lookahead))
     if count:
         for k in range(count):
-            lines += (bundles[k].end - bundles[k].start + kCacheLine - 1) // kCacheLine
+            lines += (bundles[k].end - bundles[k].start - 1 >> count_zeros(bundles[k].step)) + 1
+        if this_cpu() == kEarlyZen:
+            lines += lines // 5  # There it pays to have finished before the tile has.
         worker.lookahead.next, worker.lookahead.last = bundles, bundles + count
         worker.lookahead.rate = lines * kWholeRate // ticks + 1 if ticks else kWholeRate
 

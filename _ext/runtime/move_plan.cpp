@@ -56,6 +56,26 @@ bool suits_narrow_strips(ptrdiff_t cell, ptrdiff_t width, ptrdiff_t pitch) {
          (cell >= 4 || pitch % 2048 == 0);
 }
 
+// The set whose strips are to move rows that lie `pitch` apart in the source, if any.
+const KernelSet* set_for_strips(const KernelSet& set, ptrdiff_t cell, ptrdiff_t width,
+                                ptrdiff_t height, ptrdiff_t pitch) {
+  if (width * cell < kShortestStripSource || height * cell < kShortestStripRow) return nullptr;
+  // Two such strips would share too few sets of an early Zen's second-level cache.
+  if (this_cpu() == kEarlyZen && pitch % (std::min<ptrdiff_t>(cell, 4) * (8 << 10)) == 0)
+    return nullptr;
+  // On a Zen the narrow strips are the faster, even where there are wide ones.
+  const bool has_wide = &set != set.narrow;
+  if ((!has_wide || is_zen()) && suits_narrow_strips(cell, width, pitch) &&
+      set.narrow->find_strips(cell))
+    return set.narrow;
+  return has_wide ? &set : nullptr;
+}
+
+// A wide square of small cells has more rows than an early Zen's first-level cache has ways.
+bool suits_wide_squares(ptrdiff_t cell, ptrdiff_t pitch) {
+  return this_cpu() != kEarlyZen || cell >= 8 || pitch % 4096;
+}
+
 void reverse(Axis& axis, Offsets& origin) {
   origin.src += (axis.extent - 1) * axis.src;
   origin.dst += (axis.extent - 1) * axis.dst;
@@ -211,10 +231,10 @@ bool MovePlan::plan_transpose(const Axes& axes, const KernelSet& set, bool strea
   Axes rest(axes.begin(), axes.end()), across, down;
   Offsets origin = origin_;
   ptrdiff_t width = 1, height = 1;
-  const StripKernel strips = stream ? set.find_strips(cell) : nullptr;
+  const bool has_strips = stream && set.find_strips(cell);
   const auto extend = [&](bool in_source) {
     ptrdiff_t& length = in_source ? width : height;
-    if (length > kListedRows && !(strips && length * cell < kShortestStripRow)) return false;
+    if (length > kListedRows && !(has_strips && length * cell < kShortestStripRow)) return false;
     const auto next = std::find_if(rest.begin(), rest.end(), [&](const Axis& axis) {
       return (in_source ? std::abs(axis.src) : axis.dst) == length * cell;
     });
@@ -226,33 +246,30 @@ bool MovePlan::plan_transpose(const Axes& axes, const KernelSet& set, bool strea
     return true;
   };
   while (extend(width < height) || extend(width >= height)) continue;
-  bool is_narrow = &set == &kernels_;
-  if (strips && width * cell >= kShortestStripSource && height * cell >= kShortestStripRow) {
-    // On AMD's CPUs the narrow strips are the faster, even where there are wide ones.
-    if ((is_narrow || is_amd()) && suits_narrow_strips(cell, width, down[0].src))
-      strips_ = kernels_.find_strips(cell);
-    if (strips_) is_narrow = true;
-    else if (!is_narrow) strips_ = strips;
-  }
-  if (width == 1) return false;
+  if (width == 1 || height == 1) return false;
+  const ptrdiff_t pitch = down[0].src;
   // A shuffle splits a few channels with less work than a block's loops.
-  const bool splits_channels = width <= kMostChannels && cell < ptrdiff_t(kLane) && down.size() &&
-                               std::abs(down[0].src) == width * cell &&
-                               down[0].extent >= kListedRows;
+  const bool splits_channels = width <= kMostChannels && cell < ptrdiff_t(kLane) &&
+                               std::abs(pitch) == width * cell && down[0].extent >= kListedRows;
   if (splits_channels) return false;
-  if (!strips_) kernel_ = set.find_transpose(cell, height, width);
-  const bool is_wide = strips_ || (kernel_ && !is_narrow);
-  if (!strips_ && !kernel_ && !(kernel_ = kernels_.find_transpose(cell, height, width)))
-    return false;
-  const ptrdiff_t panel = is_narrow ? 2 * kWidestPanel : kWidestPanel;  // It has half the rows.
+  const KernelSet* used = has_strips ? set_for_strips(set, cell, width, height, pitch) : nullptr;
+  if (used) {
+    strips_ = used->find_strips(cell);
+  } else {
+    const bool is_wide = suits_wide_squares(cell, pitch) && set.find_transpose(cell, height, width);
+    used = is_wide ? &set : &kernels_;
+    if (!(kernel_ = used->find_transpose(cell, height, width))) return false;
+  }
+  // A narrow strip has half the rows.
+  const ptrdiff_t panel = used == &kernels_ ? 2 * kWidestPanel : kWidestPanel;
   const ptrdiff_t panels = (width * cell + panel - 1) / panel;
   const ptrdiff_t square = std::max<ptrdiff_t>(1, kCacheLine / (cell % 3 ? cell : cell / 3 * 4));
   move_.count = ((width + panels - 1) / panels + square - 1) / square * square;
   // The inner loop runs across, and stops at the end of each period, so that one is made long.
-  const size_t strip = strips_ ? kMaxStrip : (is_wide ? set : kernels_).vector_bytes / cell;
+  const size_t strip = strips_ ? kMaxStrip : used->vector_bytes / cell;
+  const size_t columns = (strips_ || used != &kernels_ ? kMaxVector : kLane) / cell;
   move_.src_rows = list_rows(down, &Axis::src, strip, strip);
-  move_.dst_rows =
-      list_rows(across, &Axis::dst, kListedRows, (is_wide ? kMaxVector : kLane) / cell);
+  move_.dst_rows = list_rows(across, &Axis::dst, kListedRows, columns);
   origin_ = origin;
   repeat_over(rest.begin(), rest.end());
   name_ = strips_ ? "strips" : "transpose";

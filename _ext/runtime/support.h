@@ -32,15 +32,6 @@ inline int as_numpy_flags(int raised) {
          (raised & FE_UNDERFLOW ? kUnderflowFlag : 0) | (raised & FE_INVALID ? kInvalidFlag : 0);
 }
 
-// Intel's servers follow one stream of reads too timidly. For AMD's, see `gains_from_leads`.
-inline bool gains_from_fetching_streams() {
-#if defined(__x86_64__)
-  return __builtin_cpu_is("intel");
-#else
-  return false;
-#endif
-}
-
 // The calling thread's working memory, kept between passes. Null if there is none to be had.
 // Not thread_local: in a loaded library that is allocated on first use, and a failure aborts.
 inline char* thread_scratch(size_t size) {

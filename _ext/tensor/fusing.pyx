@@ -9,6 +9,7 @@ from libc.stdint cimport uintptr_t
 from ..graph.elements cimport is_movable
 from ..graph.handle cimport Handle, tensor_of
 from ..graph.nodes cimport View, addresses_of, wrap
+from ..run cimport rebinding
 from ..run.writes cimport detach_cheaply
 from .containers cimport Walk, are_same, items_of, rebuilt, update
 from .results cimport Results
@@ -169,10 +170,12 @@ def call_fused(function, tuple args not None, dict kwargs not None):
     loan.count_holders(1)
     purpose = get_value(is_fusing) or (FOR_TENSORS if loan.has_tensors else FOR_ARRAYS)
     token = PyContextVar_Set(is_fusing, purpose)
+    rebinding.fused_calls += 1
     try:
         try:
             result = function(*args, **kwargs)
         finally:
+            rebinding.fused_calls -= 1
             PyContextVar_Reset(is_fusing, token)
             result = give_back(loan, result)
     finally:

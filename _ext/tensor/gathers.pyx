@@ -39,7 +39,7 @@ cdef Handle gather_few(View view, key):
     compute(picks.storage)
     if view.storage.lender is not None or picks.storage.lender is not None:
         return None
-    shape = view.layout.shape
+    shape.assign(view.layout.shape)
     shape[0] = list_offsets(view, picks, offsets)
     if shape[0] < 0:
         return None

@@ -243,7 +243,7 @@ cdef bint fill(View target, View source) except -1:
         spread = blank_like(source)
         if not broadcast_strides(source.layout, target.layout.shape, spread.layout.strides):
             return False
-        spread.layout.shape = target.layout.shape
+        spread.layout.shape.assign(target.layout.shape)
         source = spread
     if source.element.type != target.element.type:
         warn = warning_flags()

@@ -18,19 +18,25 @@ cdef extern from "Python.h":
     PyObject* PyObject_Vectorcall(PyObject*, PyObject* const*, size_t, PyObject*)
     Py_ssize_t PyVectorcall_NARGS(size_t)
     PyObject* Py_NotImplemented
+    ctypedef PyObject* (*PyCFunction)(PyObject*, PyObject*) noexcept
+    bint PyCFunction_Check(object)
+    int PyCFunction_GET_FLAGS(object), METH_O
+    PyCFunction PyCFunction_GET_FUNCTION(PyObject*)
+    PyObject* PyCFunction_GET_SELF(PyObject*)
 
 
 ctypedef PyObject* (*Vectorcall)(PyObject*, PyObject* const*, size_t, PyObject*) noexcept
 
 
 cdef PyObject* call(PyObject* self, PyObject* const* args, size_t count, PyObject* names) noexcept:
-    cdef PyObject* quick = <PyObject*>(<Shortcut>self).quick
+    cdef PyObject* alone = <PyObject*>(<Shortcut>self).alone
     cdef PyObject* result
-    if (<Shortcut>self).alone is not None and PyVectorcall_NARGS(count) == 1 and not names:
-        quick = <PyObject*>(<Shortcut>self).alone
-    elif <object>quick is None:
+    if <object>alone is not None and PyVectorcall_NARGS(count) == 1 and not names:
+        result = PyCFunction_GET_FUNCTION(alone)(PyCFunction_GET_SELF(alone), args[0])
+    elif (<Shortcut>self).quick is None:
         return PyObject_Vectorcall(<PyObject*>(<Shortcut>self).general, args, count, names)
-    result = PyObject_Vectorcall(quick, args, count, names)
+    else:
+        result = PyObject_Vectorcall(<PyObject*>(<Shortcut>self).quick, args, count, names)
     if result != Py_NotImplemented:
         return result
     Py_DECREF(<object>result)
@@ -49,6 +55,8 @@ cdef class Shortcut:
     cdef dict __dict__
 
     def __cinit__(self, quick, alone, general):
+        if not (alone is None or PyCFunction_Check(alone) and PyCFunction_GET_FLAGS(alone) == METH_O):
+            raise TypeError(f"{alone!r} is not a compiled function of one argument")
         self.quick, self.alone, self.general, self.vectorcall = quick, alone, general, call
         call_through(self, &self.vectorcall)
         update_wrapper(self, general)

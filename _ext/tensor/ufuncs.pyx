@@ -17,7 +17,7 @@ from ..graph.layout cimport Ints
 from ..graph.nodes cimport wrap
 from ..graph.operations cimport SCALAR, cast
 from ..kernels.api cimport as_numpy_flags, kF4, kF8, take_float_flags
-from ..run.rebinding cimport may_defer, rebind
+from ..run.rebinding cimport fused_calls, may_defer, rebind
 from ..run.record cimport record
 from ..run.writes cimport write_cheaply
 from .at_once cimport may_run_at_once, step_at_once, step_into
@@ -127,8 +127,9 @@ cdef Handle apply(Recipes recipes, first, second=None, third=None):
         return None
     if on_scalars(operation, operands, &result):
         return scalar_of(operation.result, &result)
-    if may_run_at_once() and (done := step_at_once(operation, operands)) is not None:
-        return done
+    if fused_calls and may_run_at_once():
+        if (done := step_at_once(operation, operands)) is not None:
+            return done
     cdef tuple views = views_for(operation, operands, False)
     return None if views is None else result_of(record(operation, views))
 

@@ -202,7 +202,7 @@ size_t check_moves(const lt::KernelSet& kernels) {
       char *src = source.place(from.size, at_end), *dst = destination.place(to.size, at_end);
       memcpy(src, values.data(), from.size);
       memset(dst, 0x33, to.size);
-      const lt::Bundle next_tile{uintptr_t(src), uintptr_t(src + from.size), 4096, 8192};
+      const lt::Bundle next_tile{uintptr_t(src), uintptr_t(src + from.size), 64, 4096, 8192};
       lt::Lookahead lookahead{&next_tile, &next_tile + 1, {}, 100, 0, 0};
       plan.run(src - from.low, dst - to.low,
                {below(2) ? &lookahead : nullptr, &tails, spare.place(plan.spare_bytes(), true)});

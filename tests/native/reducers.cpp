@@ -54,7 +54,7 @@ size_t check_reducer(const lt::KernelSet& kernels, Op op) {
     char *in = terms.place(size * sizeof(T), at_end),
          *out = totals.place(kept * sizeof(Total), at_end);
     for (size_t i = 0; i < size; ++i) put(in, i, draw_term<T, Total>(op, count));
-    const Bundle next_tile{uintptr_t(in), uintptr_t(in + size), 4096, 8192};
+    const Bundle next_tile{uintptr_t(in), uintptr_t(in + size), 64, 4096, 8192};
     Lookahead lookahead{&next_tile, &next_tile + 1, {}, 100, 0, 0};
     reducer.fold(in, outer, count, inner, out,
                  work.place(size * std::max<size_t>(4, sizeof(Total)), at_end),

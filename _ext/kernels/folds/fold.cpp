@@ -60,11 +60,11 @@ struct Fold {
   template <bool Leads = false>
   static LT_INLINE V leaf(const char* in, size_t size) {
     if (size < Width) return tail(in + size, size);
-    if constexpr (Leads) prefetch_near_lines<4 * Width>(in, kLeadBytes);
+    if constexpr (Leads) prefetch<4 * Width>(in, kLeadBytes);
     size_t at = size >= 4 * Width ? 4 * Width : Width;
     V total = size >= 4 * Width ? tree<V, 4>(in, Width) : load<V>(in);
     for (; at + 4 * Width <= size; at += 4 * Width) {
-      if constexpr (Leads) prefetch_near_lines<4 * Width>(in + at, kLeadBytes);
+      if constexpr (Leads) prefetch<4 * Width>(in + at, kLeadBytes);
       total = Operator::apply(total, tree<V, 4>(in + at, Width));
     }
     for (; at + Width <= size; at += Width) total = Operator::apply(total, load<V>(in + at));

@@ -1,5 +1,5 @@
 // Builds each output vector from a few loads and byte shuffles, by a recipe made for the layout.
-// This one kernel splits and weaves channels, reverses, steps and repeats, at any cell width.
+// It reverses, steps and repeats at any cell width, and does the channels that channels.cpp leaves.
 #include "../kernels.h"
 #include "in_order.h"
 

@@ -59,21 +59,17 @@ LT_INLINE Vec<T> broadcast(T value) {
   return value - Vec<T>{};  // Unlike adding zero, this keeps the sign of -0.0.
 }
 
-// Into the first-level cache. The line need not lie in any array.
-LT_INLINE void prefetch_near(const char* address, ptrdiff_t offset) {
-  __builtin_prefetch((const char*)(uintptr_t(address) + offset), 0, 3);
-}
-
-// Into the second-level cache, except on AMD's CPUs, which read memory faster into the first.
+// Into the second-level cache, except on the CPUs that read memory faster into the first. The lines
+// need not lie in any array.
+template <size_t Size = kCacheLine>
 LT_INLINE void prefetch(const char* address, ptrdiff_t offset = 0) {
-  if (is_amd()) prefetch_near(address, offset);
-  else __builtin_prefetch((const char*)(uintptr_t(address) + offset), 0, 2);
-}
-
-template <size_t Size>
-LT_INLINE void prefetch_near_lines(const char* address, ptrdiff_t offset) {
+  const bool is_near = this_cpu() == kLateZen;
   LT_UNROLL
-  for (size_t at = 0; at < Size; at += kCacheLine) prefetch_near(address, offset + at);
+  for (size_t at = 0; at < Size; at += kCacheLine) {
+    const char* const line = (const char*)(uintptr_t(address) + offset + at);
+    if (is_near) __builtin_prefetch(line, 0, 3);
+    else __builtin_prefetch(line, 0, 2);
+  }
 }
 
 // The elements with these numbers, where those of b follow those of a.

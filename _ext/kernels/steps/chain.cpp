@@ -82,9 +82,9 @@ LT_INLINE void fetch_leads(const Chain& chain, char* const* slots, size_t index,
   for (const Lead* lead = chain.leads; lead != chain.leads + chain.lead_count; ++lead) {
     const ptrdiff_t start = index * lead->scale + lead->distance, size = block * lead->scale;
     const char* const row = slots[lead->slot];
-    if (size == kRegisters * kVector) prefetch_near_lines<kRegisters * kVector>(row, start);
+    if (size == kRegisters * kVector) prefetch<kRegisters * kVector>(row, start);
     else
-      for (ptrdiff_t at = 0; at < size; at += kCacheLine) prefetch_near(row, start + at);
+      for (ptrdiff_t at = 0; at < size; at += kCacheLine) prefetch(row, start + at);
   }
 }
 
