@@ -5,7 +5,7 @@ A small view that others can write to is copied, and a large one is sampled.
 
 cimport numpy as cnp
 from cpython.ref cimport Py_INCREF, PyObject
-from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_New, PyTuple_SET_ITEM
+from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.string cimport memcmp, memcpy
 
 from .elements cimport dtype_numbered
@@ -17,6 +17,11 @@ from .nodes cimport (
 )
 
 cnp.import_array()
+
+
+cdef extern from "Python.h":
+    PyObject** PySequence_Fast_ITEMS(object)
+
 
 cdef int64_t MANY_SAMPLES_FROM = 256 << 10
 
@@ -85,51 +90,64 @@ cdef Read read_of(View view, Storage reader, bint is_urgent):
     return read
 
 
-cdef tuple reads_for(Storage reader, tuple inputs, bint is_urgent):
-    cdef tuple reads = PyTuple_New(len(inputs))
+cdef Inputs inputs_in(tuple views) except *:
+    for view in views:
+        if type(view) is not View:
+            raise TypeError(f"an input must be a View, not {type(view).__name__}")
+    return Inputs(PySequence_Fast_ITEMS(views), len(views))
+
+
+cdef tuple reads_for(Storage reader, Inputs inputs, bint is_urgent):
+    cdef tuple reads = PyTuple_New(inputs.count)
     cdef Read read
-    for index in range(len(inputs)):
-        read = read_of(<View?>inputs[index], reader, is_urgent)
+    for index in range(inputs.count):
+        read = read_of(<View>inputs.views[index], reader, is_urgent)
         reader.depth = max(reader.depth, read.view.storage.depth + 1)
         Py_INCREF(read)
         PyTuple_SET_ITEM(reads, index, read)
     return reads
 
 
-cdef int broadcast_shapes(tuple views, Ints& shape) except -1:
+cdef int broadcast_shapes(Inputs inputs, Ints& shape) except -1:
     cdef Ints* each
     shape.resize(0)
-    for index in range(len(views)):
-        each = &(<View?><object>PyTuple_GET_ITEM(views, index)).layout.shape
+    for index in range(inputs.count):
+        each = &(<View>inputs.views[index]).layout.shape
         if not shape.size():
             shape.assign(each[0])
         elif each.size() and each[0] != shape:
-            return broadcast_unlike(views, shape)
+            return broadcast_unlike(inputs, shape)
     return 0
 
 
-cdef int broadcast_unlike(tuple views, Ints& shape) except -1:
+cdef int broadcast_unlike(Inputs inputs, Ints& shape) except -1:
     cdef int rank = 0, lead
     cdef View view
-    for view in views:
-        rank = max(rank, view.layout.shape.size())
+    for index in range(inputs.count):
+        rank = max(rank, (<View>inputs.views[index]).layout.shape.size())
     shape.fill(rank, 1)
-    for view in views:
+    for index in range(inputs.count):
+        view = <View>inputs.views[index]
         lead = rank - view.layout.shape.size()
         for axis in range(view.layout.shape.size()):
             if shape[lead + axis] == 1:
                 shape[lead + axis] = view.layout.shape[axis]
             elif view.layout.shape[axis] != 1 and view.layout.shape[axis] != shape[lead + axis]:
+                views = [<View>inputs.views[k] for k in range(inputs.count)]
                 shapes = " ".join([str(each.shape).replace(" ", "") for each in views])
                 raise ValueError(f"operands could not be broadcast together with shapes {shapes}")
     return 0
 
 
-cdef View capture(Operation operation, tuple inputs, Ints& shape, bint is_urgent):
+cdef View capture_inputs(Operation operation, Inputs inputs, Ints& shape, bint is_urgent):
     """An urgent value is computed before anything else can happen, and then dropped."""
     cdef View value = new_pending(operation, shape)
     value.storage.reads = reads_for(value.storage, inputs, is_urgent)
     return value
+
+
+cdef View capture(Operation operation, tuple inputs, Ints& shape, bint is_urgent):
+    return capture_inputs(operation, inputs_in(inputs), shape, is_urgent)
 
 
 def pending(Operation operation not None, tuple inputs not None, tuple shape not None):
@@ -141,7 +159,7 @@ def pending(Operation operation not None, tuple inputs not None, tuple shape not
 
 def splice(Storage joined not None, Read read not None, View original not None, tuple pieces):
     """Has a join read several pieces in place of one. False if another thread was first."""
-    cdef tuple added = reads_for(joined, pieces, False)
+    cdef tuple added = reads_for(joined, inputs_in(pieces), False)
     cdef tuple before = joined.reads
     if read not in before:
         return False

@@ -3,8 +3,8 @@
 cimport numpy as cnp
 from cpython.tuple cimport PyTuple_GET_ITEM
 
-from ..graph.capture cimport broadcast_shapes, capture
-from ..graph.layout cimport add_overflows
+from ..graph.capture cimport broadcast_shapes, capture_inputs, inputs_in
+from ..graph.layout cimport Ints, add_overflows
 from ..graph.nodes cimport Read, Storage, address_of, blank_like, distinct_bytes
 from ..graph.operations cimport fold_of, join, op_named
 from ..graph.piles cimport is_too_deep, piled_up
@@ -20,20 +20,29 @@ cdef str UNWRAPPED = "an ndarray that was not wrapped is read on its own line"
 
 cpdef View record(Operation operation, tuple inputs):
     """A pending value, whose inputs are broadcast together."""
+    return record_inputs(operation, inputs_in(inputs))
+
+
+cdef View record_inputs(Operation operation, Inputs inputs):
     cdef Ints shape
     broadcast_shapes(inputs, shape)
-    return record_shaped(operation, inputs, shape)
+    return record_with_shape(operation, inputs, shape)
 
 
-cdef View record_shaped(Operation operation, tuple inputs, Ints& shape):
+cdef inline View record_shaped(Operation operation, tuple inputs, Ints& shape):
+    return record_with_shape(operation, inputs_in(inputs), shape)
+
+
+cdef View record_with_shape(Operation operation, Inputs inputs, Ints& shape):
     cdef list results = piled_up()
     if results:
         compute_early(results, "pending values were keeping much memory alive")
-    cdef View value = capture(operation, inputs, shape, False)
+    cdef View value = capture_inputs(operation, inputs, shape, False)
     cdef Storage storage = value.storage
     if is_too_deep(storage):
-        for view in inputs:
-            compute((<View>view).storage, "the chain of pending steps had grown long")
+        for index in range(inputs.count):
+            view = <View>inputs.views[index]
+            compute(view.storage, "the chain of pending steps had grown long")
     for index in range(len(storage.reads)):
         if is_unwrapped(<Read>PyTuple_GET_ITEM(storage.reads, index)):
             read_now(storage)

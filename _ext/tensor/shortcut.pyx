@@ -55,7 +55,8 @@ cdef class Shortcut:
     cdef dict __dict__
 
     def __cinit__(self, quick, alone, general):
-        if not (alone is None or PyCFunction_Check(alone) and PyCFunction_GET_FLAGS(alone) == METH_O):
+        takes_one = PyCFunction_Check(alone) and PyCFunction_GET_FLAGS(alone) == METH_O
+        if alone is not None and not takes_one:
             raise TypeError(f"{alone!r} is not a compiled function of one argument")
         self.quick, self.alone, self.general, self.vectorcall = quick, alone, general, call
         call_through(self, &self.vectorcall)

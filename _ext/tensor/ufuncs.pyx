@@ -6,10 +6,11 @@ is unusual gives None or False, and goes to `_record/ufuncs.py`.
 
 cimport cython
 cimport numpy as cnp
+from cpython.ref cimport Py_DECREF, Py_INCREF, PyObject
 from libc.math cimport isnan
 from libc.stdint cimport intptr_t
 
-from ..graph.capture cimport broadcast_shapes, capture
+from ..graph.capture cimport Inputs, broadcast_shapes, capture, capture_inputs
 from ..graph.elements cimport Number, kind_of
 from ..graph.errstate cimport MUST_RUN_NOW, warning_flags
 from ..graph.handle cimport result_of, scalar_of, view_in
@@ -18,7 +19,7 @@ from ..graph.nodes cimport wrap
 from ..graph.operations cimport SCALAR, cast
 from ..kernels.api cimport as_numpy_flags, kF4, kF8, take_float_flags
 from ..run.rebinding cimport fused_calls, may_defer, rebind
-from ..run.record cimport record
+from ..run.record cimport record, record_inputs
 from ..run.writes cimport write_cheaply
 from .at_once cimport may_run_at_once, step_at_once, step_into
 from .operands cimport (
@@ -108,15 +109,21 @@ cdef Operation resolve(Recipes recipes, first, second, third, Operand* operands)
     return None if warn == MUST_RUN_NOW else recipes.operation_for(operands, warn)
 
 
-cdef tuple views_for(Operation operation, Operand* operands, bint is_urgent):
-    cdef View first = view_of(&operands[0], operation.elements[0], is_urgent), second, third
-    if operation.input_count == 1 or first is None:
-        return None if first is None else (first,)
-    second = view_of(&operands[1], operation.elements[1], is_urgent)
-    if operation.input_count == 2 or second is None:
-        return None if second is None else (first, second)
-    third = view_of(&operands[2], operation.elements[2], is_urgent)
-    return None if third is None else (first, second, third)
+cdef bint take_views(Operation operation, Operand* operands, bint urgent, Inputs* held) except -1:
+    """False if the general path is to take one. The caller releases them whatever happens."""
+    cdef View view
+    for k in range(operation.input_count):
+        view = view_of(&operands[k], operation.elements[k], urgent)
+        if view is None:
+            return False
+        Py_INCREF(view)
+        held.views[k], held.count = <PyObject*>view, k + 1
+    return True
+
+
+cdef inline void release(Inputs held) noexcept:
+    for k in range(held.count):
+        Py_DECREF(<object>held.views[k])
 
 
 cdef Handle apply(Recipes recipes, first, second=None, third=None):
@@ -130,8 +137,13 @@ cdef Handle apply(Recipes recipes, first, second=None, third=None):
     if fused_calls and may_run_at_once():
         if (done := step_at_once(operation, operands)) is not None:
             return done
-    cdef tuple views = views_for(operation, operands, False)
-    return None if views is None else result_of(record(operation, views))
+    cdef PyObject* views[3]
+    cdef Inputs inputs = Inputs(&views[0], 0)
+    try:
+        if take_views(operation, operands, False, &inputs):
+            return result_of(record_inputs(operation, inputs))
+    finally:
+        release(inputs)
 
 
 cdef Handle apply_ufunc(ufunc, tuple operands):
@@ -164,8 +176,7 @@ cdef bint on_scalars(Operation operation, Operand* operands, Number* result) noe
 
 cdef bint apply_into(out, Recipes recipes, first, second=None, third=None) except -1:
     cdef Operand operands[3]
-    cdef Ints shape
-    cdef View target, value
+    cdef View target
     if isinstance(out, Handle) and not (<Handle>out)._is_scalar:
         target = view_in(<Handle>out)
     elif cnp.PyArray_CheckExact(out):
@@ -181,20 +192,31 @@ cdef bint apply_into(out, Recipes recipes, first, second=None, third=None) excep
     if not is_cast and step_into(target, operation, operands):
         return True
     cdef bint waits = target.storage.is_pending and may_defer(target)
-    cdef tuple views = views_for(operation, operands, not waits)
-    if views is None:
-        return False
+    cdef PyObject* views[3]
+    cdef Inputs inputs = Inputs(&views[0], 0)
     try:
-        broadcast_shapes(views, shape)
+        if not take_views(operation, operands, not waits, &inputs):
+            return False
+        return write_step(target, operation, inputs, waits)
+    finally:
+        release(inputs)
+
+
+cdef bint write_step(View target, Operation operation, Inputs inputs, bint waits) except -1:
+    cdef bint is_cast = operation.result.type != target.element.type
+    cdef Ints shape
+    cdef View value
+    try:
+        broadcast_shapes(inputs, shape)
     except ValueError:
         return False
     if shape != target.layout.shape:
         return False
     if waits:
-        value = record(operation, views)
+        value = record_inputs(operation, inputs)
         value = record(cast(target.dtype, operation.warn), (value,)) if is_cast else value
         return rebind(target, value) or write_cheaply(value, target)
-    value = capture(operation, views, shape, True)
+    value = capture_inputs(operation, inputs, shape, True)
     if is_cast:
         value = capture(cast(target.dtype, operation.warn), (value,), shape, True)
     return write_cheaply(value, target)
