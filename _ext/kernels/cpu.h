@@ -5,7 +5,7 @@
 
 namespace lt {
 
-// The early Zens are those up to Zen 4.
+// The early Zens are those up to Zen 4. Any other of AMD's counts as a late one.
 enum Cpu { kOtherCpu, kIntel, kEarlyZen, kLateZen };
 
 static inline Cpu this_cpu() {

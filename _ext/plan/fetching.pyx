@@ -87,7 +87,8 @@ cdef bint try_lead(Routine* routine, int port) except -1:
     cdef int64_t pitch = access.row_strides[0] if routine.row_extents.size() else row
     cdef int64_t rows = rows_to_lead(row, kLeadBytes)
     if rows and not row <= pitch <= row + kCacheLine:
-        if routine.row_extents[0] < 8 * rows:
+        # An early Zen does better to fetch such rows with the rest of the next tile.
+        if routine.row_extents[0] < 8 * rows or this_cpu() == kEarlyZen:
             return False
         distance = rows * pitch
     routine.leads.push_back(Lead(port, code.scales[port], distance))
