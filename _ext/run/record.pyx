@@ -1,7 +1,6 @@
 """Records an operation, and does at once whatever cannot safely wait."""
 
 cimport numpy as cnp
-from cpython.tuple cimport PyTuple_GET_ITEM
 
 from ..graph.capture cimport broadcast_shapes, capture_inputs, inputs_in
 from ..graph.layout cimport Ints, add_overflows
@@ -43,8 +42,8 @@ cdef View record_with_shape(Operation operation, Inputs inputs, Ints& shape):
         for index in range(inputs.count):
             view = <View>inputs.views[index]
             compute(view.storage, "the chain of pending steps had grown long")
-    for index in range(len(storage.reads)):
-        if is_unwrapped(<Read>PyTuple_GET_ITEM(storage.reads, index)):
+    for read in storage.reads:
+        if is_unwrapped(<Read>read):
             read_now(storage)
             break
     return value
