@@ -10,7 +10,7 @@ from ..kernels.api cimport (
 )
 from .arrange cimport bytes_of
 from .structure cimport Access, Code, Operand, Port, Space
-from .tuning cimport LONG_RUN, MANY_STREAMS, tuning
+from .tuning cimport L2_WAYS, LONG_RUN, MANY_STREAMS, tuning
 
 
 cdef int plan_fetches(Schedule schedule, Routine* routine, int number, Ints& extents) except -1:
@@ -119,4 +119,19 @@ cdef void note_stretches(Access& access, Operand& operand, Ints& extents) noexce
             reach = operand.strides[axis] * (extents[axis] - 1)
             access.run_size += magnitude(reach)
             access.run_offset += min(reach, 0)
+    if this_cpu() == kIntel and evicts_itself(access):
+        access.run_size = 0
     access.is_fetched_in_turn = this_cpu() == kEarlyZen and access.run_size >= LONG_RUN
+
+
+cdef bint evicts_itself(Access& access) noexcept:
+    """Whether the stretches fill all the sets of the second-level cache that they can reach.
+
+    Fetching the next tile's would then push out this one's.
+    """
+    cdef int64_t count = 1, strides = 0
+    for axis in range(access.run_extents.size()):
+        if access.run_extents[axis] > 1:
+            count *= access.run_extents[axis]
+            strides |= access.run_strides[axis]
+    return count > L2_WAYS and count * (strides & -strides) >= tuning.l2

@@ -32,6 +32,7 @@ cdef enum:
     MANY_STREAMS = 3
     COLLIDING_PITCH = 2048
     COLLIDING_ROWS = 16
+    L2_WAYS = 16
     SHORT_AXIS = 8
     MOST_RAGGED = 3  # Each ragged axis doubles the number of tile shapes.
     MOST_SCRATCH = 384 << 10

@@ -15,7 +15,6 @@ constexpr ptrdiff_t kListedRepeats = 32;  // Enough work to hide the call of a k
 constexpr ptrdiff_t kListedRows = 128;
 constexpr ptrdiff_t kShortestStripSource = 512;
 constexpr ptrdiff_t kShortestStripRow = 1024;  // Its two ends may be partial lines, which are slow.
-constexpr ptrdiff_t kWidestPanel = 1024;  // In bytes: two strips fit in the second-level cache.
 constexpr ptrdiff_t kShortestDirectRow = 128, kLoneRow = 2048;
 constexpr ptrdiff_t kShortestRaggedRow = 8 << 10;  // One that starts or ends within a lane.
 constexpr ptrdiff_t kShortestChannelRun = 64;
@@ -56,19 +55,30 @@ bool suits_narrow_strips(ptrdiff_t cell, ptrdiff_t width, ptrdiff_t pitch) {
          (cell >= 4 || pitch % 2048 == 0);
 }
 
+// Whether two strips would share too few sets of the second-level cache. A late Zen's copes.
+bool strips_collide(ptrdiff_t cell, ptrdiff_t pitch) {
+  if (this_cpu() == kEarlyZen) return pitch % (std::min<ptrdiff_t>(cell, 4) * (8 << 10)) == 0;
+  return this_cpu() != kLateZen && pitch % (32 << 10) == 0;
+}
+
 // The set whose strips are to move rows that lie `pitch` apart in the source, if any.
 const KernelSet* set_for_strips(const KernelSet& set, ptrdiff_t cell, ptrdiff_t width,
                                 ptrdiff_t height, ptrdiff_t pitch) {
   if (width * cell < kShortestStripSource || height * cell < kShortestStripRow) return nullptr;
-  // Two such strips would share too few sets of an early Zen's second-level cache.
-  if (this_cpu() == kEarlyZen && pitch % (std::min<ptrdiff_t>(cell, 4) * (8 << 10)) == 0)
-    return nullptr;
-  // On a Zen the narrow strips are the faster, even where there are wide ones.
+  if (strips_collide(cell, pitch)) return nullptr;
+  // On a Zen the narrow strips are the faster. Elsewhere they are where fewer rows help the cache.
   const bool has_wide = &set != set.narrow;
-  if ((!has_wide || is_zen()) && suits_narrow_strips(cell, width, pitch) &&
-      set.narrow->find_strips(cell))
+  const bool prefers_narrow = !has_wide || is_zen() || (cell == 4 && pitch % (16 << 10) == 0);
+  if (prefers_narrow && suits_narrow_strips(cell, width, pitch) && set.narrow->find_strips(cell))
     return set.narrow;
   return has_wide ? &set : nullptr;
+}
+
+// The bytes that a strip takes of each source row, so that two strips fit in the second-level
+// cache. That is large on Intel's CPUs with wide vectors, which also gain the most from long runs.
+ptrdiff_t widest_panel(const KernelSet& set, const KernelSet& used, ptrdiff_t cell) {
+  if (this_cpu() == kIntel && &set != set.narrow) return cell == 1 ? 2048 : 4096;
+  return &used == set.narrow ? 2048 : 1024;
 }
 
 // A wide square of small cells has more rows than an early Zen's first-level cache has ways.
@@ -260,8 +270,7 @@ bool MovePlan::plan_transpose(const Axes& axes, const KernelSet& set, bool strea
     used = is_wide ? &set : &kernels_;
     if (!(kernel_ = used->find_transpose(cell, height, width))) return false;
   }
-  // A narrow strip has half the rows.
-  const ptrdiff_t panel = used == &kernels_ ? 2 * kWidestPanel : kWidestPanel;
+  const ptrdiff_t panel = widest_panel(set, *used, cell);
   const ptrdiff_t panels = (width * cell + panel - 1) / panel;
   const ptrdiff_t square = std::max<ptrdiff_t>(1, kCacheLine / (cell % 3 ? cell : cell / 3 * 4));
   move_.count = ((width + panels - 1) / panels + square - 1) / square * square;

@@ -72,11 +72,25 @@ def test_channels_that_are_rearranged_on_their_way_to_memory(each_engine, job, s
             assert_same_bits(frame, expected)
 
 
+@pytest.mark.parametrize("lag", [0, 16, 32, 48])
+@pytest.mark.parametrize(("dtype", "planes"), [("u1", 4), ("f4", 8), ("f8", 4), ("c16", 2)])
+def test_planes_and_pixels_that_start_at_each_lane_of_a_line(each_engine, dtype, planes, lag):
+    x = counting((3, planes, 20_016), dtype)
+    for view in (x.transpose(0, 2, 1), x.reshape(3, -1, planes).transpose(0, 2, 1)):
+        frame = np.full(view.nbytes + 256, 255, "u1")
+        start = -frame.ctypes.data % 64 + 64 + lag
+        expected = frame.copy()
+        expected[start : start + view.nbytes] = view.ravel().view("u1")
+        out = frame[start : start + view.nbytes].view(dtype).reshape(view.shape)
+        lt.asarray(view).materialize(out=out)
+        assert_same_bits(frame, expected)
+
+
 @pytest.mark.parametrize("dtype", ["u1", "i2", "f4", "f8", "c16"])
-@pytest.mark.parametrize("pitch", [4096, 4112])
+@pytest.mark.parametrize("pitch", [4096, 4112, 9008, 16 << 10, 32 << 10])
 def test_a_transpose_with_long_rows_on_both_sides(each_engine, dtype, pitch):
     size = np.dtype(dtype).itemsize
-    x = counting((4200 // size, pitch // size), dtype)[:, 3:]
+    x = counting(((4200 if pitch < 8192 else 1200) // size, pitch // size), dtype)[:, 3:]
     assert_same_bits(lt.asarray(x).T, x.T)
 
 

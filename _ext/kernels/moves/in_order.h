@@ -64,6 +64,38 @@ LT_INLINE ptrdiff_t lead_of(const Move& move, ptrdiff_t bytes) {
   return (move.outer[1].src - move.outer[0].src) * rows;
 }
 
+// How many steps, short of a period, bring a run to a multiple of `bytes`. If none do, a period.
+LT_INLINE ptrdiff_t steps_to_align(const Move& move, const char* run, size_t bytes) {
+  ptrdiff_t steps = 0;
+  while (steps < ptrdiff_t(move.period) && uintptr_t(run + steps * move.step.dst) % bytes) ++steps;
+  return steps;
+}
+
+// Streams blocks of whole lines that start within a line. The end of each waits for the next.
+template <class Block>
+__attribute__((noinline)) void stream_lagging(const Move& move, const char* from, char* to,
+                                              size_t blocks, ptrdiff_t lead) {
+  const Block block(move);
+  const ptrdiff_t src_step = move.step.src * move.period;
+  const size_t lag = bytes_into_line(to);
+  alignas(kCacheLine) char aside[kCacheLine + Block::kBytes];
+  char* const made = aside + kCacheLine;
+  const auto write = [&](ptrdiff_t at) LT_LAMBDA { stream_lanes(to + at, load<Lane>(made + at)); };
+  store_block(block, from, made, 0);
+  for (size_t at = 0; at < Block::kBytes - lag; at += kLane) write(at);
+  while (--blocks) {
+    from += src_step, to += Block::kBytes;
+    LT_UNROLL
+    for (size_t at = kLane; at < kCacheLine; at += kLane)
+      store(aside + at, load<Lane>(aside + Block::kBytes + at));
+    block.fetch(from, lead);
+    store_block(block, from, made, 0);
+    LT_UNROLL
+    for (size_t at = 0; at < Block::kBytes; at += kLane) write(at - lag);
+  }
+  for (size_t at = Block::kBytes - lag; at < Block::kBytes; at += kLane) write(at);
+}
+
 // The planes must lie a whole number of lanes apart. A run in which no step starts on a lane is
 // stored in the usual way.
 template <class Block>
@@ -73,20 +105,31 @@ void stream_in_order(const Move& move, const char* src, char* dst, Lookahead*) {
   const ptrdiff_t period = move.period, last = move.count - period, plane_step = move.plane_step;
   const ptrdiff_t src_step = step.src * period;
   const ptrdiff_t lead = lead_of(move, Block::kLead);
+  // Intel's CPUs give up a line that is partly streamed when the loads want its buffer.
+  const bool wants_lines = this_cpu() == kIntel && last >= 16 * period;
   Fetcher idle(nullptr);
   for (const Offsets* start = move.outer; start != move.outer + move.outer_count; ++start) {
     const char* const row = src + start->src;
     char* const run = dst + start->dst;
-    ptrdiff_t done = 0;
-    while (done < period && uintptr_t(run + done * step.dst) % kLane) ++done;
+    ptrdiff_t done = period;
+    for (size_t bytes = wants_lines ? kCacheLine : kLane; done == period && bytes >= kLane;
+         bytes /= 2)
+      done = steps_to_align(move, run, bytes);
     if (done == period) {
       store_run(block, move, row, run, idle);
       continue;
     }
     if (done) stream_part<Block>(move, row, run, 0, done * step.dst);
     char *to = run + done * step.dst, *const last_to = run + last * step.dst;
-    for (const char* from = row + done * step.src; to <= last_to;
-         from += src_step, to += Block::kBytes) {
+    const char* from = row + done * step.src;
+    if constexpr (Block::kPlanes == 1 && Block::kBytes % kCacheLine == 0) {
+      if (wants_lines && bytes_into_line(to)) {
+        const size_t blocks = (last_to - to) / Block::kBytes + 1;
+        stream_lagging<Block>(move, from, to, blocks, lead);
+        to += blocks * Block::kBytes;
+      }
+    }
+    for (; to <= last_to; from += src_step, to += Block::kBytes) {
       block.fetch(from, lead);
       block(from, [&](ptrdiff_t plane, size_t at, auto value)
                       LT_LAMBDA { stream_lanes(to + plane * plane_step + at, value); });
