@@ -171,7 +171,7 @@ struct KernelSet {
   // With `stream` it writes past the cache, as the next always does.
   MoveKernel (*find_channels)(size_t cell, size_t channels, bool weaves, bool stream);
   MoveKernel (*find_streamed_shuffle)(int terms, size_t period_bytes);
-  StripKernel (*find_strips)(size_t cell);
+  StripKernel (*find_strips)(size_t cell, bool tall);  // `tall` asks for more lines of each row.
   StepKernel (*find_step)(Op, Type, size_t width);
   // Does a step and the next, in a chain as wide as the type. It stands in for the first's kernel.
   StepKernel (*find_pair)(Op first, Op second, Type);

@@ -57,7 +57,7 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
         size_t next, count
 
     cdef enum Cpu:
-        kIntel, kEarlyZen
+        kIntel, kZen4
 
     const size_t kMemcpyRun
     const int64_t kLeadBytes

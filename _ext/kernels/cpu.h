@@ -5,19 +5,26 @@
 
 namespace lt {
 
-// The early Zens are those up to Zen 4. Any other of AMD's counts as a late one.
-enum Cpu { kOtherCpu, kIntel, kEarlyZen, kLateZen };
+// The early Zens are those up to Zen 3. Any unknown one of AMD's counts as late.
+enum Cpu { kOtherCpu, kIntel, kEarlyZen, kZen4, kLateZen };
 
 static inline Cpu this_cpu() {
 #if defined(__x86_64__)
-  if (__builtin_cpu_is("amdfam19h") || __builtin_cpu_is("amdfam17h")) return kEarlyZen;
+  if (__builtin_cpu_is("amdfam19h") || __builtin_cpu_is("amdfam17h"))
+    return __builtin_cpu_supports("avx512f") ? kZen4 : kEarlyZen;
   if (__builtin_cpu_is("amd")) return kLateZen;
   if (__builtin_cpu_is("intel")) return kIntel;
 #endif
   return kOtherCpu;
 }
 
-static inline bool is_zen() { return this_cpu() == kEarlyZen || this_cpu() == kLateZen; }
+static inline bool is_zen() { return this_cpu() >= kEarlyZen; }
+
+// An early Zen streams at half its speed to runs that lie about a multiple of 2 KiB apart, unless
+// it stays with each for several lines.
+static inline bool streams_collide(ptrdiff_t apart, size_t slack = 0) {
+  return this_cpu() == kEarlyZen && (size_t(apart) + slack) % 2048 <= 2 * slack;
+}
 
 // AMD's prefetchers fall behind a burst of whole-line loads, so there a loop fetches its sources a
 // little ahead of itself.

@@ -13,7 +13,7 @@ MoveKernel find_shuffle(int terms, bool down);
 MoveKernel find_streamed_shuffle(int terms, size_t period_bytes);
 MoveKernel find_channels(size_t cell, size_t channels, bool weaves, bool stream);
 MoveKernel find_transpose(size_t cell, size_t src_rows, size_t dst_rows);
-StripKernel find_strips(size_t cell);
+StripKernel find_strips(size_t cell, bool tall);
 StepKernel find_transfer(Op op, Type type, size_t width);
 StepKernel find_arithmetic(Op op, Type type, size_t width);
 StepKernel find_cast(Op op, Type type, size_t width);

@@ -5,8 +5,8 @@ from libc.string cimport strcmp
 
 from ..graph.layout cimport magnitude, order_by_stride
 from ..kernels.api cimport (
-    Lead, MovePlan, gains_from_leads, kCacheLine, kEarlyZen, kIntel, kLeadBytes, kMemcpyRun,
-    kStreams, rows_to_lead, this_cpu,
+    Lead, MovePlan, gains_from_leads, kCacheLine, kIntel, kLeadBytes, kMemcpyRun, kStreams,
+    kZen4, rows_to_lead, this_cpu,
 )
 from .arrange cimport bytes_of
 from .structure cimport Access, Code, Operand, Port, Space
@@ -87,8 +87,8 @@ cdef bint try_lead(Routine* routine, int port) except -1:
     cdef int64_t pitch = access.row_strides[0] if routine.row_extents.size() else row
     cdef int64_t rows = rows_to_lead(row, kLeadBytes)
     if rows and not row <= pitch <= row + kCacheLine:
-        # An early Zen does better to fetch such rows with the rest of the next tile.
-        if routine.row_extents[0] < 8 * rows or this_cpu() == kEarlyZen:
+        # Zen 4 does better to fetch such rows with the rest of the next tile.
+        if routine.row_extents[0] < 8 * rows or this_cpu() == kZen4:
             return False
         distance = rows * pitch
     routine.leads.push_back(Lead(port, code.scales[port], distance))
@@ -121,7 +121,7 @@ cdef void note_stretches(Access& access, Operand& operand, Ints& extents) noexce
             access.run_offset += min(reach, 0)
     if this_cpu() == kIntel and evicts_itself(access):
         access.run_size = 0
-    access.is_fetched_in_turn = this_cpu() == kEarlyZen and access.run_size >= LONG_RUN
+    access.is_fetched_in_turn = this_cpu() == kZen4 and access.run_size >= LONG_RUN
 
 
 cdef bint evicts_itself(Access& access) noexcept:

@@ -6,7 +6,7 @@ from libc.string cimport memset
 from ..graph.layout cimport MAX_AXES, Ints
 from ..graph.operations cimport MAX_LOOP_ARGS
 from ..kernels.api cimport (
-    Chain, MoveState, Tails, as_numpy_flags, kCacheLine, kEarlyZen, kRegisters, kStreams,
+    Chain, MoveState, Tails, as_numpy_flags, kCacheLine, kRegisters, kStreams, kZen4,
     kWholeRate, prefetch_partial_lines, take_float_flags, this_cpu,
 )
 from ..plan.structure cimport Access, Code, Phase, Port, Stage
@@ -118,7 +118,7 @@ cdef void look_ahead(Worker* worker) noexcept nogil:
     if count:
         for k in range(count):
             lines += (bundles[k].end - bundles[k].start - 1 >> count_zeros(bundles[k].step)) + 1
-        if this_cpu() == kEarlyZen:
+        if this_cpu() == kZen4:
             lines += lines // 5  # There it pays to have finished before the tile has.
         worker.lookahead.next, worker.lookahead.last = bundles, bundles + count
         worker.lookahead.rate = lines * kWholeRate // ticks + 1 if ticks else kWholeRate

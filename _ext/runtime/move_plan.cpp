@@ -57,8 +57,8 @@ bool suits_narrow_strips(ptrdiff_t cell, ptrdiff_t width, ptrdiff_t pitch) {
 
 // Whether two strips would share too few sets of the second-level cache. A late Zen's copes.
 bool strips_collide(ptrdiff_t cell, ptrdiff_t pitch) {
-  if (this_cpu() == kEarlyZen) return pitch % (std::min<ptrdiff_t>(cell, 4) * (8 << 10)) == 0;
-  return this_cpu() != kLateZen && pitch % (32 << 10) == 0;
+  if (this_cpu() == kLateZen) return false;
+  return pitch % (is_zen() ? std::min<ptrdiff_t>(cell, 4) * (8 << 10) : 32 << 10) == 0;
 }
 
 // The set whose strips are to move rows that lie `pitch` apart in the source, if any.
@@ -69,21 +69,22 @@ const KernelSet* set_for_strips(const KernelSet& set, ptrdiff_t cell, ptrdiff_t 
   // On a Zen the narrow strips are the faster. Elsewhere they are where fewer rows help the cache.
   const bool has_wide = &set != set.narrow;
   const bool prefers_narrow = !has_wide || is_zen() || (cell == 4 && pitch % (16 << 10) == 0);
-  if (prefers_narrow && suits_narrow_strips(cell, width, pitch) && set.narrow->find_strips(cell))
+  if (prefers_narrow && suits_narrow_strips(cell, width, pitch) &&
+      set.narrow->find_strips(cell, false))
     return set.narrow;
   return has_wide ? &set : nullptr;
 }
 
 // The bytes that a strip takes of each source row, so that two strips fit in the second-level
 // cache. That is large on Intel's CPUs with wide vectors, which also gain the most from long runs.
-ptrdiff_t widest_panel(const KernelSet& set, const KernelSet& used, ptrdiff_t cell) {
+ptrdiff_t widest_panel(const KernelSet& set, const KernelSet& used, ptrdiff_t cell, bool is_tall) {
   if (this_cpu() == kIntel && &set != set.narrow) return cell == 1 ? 2048 : 4096;
-  return &used == set.narrow ? 2048 : 1024;
+  return &used == set.narrow && !is_tall ? 2048 : 1024;
 }
 
-// A wide square of small cells has more rows than an early Zen's first-level cache has ways.
+// A wide square of small cells has more rows than Zen 4's first-level cache has ways.
 bool suits_wide_squares(ptrdiff_t cell, ptrdiff_t pitch) {
-  return this_cpu() != kEarlyZen || cell >= 8 || pitch % 4096;
+  return this_cpu() != kZen4 || cell >= 8 || pitch % 4096;
 }
 
 void reverse(Axis& axis, Offsets& origin) {
@@ -241,7 +242,7 @@ bool MovePlan::plan_transpose(const Axes& axes, const KernelSet& set, bool strea
   Axes rest(axes.begin(), axes.end()), across, down;
   Offsets origin = origin_;
   ptrdiff_t width = 1, height = 1;
-  const bool has_strips = stream && set.find_strips(cell);
+  const bool has_strips = stream && set.find_strips(cell, false);
   const auto extend = [&](bool in_source) {
     ptrdiff_t& length = in_source ? width : height;
     if (length > kListedRows && !(has_strips && length * cell < kShortestStripRow)) return false;
@@ -263,14 +264,15 @@ bool MovePlan::plan_transpose(const Axes& axes, const KernelSet& set, bool strea
                                std::abs(pitch) == width * cell && down[0].extent >= kListedRows;
   if (splits_channels) return false;
   const KernelSet* used = has_strips ? set_for_strips(set, cell, width, height, pitch) : nullptr;
+  const bool is_tall = streams_collide(across[0].dst);
   if (used) {
-    strips_ = used->find_strips(cell);
+    strips_ = used->find_strips(cell, is_tall);
   } else {
     const bool is_wide = suits_wide_squares(cell, pitch) && set.find_transpose(cell, height, width);
     used = is_wide ? &set : &kernels_;
     if (!(kernel_ = used->find_transpose(cell, height, width))) return false;
   }
-  const ptrdiff_t panel = widest_panel(set, *used, cell);
+  const ptrdiff_t panel = widest_panel(set, *used, cell, is_tall);
   const ptrdiff_t panels = (width * cell + panel - 1) / panel;
   const ptrdiff_t square = std::max<ptrdiff_t>(1, kCacheLine / (cell % 3 ? cell : cell / 3 * 4));
   move_.count = ((width + panels - 1) / panels + square - 1) / square * square;

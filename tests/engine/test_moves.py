@@ -73,9 +73,12 @@ def test_channels_that_are_rearranged_on_their_way_to_memory(each_engine, job, s
 
 
 @pytest.mark.parametrize("lag", [0, 16, 32, 48])
-@pytest.mark.parametrize(("dtype", "planes"), [("u1", 4), ("f4", 8), ("f8", 4), ("c16", 2)])
-def test_planes_and_pixels_that_start_at_each_lane_of_a_line(each_engine, dtype, planes, lag):
-    x = counting((3, planes, 20_016), dtype)
+@pytest.mark.parametrize(
+    ("dtype", "planes"), [("u1", 3), ("u1", 4), ("f4", 8), ("f8", 4), ("c16", 2)]
+)
+@pytest.mark.parametrize("pixels", [20_016, 20_480, 20_496])
+def test_planes_and_pixels_at_each_lane_of_a_line(each_engine, dtype, planes, lag, pixels):
+    x = counting((3, planes, pixels), dtype)
     for view in (x.transpose(0, 2, 1), x.reshape(3, -1, planes).transpose(0, 2, 1)):
         frame = np.full(view.nbytes + 256, 255, "u1")
         start = -frame.ctypes.data % 64 + 64 + lag
@@ -92,6 +95,18 @@ def test_a_transpose_with_long_rows_on_both_sides(each_engine, dtype, pitch):
     size = np.dtype(dtype).itemsize
     x = counting(((4200 if pitch < 8192 else 1200) // size, pitch // size), dtype)[:, 3:]
     assert_same_bits(lt.asarray(x).T, x.T)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f4", "f8", "c16"])
+@pytest.mark.parametrize(("first", "end"), [(0, 4096), (16, 3008), (48, 1088), (32, 4096)])
+def test_a_transpose_into_rows_that_lie_a_page_apart(each_engine, dtype, first, end):
+    size = np.dtype(dtype).itemsize
+    x = counting(((end - first) // size, 4096 // size), dtype)[:, 3:]
+    frame = np.full((x.shape[1], 4096 // size), 7, dtype)
+    expected = frame.copy()
+    expected[:, first // size : end // size] = x.T
+    lt.asarray(x).T.materialize(out=frame[:, first // size : end // size])
+    assert_same_bits(frame, expected)
 
 
 @pytest.mark.parametrize("dtype", ["u1", "f4", "c16"])

@@ -218,7 +218,7 @@ size_t check_moves(const lt::KernelSet& kernels) {
     begin_case("%s moves named %s", kernels.name, name);
     require(names.count(name), "some case reaches this kind of kernel");
   }
-  require(names.count("direct strips") == bool(kernels.find_strips(1)),
+  require(names.count("direct strips") == bool(kernels.find_strips(1, false)),
           "some case reaches the strips, if there are any");
   return done;
 }

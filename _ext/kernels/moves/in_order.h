@@ -71,29 +71,51 @@ LT_INLINE ptrdiff_t steps_to_align(const Move& move, const char* run, size_t byt
   return steps;
 }
 
-// Streams blocks of whole lines that start within a line. The end of each waits for the next.
-template <class Block>
-__attribute__((noinline)) void stream_lagging(const Move& move, const char* from, char* to,
-                                              size_t blocks, ptrdiff_t lead) {
+// Streams whole lines, `Span` bytes to one plane after another, as far as whole spans fit in `size`
+// bytes. Returns how far that is. Where a span ends within a line, its end waits for the next.
+template <size_t Span, class Block>
+__attribute__((noinline)) size_t stream_spans(const Move& move, const char* from, char* to,
+                                              size_t size, ptrdiff_t lead) {
+  if (size < Span) return 0;
+  constexpr size_t kPitch = kCacheLine + Span;
   const Block block(move);
-  const ptrdiff_t src_step = move.step.src * move.period;
-  const size_t lag = bytes_into_line(to);
-  alignas(kCacheLine) char aside[kCacheLine + Block::kBytes];
-  char* const made = aside + kCacheLine;
-  const auto write = [&](ptrdiff_t at) LT_LAMBDA { stream_lanes(to + at, load<Lane>(made + at)); };
-  store_block(block, from, made, 0);
-  for (size_t at = 0; at < Block::kBytes - lag; at += kLane) write(at);
-  while (--blocks) {
-    from += src_step, to += Block::kBytes;
-    LT_UNROLL
-    for (size_t at = kLane; at < kCacheLine; at += kLane)
-      store(aside + at, load<Lane>(aside + Block::kBytes + at));
-    block.fetch(from, lead);
-    store_block(block, from, made, 0);
-    LT_UNROLL
-    for (size_t at = 0; at < Block::kBytes; at += kLane) write(at - lag);
+  const ptrdiff_t src_step = move.step.src * move.period, plane_step = move.plane_step;
+  alignas(kCacheLine) char aside[Block::kPlanes * kPitch];
+  const auto make = [&]() LT_LAMBDA {
+    for (size_t at = 0; at < Span; at += Block::kBytes, from += src_step) {
+      block.fetch(from, lead);
+      store_block(block, from, aside + kCacheLine + at, kPitch);
+    }
+  };
+  const auto for_planes = [&](auto visit) LT_LAMBDA {
+    for (ptrdiff_t plane = 0; plane < ptrdiff_t(Block::kPlanes); ++plane) {
+      char* const run = to + plane * plane_step;
+      visit(run, aside + plane * kPitch + kCacheLine, bytes_into_line(run));
+    }
+  };
+  make();
+  for_planes([](char* run, char* made, size_t lag) LT_LAMBDA {
+    for (size_t at = 0; at < Span - lag; at += kLane) stream_lanes(run + at, load<Lane>(made + at));
+  });
+  for (size_t spans = size / Span; --spans;) {
+    to += Span;
+    for_planes([](char*, char* made, size_t) LT_LAMBDA {
+      LT_UNROLL
+      for (size_t back = kLane; back < kCacheLine; back += kLane)
+        store(made - back, load<Lane>(made + Span - back));
+    });
+    make();
+    for_planes([](char* run, char* made, size_t lag) LT_LAMBDA {
+      LT_UNROLL
+      for (size_t at = 0; at < Span; at += kLane)
+        stream_lanes(run - lag + at, load<Lane>(made - lag + at));
+    });
   }
-  for (size_t at = Block::kBytes - lag; at < Block::kBytes; at += kLane) write(at);
+  for_planes([](char* run, char* made, size_t lag) LT_LAMBDA {
+    for (size_t at = Span - lag; at < Span; at += kLane)
+      stream_lanes(run + at, load<Lane>(made + at));
+  });
+  return size / Span * Span;
 }
 
 // The planes must lie a whole number of lanes apart. A run in which no step starts on a lane is
@@ -122,13 +144,16 @@ void stream_in_order(const Move& move, const char* src, char* dst, Lookahead*) {
     if (done) stream_part<Block>(move, row, run, 0, done * step.dst);
     char *to = run + done * step.dst, *const last_to = run + last * step.dst;
     const char* from = row + done * step.src;
-    if constexpr (Block::kPlanes == 1 && Block::kBytes % kCacheLine == 0) {
-      if (wants_lines && bytes_into_line(to)) {
-        const size_t blocks = (last_to - to) / Block::kBytes + 1;
-        stream_lagging<Block>(move, from, to, blocks, lead);
-        to += blocks * Block::kBytes;
-      }
+    const size_t size = last_to + Block::kBytes - to;
+    size_t spanned = 0;
+    if constexpr (Block::kPlanes > 1) {
+      if (streams_collide(plane_step, 2 * kCacheLine))
+        spanned = stream_spans<8 * kCacheLine, Block>(move, from, to, size, lead);
+    } else if constexpr (Block::kBytes % kCacheLine == 0) {
+      if (wants_lines && bytes_into_line(to))
+        spanned = stream_spans<Block::kBytes, Block>(move, from, to, size, lead);
     }
+    to += spanned, from += ptrdiff_t(spanned / Block::kBytes) * src_step;
     for (; to <= last_to; from += src_step, to += Block::kBytes) {
       block.fetch(from, lead);
       block(from, [&](ptrdiff_t plane, size_t at, auto value)

@@ -7,9 +7,9 @@
 namespace lt::LT_ISA {
 namespace {
 
-template <size_t Cell>
+template <size_t Cell, size_t Lines>
 struct Strip {
-  static constexpr size_t kCell = Cell, kBytes = (Cell > 4 ? 4 : 2) * kCacheLine;
+  static constexpr size_t kCell = Cell, kBytes = Lines * kCacheLine;
   static constexpr size_t kRows = kBytes / Cell;
   static constexpr size_t kColumns = kCacheLine / Cell, kPitch = kCacheLine + kBytes;
   static constexpr size_t kSide = kLane / Cell;
@@ -87,15 +87,21 @@ struct Strip {
   }
 };
 
+template <size_t Cell>
+StripKernel strips_of(bool tall) {
+  constexpr size_t kLines = Cell > 4 ? 4 : 2, kMostLines = kMaxStrip * Cell / kCacheLine;
+  return tall ? strips < Strip<Cell, kMostLines<8 ? kMostLines : 8>> : strips<Strip<Cell, kLines>>;
+}
+
 }  // namespace
 
-StripKernel find_strips(size_t cell) {
+StripKernel find_strips(size_t cell, bool tall) {
   switch (cell) {
-    case 1: return strips<Strip<1>>;
-    case 2: return strips<Strip<2>>;
-    case 4: return strips<Strip<4>>;
-    case 8: return strips<Strip<8>>;
-    case 16: return strips<Strip<16>>;
+    case 1: return strips_of<1>(tall);
+    case 2: return strips_of<2>(tall);
+    case 4: return strips_of<4>(tall);
+    case 8: return strips_of<8>(tall);
+    case 16: return strips_of<16>(tall);
     default: return nullptr;
   }
 }

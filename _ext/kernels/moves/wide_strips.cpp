@@ -84,7 +84,7 @@ struct Strip {
 
 }  // namespace
 
-StripKernel find_strips(size_t cell) {
+StripKernel find_strips(size_t cell, bool) {
   return visit_cell<StripKernel>(cell, [](auto size) { return strips<Strip<size()>>; });
 }
 
