@@ -89,6 +89,19 @@ def test_planes_and_pixels_at_each_lane_of_a_line(each_engine, dtype, planes, la
         assert_same_bits(frame, expected)
 
 
+@pytest.mark.parametrize("ahead", [16, 32, 48, 64, 128])
+@pytest.mark.parametrize(("dtype", "channels"), [("u1", 3), ("u1", 4), ("f4", 3)])
+def test_pixels_written_just_past_their_own_place_in_a_page(each_engine, dtype, channels, ahead):
+    x = counting((70_001, channels), dtype)
+    frame = np.full(x.nbytes + 8192, 255, "u1")
+    start = (x.ctypes.data - frame.ctypes.data) % 4096 + ahead
+    expected = frame.copy()
+    expected[start : start + x.nbytes] = x[:, ::-1].ravel().view("u1")
+    out = frame[start : start + x.nbytes].view(dtype).reshape(x.shape)
+    lt.asarray(x)[:, ::-1].materialize(out=out)
+    assert_same_bits(frame, expected)
+
+
 @pytest.mark.parametrize("dtype", ["u1", "i2", "f4", "f8", "c16"])
 @pytest.mark.parametrize("pitch", [4096, 4112, 9008, 16 << 10, 32 << 10])
 def test_a_transpose_with_long_rows_on_both_sides(each_engine, dtype, pitch):

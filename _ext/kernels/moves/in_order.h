@@ -118,11 +118,21 @@ __attribute__((noinline)) size_t stream_spans(const Move& move, const char* from
   return size / Span * Span;
 }
 
+// On an early Zen, a load also waits for a streamed store to the same place in another page.
+template <class Block>
+LT_INLINE bool needs_long_spans(const Move& move, const char* from, const char* to) {
+  if (Block::kPlanes > 1) return streams_collide(move.plane_step, 2 * kCacheLine);
+  return this_cpu() == kEarlyZen && move.step.src == move.step.dst &&
+         (uintptr_t(to) - uintptr_t(from) - kLane) % 4096 < 2 * kCacheLine;
+}
+
 // The planes must lie a whole number of lanes apart. A run in which no step starts on a lane is
 // stored in the usual way.
 template <class Block>
 void stream_in_order(const Move& move, const char* src, char* dst, Lookahead*) {
   const Block block(move);
+  constexpr size_t kFour = 4 * Block::kBytes;  // Whole lines, whatever the block.
+  constexpr size_t kLongSpan = (8 * kCacheLine + kFour - 1) / kFour * kFour;
   const Offsets step = move.step;
   const ptrdiff_t period = move.period, last = move.count - period, plane_step = move.plane_step;
   const ptrdiff_t src_step = step.src * period;
@@ -146,10 +156,9 @@ void stream_in_order(const Move& move, const char* src, char* dst, Lookahead*) {
     const char* from = row + done * step.src;
     const size_t size = last_to + Block::kBytes - to;
     size_t spanned = 0;
-    if constexpr (Block::kPlanes > 1) {
-      if (streams_collide(plane_step, 2 * kCacheLine))
-        spanned = stream_spans<8 * kCacheLine, Block>(move, from, to, size, lead);
-    } else if constexpr (Block::kBytes % kCacheLine == 0) {
+    if (needs_long_spans<Block>(move, from, to)) {
+      spanned = stream_spans<kLongSpan, Block>(move, from, to, size, lead);
+    } else if constexpr (Block::kPlanes == 1 && Block::kBytes % kCacheLine == 0) {
       if (wants_lines && bytes_into_line(to))
         spanned = stream_spans<Block::kBytes, Block>(move, from, to, size, lead);
     }
