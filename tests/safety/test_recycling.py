@@ -61,6 +61,8 @@ def test_reused_nodes_give_numpys_values(past, side):
 
 
 def test_dead_nodes_keep_neither_an_array_nor_the_metadata_of_its_dtype():
+    # The cache of loops keeps the first of equal dtypes as its key, so a plain one goes first.
+    np.add(lt.asarray(np.ones(5000)), 1, casting="same_kind")
     note = np.ones(1)
     array = np.ones(5000, np.dtype("f8", metadata={"note": note}))
     references = weakref.ref(array), weakref.ref(note)
