@@ -90,7 +90,8 @@ struct Strip {
 template <size_t Cell>
 StripKernel strips_of(bool tall) {
   constexpr size_t kLines = Cell > 4 ? 4 : 2, kMostLines = kMaxStrip * Cell / kCacheLine;
-  return tall ? strips < Strip<Cell, kMostLines<8 ? kMostLines : 8>> : strips<Strip<Cell, kLines>>;
+  constexpr size_t kTallLines = kMostLines < 8 ? kMostLines : 8;
+  return tall ? strips<Strip<Cell, kTallLines>> : strips<Strip<Cell, kLines>>;
 }
 
 }  // namespace
