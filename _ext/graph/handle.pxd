@@ -8,7 +8,7 @@ from .nodes cimport View
 cdef class Handle:
     cdef View held  # None for a scalar whose value is `number`, until a view of it is needed.
     cdef readonly bint _is_scalar  # Stands for a NumPy scalar: 0-d, and aliased by nothing.
-    cdef public bint _is_record  # Stands for an `np.void`: the one scalar that aliases its array.
+    cdef readonly bint _is_record  # Stands for an `np.void`: the one scalar that can be aliased.
     cdef object __weakref__
     cdef Element element
     cdef Number number

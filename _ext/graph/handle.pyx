@@ -1,12 +1,15 @@
 """What a tensor holds, and how the layers below its class make one."""
 
 cimport cython
+cimport numpy as cnp
 from cpython.object cimport PyObject, PyTypeObject
 from cpython.type cimport PyType_Modified
 from libc.string cimport memcpy
 
 from .capture cimport frozen_number
 from .recycling cimport Spares, forget_weak_references, free_streamlined, owned, streamline
+
+cnp.import_array()
 
 cdef type public_type = Handle
 cdef Spares spare_tensors
@@ -68,6 +71,8 @@ cdef inline Handle new_tensor():
 cpdef Handle tensor_of(View view, bint is_scalar=False):
     cdef Handle tensor = new_tensor()
     tensor.held, tensor._is_scalar = view, is_scalar
+    if is_scalar and cnp.PyDataType_HASFIELDS(view.dtype):
+        tensor._is_scalar, tensor._is_record = False, True
     return tensor
 
 
@@ -78,7 +83,10 @@ cpdef Handle result_of(View view):
 
 cpdef Handle derived_from(source, View view):
     """A view or a cast of `source`. Those of a scalar are scalars, until they gain an axis."""
-    cdef bint was_scalar = isinstance(source, Handle) and (<Handle>source)._is_scalar
+    cdef bint was_scalar = isinstance(source, Handle) and (
+        (<Handle>source)._is_scalar
+        or (<Handle>source)._is_record and cnp.PyDataType_HASFIELDS(view.dtype)
+    )
     return tensor_of(view, was_scalar and view.layout.shape.size() == 0)
 
 

@@ -191,7 +191,7 @@ cdef class Tensor(Handle):
         cdef View view = copy_of_view(view_in(self))
         view.layout.shape.reverse()
         view.layout.strides.reverse()
-        return tensor_of(view, self._is_scalar)
+        return tensor_of(view, self._is_scalar or self._is_record)
 
     def __len__(self):
         if self.held is None or not self.held.layout.shape.size():

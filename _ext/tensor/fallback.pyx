@@ -111,7 +111,7 @@ cdef class Call(Walk):
             array = view.as_array(self.traits.needs_writeable)
         self.tensors.append(array)
         self.tensors.append(view)
-        return array
+        return (<object>array)[()] if tensor._is_record and not self.is_written else array
 
     cdef int add_target(self, array, original, bint writeable) except -1:
         # Not left to NumPy, whose ufunc.at writes through a read-only array.
@@ -138,9 +138,7 @@ cdef class Call(Walk):
     cdef take_back_unusual(self, scalar):
         # A record is the one kind of element that aliases its array in NumPy.
         if scalar.dtype.names is not None and (shared := self.shared(scalar[...])) is not None:
-            element = tensor_of(shared)
-            element._is_record = True
-            return element
+            return tensor_of(shared, True)
         return tensor_of(adopt(np.array(scalar), self.name), True)
 
     cdef take_back_array(self, cnp.ndarray result):

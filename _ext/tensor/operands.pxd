@@ -24,7 +24,9 @@ cdef struct Operand:
 
 cdef inline View array_in(obj):
     """The view of a tensor that is no scalar."""
-    return (<Handle>obj).held if isinstance(obj, Handle) and not (<Handle>obj)._is_scalar else None
+    if not isinstance(obj, Handle) or (<Handle>obj)._is_scalar or (<Handle>obj)._is_record:
+        return None
+    return (<Handle>obj).held
 
 
 cdef int classify(obj, Operand* operand) except -2

@@ -66,8 +66,8 @@ def asarray(
     """
     require_cpu("asarray", device)
     if isinstance(obj, LazyTensor):
-        # As in NumPy, a scalar becomes a 0-d array of its own.
-        tensor = tensor_of(views.aliased(obj)) if obj._is_scalar else obj
+        # As in NumPy, a scalar becomes a 0-d array: of its own, unless it is a record.
+        tensor = tensor_of(views.aliased(obj)) if obj._is_scalar or obj._is_record else obj
     elif isinstance(obj, np.ndarray):
         tensor = tensor_of(wrap(as_ndarray(obj)))
     else:

@@ -15,12 +15,12 @@ def reduce(tensor: Handle) -> tuple[Any, ...]:
 
     Under protocol 5 the ndarray offers its memory as an out-of-band buffer.
     """
-    view = tensor._view
+    view, is_scalar = tensor._view, tensor._is_scalar or tensor._is_record
     # A read-only buffer would come back read-only, and a scalar's must not be shared.
-    may_share = view.writeable and not tensor._is_scalar
+    may_share = view.writeable and not is_scalar
     elements = materialize(view) if may_share else evaluate(view)
     # Before protocol 5, NumPy's pickles bring the elements back in the machine's byte order.
-    return restore, (FORMAT_VERSION, elements, view.dtype, tensor._is_scalar)
+    return restore, (FORMAT_VERSION, elements, view.dtype, is_scalar)
 
 
 def restore(version: int, *fields: Any) -> Handle:

@@ -108,7 +108,7 @@ class LazyTensor(Conversions, Operators, Methods, is_public=True):
     def transpose(self, *axes: Any) -> LazyTensor:
         """A view with the axes in the given order, or reversed if none is given."""
         view = self._view
-        return tensor_of(view.with_phantom(view.phantom.transpose(*axes)), self._is_scalar)
+        return derived_from(self, view.with_phantom(view.phantom.transpose(*axes)))
 
     @shortcut(arrays.reshape)
     def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> LazyTensor:
@@ -215,11 +215,8 @@ class LazyTensor(Conversions, Operators, Methods, is_public=True):
             return self._gathered(key)  # type: ignore[no-any-return]
         view = views.index(self, basic)
         is_element = not view.ndim and picks_element(basic, self._view)
-        if is_element and view.dtype.names is None:
-            return tensor_of(element(view), is_scalar=True)
-        tensor = tensor_of(view)
-        tensor._is_record = is_element
-        return tensor
+        is_copy = is_element and view.dtype.names is None
+        return tensor_of(element(view) if is_copy else view, is_scalar=is_element)
 
     def _gathered(self, key: Any) -> Any:
         if is_large_gather(self._view, key):

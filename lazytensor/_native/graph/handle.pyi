@@ -3,7 +3,8 @@ from lazytensor._tensor.tensor import LazyTensor
 
 class Handle:
     _view: View
-    _is_record: bool
+    @property
+    def _is_record(self) -> bool: ...
     @property
     def _is_scalar(self) -> bool: ...
     def __init_subclass__(cls, *, is_public: bool = False) -> None: ...
