@@ -19,7 +19,7 @@ constexpr int kMaxShuffleTerms = 16, kMaxPermuteTerms = 8;
 constexpr size_t kMaxStrip = 128;  // In rows.
 constexpr size_t kStreams = 4;  // Memory answers sooner when it is asked for several pages at once.
 constexpr size_t kWholeRate = 256;
-constexpr size_t kMaxTails = 512;
+constexpr size_t kMaxTails = 1024;  // A transpose of bytes has tiles of this many rows.
 
 enum Rounding { kTowardZero, kHalfUp, kHalfEven };
 

@@ -60,27 +60,26 @@ cdef int verify_code(Program program, Phase* phase, Code* code) except -1:
     """For rows of any length."""
     cdef size_t full_block = kRegisters * code.kernels.vector_bytes
     cdef vector[Span] taken
-    cdef size_t needs[MAX_SLOTS]
+    cdef vector[size_t] needs
     cdef Stage* stage
     cdef Step step
     require(code.slot_count <= MAX_SLOTS and code.chunk > 0, "a program has too many slots")
     require(code.scales.size() == phase.ports.size(), "a program has other ports than its phase")
-    for slot in range(code.slot_count):
-        needs[slot] = 0
+    needs.resize(code.slot_count)
     for index in range(code.stages.size()):
         stage = &code.stages[index]
         for k in range(stage.operands.size()):
             verify_operand(
                 phase, code, stage.operands[k], stage.sizes[k],
                 1 if stage.loop else full_block // stage.width,
-                stage.loop != NULL and k + 1 == stage.operands.size(), needs,
+                stage.loop != NULL and k + 1 == stage.operands.size(), needs.data(),
             )
         if not stage.loop:
             require(stage.steps.size() and stage.steps.back().writes, "a chain ends in no store")
         for step in stage.noting_steps:
             require(step.kernel != NULL, "a step has no kernel")
             if step.writes:
-                verify_operand(phase, code, step.first, step.first.scale, 0, True, needs)
+                verify_operand(phase, code, step.first, step.first.scale, 0, True, needs.data())
     for number in range(code.temporaries.size()):
         need = needs[code.flags_slot + 1 + number]
         taken.push_back(shifted(Span(0, need), code.temporaries[number]))

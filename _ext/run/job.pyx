@@ -40,6 +40,17 @@ cdef struct Job:
     double deadline
 
 
+cdef Worker* thread_worker(size_t scratch_bytes, size_t events) noexcept nogil:
+    """Too large for a small stack, it lies before the scratch. NULL if there is no memory."""
+    cdef size_t room = (sizeof(Worker) + 4095) // 4096 * 4096
+    cdef Worker* worker = <Worker*>thread_scratch(room + scratch_bytes + events * sizeof(int))
+    if worker:
+        worker.scratch = <char*>worker + room
+        worker.flags = <int*>(worker.scratch + scratch_bytes)
+        memset(worker.flags, 0, events * sizeof(int))
+    return worker
+
+
 cdef void hand_in_flags(Job* job, Part* part, Worker* worker) noexcept nogil:
     cdef size_t event
     for event in range(1, (<Program>part.program).events.size()):
@@ -51,15 +62,12 @@ cdef void hand_in_flags(Job* job, Part* part, Worker* worker) noexcept nogil:
 
 cdef void work(void* context, int seat) noexcept nogil:
     cdef Job* job = <Job*>context
-    cdef Worker worker
+    cdef Worker* worker = thread_worker(job.scratch_bytes, job.most_events)
     cdef Part* part = job.parts
     cdef Part* begun = NULL
     cdef size_t task = 0, turn = 0
-    worker.scratch = thread_scratch(job.scratch_bytes + job.most_events * sizeof(int))
-    if not worker.scratch:
+    if not worker:
         return
-    worker.flags = <int*>(worker.scratch + job.scratch_bytes)
-    memset(worker.flags, 0, job.most_events * sizeof(int))
     worker.tails.count = 0
     take_float_flags()
     while job.tasks.claim(seat, turn, task):
@@ -69,16 +77,16 @@ cdef void work(void* context, int seat) noexcept nogil:
             part += 1
         if part != begun:
             if begun:
-                hand_in_flags(job, begun, &worker)
+                hand_in_flags(job, begun, worker)
             begun = part
             worker.places = job.places + part.first_place
             worker.immediates = job.immediates + part.first_immediate
-            begin_region(<Schedule>part.schedule, &worker)
-        run_task(<Schedule>part.schedule, &worker, task - part.first_task)
+            begin_region(<Schedule>part.schedule, worker)
+        run_task(<Schedule>part.schedule, worker, task - part.first_task)
         if job.deadline and seconds_now() > job.deadline:
             break
     if begun:
-        hand_in_flags(job, begun, &worker)
+        hand_in_flags(job, begun, worker)
         if job.deadline:
             worker.kernels.finish_streaming(&worker.tails)
 

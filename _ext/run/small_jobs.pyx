@@ -2,7 +2,6 @@
 
 cimport cython
 from cpython.exc cimport PyErr_Occurred
-from libc.string cimport memset
 
 from ..graph.layout cimport copy_box, make_dense
 from ..graph.operations cimport FOLD, JOIN, Operation
@@ -11,7 +10,7 @@ from ..plan.cache cimport release_all
 from ..plan.direct cimport Direct, DirectOperand
 from ..plan.structure cimport Program
 from ..plan.tuning cimport DIRECT_BYTES, counts
-from .job cimport scratch_memory
+from .job cimport thread_worker
 from .profiling cimport recorders
 from .tiles cimport Worker, fill_slots, run_rows
 
@@ -38,19 +37,16 @@ cdef bint run_directly(Storage value, char* out, Ints& strides) except -1:
 
 
 cdef bint run(Program program) except -1:
-    cdef Worker worker
     cdef DirectOperand* operand
     cdef Ints dense
     cdef size_t events = program.events.size()
     cdef int out = direct.formula.source_count
-    worker.scratch = scratch_memory(direct.scratch_bytes + events * sizeof(int))
-    if not worker.scratch:
+    cdef Worker* worker = thread_worker(direct.scratch_bytes, events)
+    if not worker:
         return False
-    worker.flags = <int*>(worker.scratch + direct.scratch_bytes)
-    memset(worker.flags, 0, events * sizeof(int))
     worker.kernels, worker.immediates, worker.noting = program.kernels, direct.immediates, False
     worker.lookahead.last = NULL
-    fill_slots(&direct.routine, &worker)
+    fill_slots(&direct.routine, worker)
     for k in range(out + 1):
         operand = &direct.operands[k]
         worker.bases[k] = operand.data if operand.buffer < 0 else worker.scratch + operand.buffer
@@ -60,7 +56,7 @@ cdef bint run(Program program) except -1:
                 buffer = worker.bases[k]
                 copy_box(direct.shape, buffer, dense, operand.data, operand.strides, operand.size)
     take_float_flags()
-    if as_numpy_flags(run_rows(&direct.routine, &worker)) & direct.routine.phase.watched:
+    if as_numpy_flags(run_rows(&direct.routine, worker)) & direct.routine.phase.watched:
         return False
     if program.has_loops and PyErr_Occurred():
         return -1

@@ -9,6 +9,7 @@ import pytest
 
 import lazytensor as lt
 from lazytensor._evaluate import writes
+from tests.safety.processes import output_of, unsanitized
 from tests.support import assert_same_bits, random_array
 
 CALLERS = 8
@@ -119,3 +120,22 @@ def test_two_updates_that_read_each_others_targets():
         with ThreadPoolExecutor(2) as executor:
             list(executor.map(lambda update: update[0].__iadd__(update[1]), updates))
         assert_same_bits(np.stack([x, y]), np.full((300_000, 2), [5.0, 4.0]).T)
+
+
+@unsanitized
+def test_a_caller_with_a_small_stack():
+    code = """
+        from tests.safety.tour import JOBS
+
+        def work():
+            for side in (20, 100, 1100):
+                for dtype in ("u1", "f4"):
+                    array = np.random.default_rng(0).integers(0, 200, (side, side, 3)).astype(dtype)
+                    for job in JOBS:
+                        assert np.array_equal(job(lt.asarray(array)).materialize(), job(array))
+            print("right")
+
+        threading.stack_size(max(64 << 10, os.sysconf("SC_THREAD_STACK_MIN")))
+        threading.Thread(target=work).start()
+    """
+    assert output_of(code) == "right"
