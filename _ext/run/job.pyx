@@ -4,6 +4,7 @@ from cpython.exc cimport PyErr_CheckSignals, PyErr_Occurred
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
+from ..graph.layout cimport ceil_divide
 from ..kernels.api cimport kCacheLine, seconds_now, take_float_flags
 from ..plan.structure cimport Part, Place, Program, Schedule
 from .tiles cimport Worker, begin_region, run_task
@@ -42,7 +43,7 @@ cdef struct Job:
 
 cdef Worker* thread_worker(size_t scratch_bytes, size_t events) noexcept nogil:
     """Too large for a small stack, it lies before the scratch. NULL if there is no memory."""
-    cdef size_t room = (sizeof(Worker) + 4095) // 4096 * 4096
+    cdef size_t room = ceil_divide(sizeof(Worker), 4096) * 4096  # Keeps the scratch aligned.
     cdef Worker* worker = <Worker*>thread_scratch(room + scratch_bytes + events * sizeof(int))
     if worker:
         worker.scratch = <char*>worker + room
