@@ -30,6 +30,10 @@ directives = 'language_level=3,cdivision=True,wraparound=False,infer_types=True,
 directives += ',binding=False,boundscheck=' + get_option('boundscheck').to_string('True', 'False')
 
 modules = {
+  'front': [
+    'assembly', 'calls', 'following', 'fused', 'gates', 'operators', 'orders', 'sight', 'steps',
+    'subscripts', 'unfilled',
+  ],
   'graph': [
     'address_index', 'capture', 'elements', 'errstate', 'fingerprints', 'handle', 'layout', 'nodes',
     'operations', 'ownership', 'piles',
@@ -45,7 +49,7 @@ modules = {
   ],
   'runtime': ['_lazytensor_engine', 'buffers'],
   'tensor': [
-    'arrays', 'at_once', 'base', 'containers', 'dispatch', 'fallback', 'fusing', 'gathers',
+    'arrays', 'at_once', 'base', 'containers', 'dispatch', 'fallback', 'gathers',
     'indexing', 'joins', 'masks', 'operands', 'products', 'reductions', 'results', 'scalars',
     'shortcut', 'temporaries', 'traits', 'ufuncs',
   ],

@@ -17,6 +17,8 @@ LAYERS = """
     __init__
     _aliases fft lib linalg
     _api _interop
+    _fuse
+    _native.front
     _tensor
     _native.tensor
     _record

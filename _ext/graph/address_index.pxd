@@ -12,6 +12,7 @@ cdef struct Listing:
     int shelf  # 0 if it is not listed.
 
 
+cdef bint is_empty() noexcept
 cdef void enter(Listing* listing) noexcept
 cdef void leave(Listing* listing) noexcept
 cdef int find(Span addresses, vector[PyObject*]& reads) except -1

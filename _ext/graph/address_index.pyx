@@ -26,6 +26,10 @@ cdef vector[ordered_set[Key]] shelves = vector[ordered_set[Key]](64)
 cdef uint64_t filled_shelves = 0
 
 
+cdef bint is_empty() noexcept:
+    return not recent and not filled_shelves
+
+
 cdef void enter(Listing* listing) noexcept:
     global recent, recent_count
     with cython.critical_section(lock):

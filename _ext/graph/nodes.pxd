@@ -22,6 +22,12 @@ cdef struct Marks:
     int last_visit, visits, goal, first_seam
 
 
+cdef class Home:
+    cdef PyObject* array  # Not held: whoever made the home takes it away when the array dies.
+
+    cdef void close(self) noexcept
+
+
 @cython.final
 @cython.no_gc
 cdef class Storage:
@@ -31,6 +37,9 @@ cdef class Storage:
     cdef readonly tuple reads
     cdef readonly object origin  # The NumPy call that made it, for `explain`.
     cdef readonly object unwrapped  # The bytes copied to read an ndarray on its line, likewise.
+    cdef Home home  # The unfilled array that is to hold it.
+    cdef object line  # The line of a fused function that recorded it, which gives its warnings.
+    cdef bint is_registered  # Whether `storage_of` finds it.
     cdef readonly bint is_pending
     cdef readonly bint is_opted_in  # Whether the user has agreed that it is read late.
     cdef bint is_wrapped
@@ -126,6 +135,9 @@ cdef View new_pending(Operation operation, Ints& shape)
 cdef View new_frozen(cnp.dtype dtype, Element element, int64_t size)
 cdef Read new_read(View view, Storage reader, bint is_urgent)
 cdef list reads_of(Storage storage)
+cdef Storage storage_of(PyObject* array)
+cdef View view_like(Storage storage, cnp.ndarray array, char* start)
+cdef View shared_view(cnp.ndarray array)
 cpdef View constant(cnp.ndarray array)
 cpdef View adopt(cnp.ndarray array, origin=*)
 cpdef View wrap(cnp.ndarray array, origin=*)

@@ -5,7 +5,9 @@ cimport numpy as cnp
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_GET_ITEM
-from libc.string cimport memset
+from cython.operator cimport dereference
+from libc.string cimport memcpy, memset
+from libcpp.unordered_map cimport unordered_map
 
 from .address_index cimport enter, leave
 from .elements cimport element_of
@@ -33,12 +35,20 @@ cdef cnp.dtype NO_BYTES = np.dtype([])
 cdef uintptr_t ORIGIN = <uintptr_t>1 << 62  # A phantom's pointer at offset 0.
 cdef uint64_t last_serial = 0
 cdef Spares spare_storages, spare_views, spare_reads
+cdef unordered_map[uintptr_t, uintptr_t] registered  # Storages, by their arrays. It holds neither.
 
 
 class StaleSourceError(RuntimeError):
     """A source was written directly, or closed, after an operation on it had been recorded."""
 
     __module__ = "lazytensor"
+
+
+cdef class Home:
+    """An array that is already in use, and that a pending value will be computed into."""
+
+    cdef void close(self) noexcept:
+        pass
 
 
 @cython.final
@@ -78,8 +88,15 @@ cdef class Storage:
         cdef PyObject* read = self.first_reader
         if not self.is_pending:
             return 0
+        cdef Home home = self.home
+        if home is not None and <PyObject*>array != home.array:
+            memcpy(cnp.PyArray_DATA(<cnp.ndarray>home.array), cnp.PyArray_DATA(array), self.size)
+            array = <cnp.ndarray>home.array
         give_memory(self, array)
         self.is_pending, self.depth = False, 0
+        if home is not None:
+            register(self)
+            home.close()
         while read:
             protect(<Read>read)
             read = (<Read>read).next
@@ -350,6 +367,42 @@ cpdef View constant(cnp.ndarray array):
     return storage.whole()
 
 
+cdef int register(Storage storage) except -1:
+    registered[<uintptr_t><PyObject*>storage.array] = <uintptr_t><PyObject*>storage
+    storage.is_registered = True
+    return 0
+
+
+cdef Storage storage_of(PyObject* array):
+    """The one that `shared_view` gives views of, if any of those is still in use."""
+    cdef unordered_map[uintptr_t, uintptr_t].iterator at = registered.find(<uintptr_t>array)
+    return None if at == registered.end() else <Storage><PyObject*>dereference(at).second
+
+
+cdef View view_like(Storage storage, cnp.ndarray array, char* start):
+    """The array as a view of a storage whose first element is at `start`. None if it sticks out."""
+    cdef View view = new_view(storage, array.descr, element_of(array.descr))
+    cdef Span span
+    take_layout(view.layout, array)
+    view.layout.offset = cnp.PyArray_BYTES(array) - start
+    view.writeable = cnp.PyArray_ISWRITEABLE(array)
+    checked_span(view.layout, view.element.size, &span)
+    return view if contains(storage.span, span) else None
+
+
+cdef View shared_view(cnp.ndarray array):
+    """Like `constant`, but views of one array get one storage, so a pass reads them as one."""
+    cdef cnp.ndarray top = array
+    while cnp.PyArray_BASE(top) and cnp.PyArray_Check(<object>cnp.PyArray_BASE(top)):
+        top = <cnp.ndarray>cnp.PyArray_BASE(top)
+    cdef Storage storage = storage_of(<PyObject*>top)
+    if storage is None:
+        storage = constant(top).storage
+        register(storage)
+    cdef View view = view_like(storage, array, storage.data)
+    return constant(array) if view is None else view
+
+
 cpdef View adopt(cnp.ndarray array, origin=None):
     """Memory that is read on the recording line, for as long as anyone else can reach it."""
     cdef View view = constant(array)
@@ -436,8 +489,13 @@ cdef inline void empty_storage(Storage storage) noexcept:
         disown(storage.reads)
         storage.reads = ()
         storage.operation = None
+    if storage.is_registered:
+        registered.erase(<uintptr_t><PyObject*>storage.array)
+        storage.is_registered = False
     if storage.array is not None:
         storage.array = None
+    if storage.line is not None:
+        storage.line = None
     if storage.element.number < 0:  # A plain dtype keeps nothing alive.
         storage.dtype = None
     if storage.origin is not None or storage.unwrapped is not None or storage.lender is not None:

@@ -33,7 +33,7 @@ cdef extern from "kernels/operations.h" namespace "lt" nogil:
 
     const TypeTraits kTypes[]
     const OpTraits kOperations[]
-    const int kLoopCost
+    const int kAllFlags, kLoopCost
 
 
 cdef extern from "kernels/api.h" namespace "lt" nogil:

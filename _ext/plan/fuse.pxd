@@ -99,6 +99,7 @@ cdef class Fuser:
     cdef int numbered(self, Value* value) except -2
     cdef int added(self, Value* value, bint is_full) except -2
     cdef int found(self, int value) noexcept
+    cdef int add_witness(self, Storage node, int value) except -1
     cdef int stop(self, Outcome outcome, Storage culprit) noexcept
     cdef int store_instead(self, Storage node, bint was_fused) noexcept
     cdef int add_place(self, PyObject* storage, Element element, Affine& at) except -1

@@ -16,7 +16,7 @@ from .boxes cimport compose, find_piece, unflatten
 from .phases cimport is_copy, program_for, start_value
 from .storing cimport computed_of, follows_fold, is_stored, is_worth_storing, store
 from .structure cimport (
-    FIELD, IMMEDIATE, SOURCE, STEP, TOTAL, Part, Place, Program, Sink, Use, next_serial,
+    FIELD, IMMEDIATE, SOURCE, STEP, TOTAL, Part, Place, Program, Sink, Use, Witness, next_serial,
 )
 from .totals cimport fits_in_cache, place_terms, repeating_axes
 from .tuning cimport MAX_FOLDS, MAX_SINKS, counts, tuning
@@ -124,6 +124,11 @@ cdef class Fuser:
             node.marks.counted_in, node.marks.computed = self.policy.round, before + self.size
             if before < half <= before + self.size:
                 plan.covered.push_back(<PyObject*>node)
+            self.add_witness(node, self.visits[index].value)
+        for box in range(self.boxes.size()):
+            if self.goals[self.boxes[box].goal].is_fold:
+                node = <Storage>self.goals[self.boxes[box].goal].root
+                self.add_witness(node, self.formula.sinks[box].value)
         for source in range(self.source_values.size() if self.folded else 0):
             strides = &plan.places[self.first_place + source].at.strides
             self.formula.values[self.source_values[source]].is_thin = not any_along(
@@ -139,6 +144,16 @@ cdef class Fuser:
             )
         )
         plan.boxes.insert(plan.boxes.end(), self.boxes.begin(), self.boxes.end())
+        return 0
+
+    cdef int add_witness(self, Storage node, int value) except -1:
+        if node.line is not None and node.operation.warn:
+            self.plan.keep(node.line)
+            self.plan.witnesses.push_back(
+                Witness(
+                    <PyObject*>node.line, <PyObject*>node.operation, self.plan.parts.size(), value
+                )
+            )
         return 0
 
     cdef int stop(self, Outcome outcome, Storage culprit) noexcept:

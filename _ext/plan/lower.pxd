@@ -17,7 +17,7 @@ cdef class Lowering:
     cdef int emit_loop(self, Op op, Type type, Element element, int first, int second=*) except -1
     cdef Instruction* last(self) noexcept
     cdef Element element_at(self, int value) noexcept
-    cdef int begin(self, Operation operation) except -1
+    cdef int begin(self, Operation operation, int value) except -1
     cdef int apply(self, Operation operation, int* args) except -1
     cdef int field(self, int value, Element part, int offset) except -1
     cdef int copy(self, int value) except -1

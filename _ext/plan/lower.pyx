@@ -48,21 +48,16 @@ cdef class Lowering:
     cdef Element element_at(self, int value) noexcept:
         return self.phase.instructions[value].element
 
-    cdef int begin(self, Operation operation) except -1:
-        """Finds the number under which the operation's floating-point flags are collected."""
-        self.event = 0
-        if not operation.warn:
-            return 0
-        while self.event < self.program.events.size():
-            if self.program.events[self.event] == <PyObject*>operation:
-                return 0
-            self.event += 1
-        self.program.events.push_back(<PyObject*>operation)
+    cdef int begin(self, Operation operation, int value) except -1:
+        """Takes a number under which to collect the floating-point flags of the next value."""
+        self.event = self.program.events.size() if operation.warn else 0
+        if self.event:
+            self.program.events.push_back(<PyObject*>operation)
+            self.program.event_values.push_back(value)
         return 0
 
     cdef int apply(self, Operation operation, int* args) except -1:
         cdef int value
-        self.begin(operation)
         for number in range(operation.input_count):
             args[number] = self.cast(args[number], operation.elements[number])
         if operation.kind == UFUNC:
@@ -188,7 +183,6 @@ cdef class Lowering:
         """Fills in the port through which the terms go to a reducer."""
         cdef Element total = operation.result, term = total
         cdef int small = -1
-        self.begin(operation)
         # Tiles of these are kept short, which they cannot be if later phases need whole totals.
         if is_one_sweep and operation.op == kAdd and kind_of(total) != c"c":
             small = self.small_integers(terms) if total.size == 8 or total.type == kF4 else -1

@@ -56,6 +56,7 @@ cdef Program build_program(Formula& formula):
     program.kernels, program.is_thread_safe = current_kernels(), True
     program.formula = formula
     program.events.push_back(NULL)
+    program.event_values.push_back(-1)
     for value in formula.values:
         if value.operation:
             program.references.push_back(value.operation)
@@ -164,6 +165,7 @@ cdef class Splitter:
     cdef int add_fold(self, int operand, Value* total) except -1:
         self.add_port(operand, -1, total.element)
         self.program.folds = True
+        self.lowering.begin(<Operation>total.operation, total - self.formula.values.data())
         return self.lowering.fold(
             <Operation>total.operation, self.timings[total.args[0]].instruction, self.is_one_sweep,
             &self.lowering.phase.ports.back(),
@@ -220,6 +222,7 @@ cdef class Splitter:
         elif value.kind == FIELD:
             timing.instruction = self.lowering.field(args[0], value.element, value.index)
         else:
+            self.lowering.begin(<Operation>value.operation, index)
             timing.instruction = self.lowering.apply(<Operation>value.operation, args)
         if timing.made_in == phase:
             self.add_port(timing.home, timing.instruction, value.element)

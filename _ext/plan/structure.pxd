@@ -120,7 +120,8 @@ cdef class Program(Entry):
     cdef Formula formula
     cdef vector[Phase] phases
     cdef vector[Carried] carried
-    cdef vector[PyObject*] events  # Null, then the operations that warn.
+    cdef vector[PyObject*] events  # Null, then the operation of each value that warns.
+    cdef vector[int] event_values  # The numbers of those values.
     cdef vector[PyObject*] references
     cdef double effort  # For each element, as bytes that could be moved in the same time.
     cdef bint folds, has_loops, is_thread_safe
@@ -229,6 +230,13 @@ cdef struct Use:
     int part
 
 
+cdef struct Witness:
+    # A step of a fused function, and the value that stands for it in a part.
+    PyObject* line
+    PyObject* operation
+    int part, value
+
+
 cdef struct Part:
     # A region of a pass. Its places are its sources, then its sinks.
     int first_place, first_box, box_count, first_immediate
@@ -260,9 +268,11 @@ cdef class Plan:
     cdef vector[uint64_t] immediates
     cdef vector[Use] uses
     cdef vector[PyObject*] covered  # Pending values that are computed whole, but not kept.
+    cdef vector[Witness] witnesses
     cdef vector[PyObject*] roots, targets  # Views. A null target means the root's own storage.
     cdef vector[PyObject*] references
     cdef bint holds_uses
+    cdef bint ignores_signals
     cdef public str reason  # Why it runs, for a profile.
     cdef public object progress  # If set, it is called with the fraction that is done.
     cdef vector[int] flags  # What the last pass raised, for each event of each part.

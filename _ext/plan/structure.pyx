@@ -52,6 +52,7 @@ cdef class Plan:
         for index in range(self.passes.size() if self.holds_uses else 0):
             self.release_uses(&self.passes[index])
         self.holds_uses, self.passes_done, self.progress = False, 0, None
+        self.ignores_signals = False
         self.passes.clear()
         self.parts.clear()
         self.places.clear()
@@ -59,6 +60,7 @@ cdef class Plan:
         self.immediates.clear()
         self.uses.clear()
         self.covered.clear()
+        self.witnesses.clear()
         self.roots.clear()
         self.targets.clear()
         release_all(self.references)

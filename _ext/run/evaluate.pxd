@@ -7,7 +7,7 @@ cdef str ASKED
 
 cpdef Plan plan_for(View view, View target, str reason=*)
 cpdef Plan plan_together(list wanted)
-cdef int run_together(list wanted, str reason) except -1
+cdef int run_together(list wanted, str reason, bint ignores_signals=*) except -1
 cpdef bint run_passes(Plan plan, int spared=*) except -1
 cpdef int compute(Storage storage, str reason=*) except -1
 cpdef int compute_early(list storages, str reason) except -1

@@ -14,7 +14,7 @@ from ..kernels.api cimport (
 )
 from ..plan.partition cimport partition, want
 from ..plan.structure cimport (
-    Part, Pass, Place, Program, new_plan, operands_in, places_of, recycle, sources_in,
+    Part, Pass, Place, Program, Witness, new_plan, operands_in, places_of, recycle, sources_in,
 )
 from ..plan.tuning cimport MAX_SINKS, counts
 from ..runtime.buffers cimport new_array
@@ -62,10 +62,10 @@ cpdef Plan plan_together(list wanted):
     return plan
 
 
-cdef int run_together(list wanted, str reason) except -1:
+cdef int run_together(list wanted, str reason, bint ignores_signals=False) except -1:
     cdef Plan plan
     while (plan := plan_together(wanted)) is not None:
-        plan.reason = reason
+        plan.reason, plan.ignores_signals = reason, ignores_signals
         try:
             if run_passes(plan):
                 break
@@ -102,6 +102,12 @@ cdef int run_once(View view, View target, str reason) except -1:
         recycle(plan)
 
 
+cdef inline cnp.ndarray array_for(Storage value):
+    if value.home is None:
+        return new_array(value.layout.shape, value.dtype)
+    return <cnp.ndarray>value.home.array
+
+
 cdef inline bint run_into(Storage value, cnp.ndarray out) except -1:
     return run_directly(value, cnp.PyArray_BYTES(out), value.layout.strides)
 
@@ -110,7 +116,7 @@ cpdef int compute(Storage storage, str reason=ASKED) except -1:
     """Computes a pending value whole, and keeps it."""
     cdef cnp.ndarray out
     if storage.is_pending and (not storage.size or is_small(storage)):
-        out = new_array(storage.layout.shape, storage.dtype)
+        out = array_for(storage)
         if not storage.size or run_into(storage, out):
             storage.publish(out)
     while storage.is_pending:
@@ -256,12 +262,13 @@ cdef list place_operands(Plan plan, Pass* one, Results* results):
                 while number < results.count and results.storages[number] != place.storage:
                     number += 1
                 if number == results.count:
-                    partials = storage.layout.shape
+                    arrays = arrays or []
                     if is_partial(one, storage):
                         partials.fill(2, one.segments)
                         partials[1] = size_of(storage.layout.shape)
-                    arrays = arrays or []
-                    arrays.append(new_array(partials, storage.dtype))
+                        arrays.append(new_array(partials, storage.dtype))
+                    else:
+                        arrays.append(array_for(storage))
                     results.storages[number], results.count = place.storage, number + 1
                 data = cnp.PyArray_BYTES(<cnp.ndarray>arrays[number])
             place.origin, place.segment_stride = data + place.at.offset, storage.size
@@ -277,8 +284,9 @@ cdef cnp.ndarray merged(Storage storage, cnp.ndarray partials):
     cdef View totals = capture(
         fold_of(first.op, first.dtype, 1, first.warn), (constant(partials),), shape, True
     )
+    totals.storage.line = storage.line
     compute(totals.storage, "the threads' partial results are added up")
-    cdef cnp.ndarray array = new_array(storage.layout.shape, storage.dtype)
+    cdef cnp.ndarray array = array_for(storage)
     memcpy(cnp.PyArray_DATA(array), totals.storage.data, storage.size)
     return array
 
@@ -289,13 +297,28 @@ cdef int warn(Plan plan, Pass* one) except -1:
     cdef dict raised = {}
     for index in range(one.parts.first, one.parts.end):
         part = &plan.parts[index]
-        for event in range(1, (<Program>part.program).events.size()):
-            operation = <Operation>(<Program>part.program).events[event]
+        program = <Program>part.program
+        for event in range(1, program.events.size()):
+            operation = <Operation>program.events[event]
             flags = as_numpy_flags(plan.flags[part.first_event + event]) & operation.warn
-            raised[operation] = raised.get(operation, 0) | flags
+            for line in lines_of(plan, index, program, event) if flags else ():
+                raised[operation, line] = raised.get((operation, line), 0) | flags
     level = callers_frame()[1] + 1
-    for operation, flags in raised.items():
-        for flag, message in MESSAGES.items():
-            if flags & flag:
-                warnings.warn(operation.wording.format(message), RuntimeWarning, stacklevel=level)
+    for (operation, line), flags in raised.items():
+        for message in [operation.wording.format(MESSAGES[f]) for f in MESSAGES if flags & f]:
+            if line is None:
+                warnings.warn(message, RuntimeWarning, stacklevel=level)
+            else:
+                line.warn(message)
     return 0
+
+
+cdef list lines_of(Plan plan, int part, Program program, int event):
+    """Those that recorded the step in a fused function; or else just None."""
+    cdef Witness witness
+    cdef list lines = []
+    for witness in plan.witnesses:
+        if witness.part == part and witness.value == program.event_values[event]:
+            if witness.operation == program.events[event]:
+                lines.append(<object>witness.line)
+    return lines or [None]

@@ -106,8 +106,8 @@ cdef int report_progress(Plan plan, double share) except -1:
     return 0
 
 
-cdef int raise_any_error() except -1:
-    return -1 if PyErr_Occurred() else PyErr_CheckSignals()
+cdef int raise_any_error(Plan plan) except -1:
+    return -1 if PyErr_Occurred() else 0 if plan.ignores_signals else PyErr_CheckSignals()
 
 
 cdef bint run_job(Plan plan, Pass* one) except -1:
@@ -144,7 +144,7 @@ cdef bint run_job(Plan plan, Pass* one) except -1:
         if tasks.left() == left:
             raise MemoryError(f"cannot allocate {job.scratch_bytes} bytes of working memory")
         left = tasks.left()
-        raise_any_error()
+        raise_any_error(plan)
         if plan.progress is not None:
             report_progress(plan, 1 - left / <double>task_count)
     return job.has_flags

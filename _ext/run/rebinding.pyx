@@ -3,7 +3,6 @@
 Its tensors then see the new values, and what was recorded before is pointed at the old definition.
 """
 
-from cpython.contextvars cimport get_value
 from cpython.ref cimport PyObject
 
 from ..graph.address_index cimport leave
@@ -14,18 +13,33 @@ from ..graph.nodes cimport Read, blank_like, count_of, new_pending, reads_of
 from ..graph.operations cimport cast
 from ..graph.piles cimport is_only_read
 
-from contextvars import ContextVar
 
-FOR_TENSORS, FOR_ARRAYS = 1, 2  # What the outermost fused function will return.
-is_fusing = ContextVar("is_fusing", default=0)
+cdef extern from *:
+    """
+    static thread_local int calls_on_this_thread = 0;
+    """
+    int calls_on_this_thread
+
+
+cdef int* fused_calls() noexcept:
+    """Where this thread counts the fused functions that it is in."""
+    return &calls_on_this_thread
+
+
+def is_fusing():
+    return calls_on_this_thread > 0
 
 
 cpdef bint may_defer(View target) except -1:
-    """Whether a fused function is running, and the target is a pending value in some order."""
+    return calls_on_this_thread and covers_pending(target)
+
+
+cdef bint covers_pending(View target) noexcept:
+    """Whether the target is a whole pending value, in some order."""
     cdef Storage storage = target.storage
     cdef Ints axes
     cdef Py_ssize_t run = target.element.size
-    if not (storage.is_pending and target.writeable and storage.size and get_value(is_fusing)):
+    if not (storage.is_pending and target.writeable and storage.size):
         return False
     if not is_same(target.element, storage.element) or count_of(target) * run != storage.size:
         return False
@@ -57,7 +71,7 @@ cdef View in_storage_order(View target, View value):
 cdef void take_definition(Storage storage, Storage source) noexcept:
     storage.operation, storage.reads, storage.depth = source.operation, source.reads, source.depth
     storage.fused_into, storage.serial = source.fused_into, source.serial
-    storage.layout = source.layout
+    storage.layout, storage.line = source.layout, source.line
     for read in storage.reads:
         (<Read>read).reader = <PyObject*>storage
     source.reads = ()

@@ -3,6 +3,7 @@ cimport numpy as cnp
 from ..graph.layout cimport Span
 from ..graph.nodes cimport View
 
+cdef list find_readers(Span written)
 cdef bint detach_cheaply(Span written) except -1
 cpdef cnp.ndarray share_cheaply(View view)
 cpdef int write(View view, View target, progress=*) except -1

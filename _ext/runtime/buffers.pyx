@@ -6,6 +6,7 @@ The C library maps a large block afresh each time, and the page faults cost more
 cimport numpy as cnp
 from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_New
 from cpython.ref cimport Py_INCREF, PyObject
+from libc.stdint cimport int64_t
 
 from ..graph.layout cimport size_of
 
@@ -46,7 +47,9 @@ cdef extern from *:
     PyObject* PyDataMem_DefaultHandler
     PyDataMem_Handler handler
     object PyDataMem_SetHandler(object)
-    object PyArray_Empty(int, void*, cnp.dtype, int)
+    object PyDataMem_GetHandler()
+    PyObject PyArray_Type
+    object PyArray_NewFromDescr(void*, cnp.dtype, int, void*, void*, void*, int, void*)
 
 
 # By way of NumPy's allocator, which asks for huge pages unless the user has told it not to.
@@ -58,19 +61,32 @@ take_buffers_from(Allocator(numpys.ctx, numpys.malloc, numpys.free))
 cdef object capsule = PyCapsule_New(&handler, "mem_handler", NULL)
 
 
-cdef inline cnp.ndarray numpy_empty(Ints& shape, cnp.dtype dtype):
+cdef inline cnp.ndarray numpy_empty(Ints& shape, int64_t* strides, cnp.dtype dtype):
     Py_INCREF(dtype)
-    return <cnp.ndarray>PyArray_Empty(shape.size(), shape.begin(), dtype, 0)
+    return <cnp.ndarray>PyArray_NewFromDescr(
+        &PyArray_Type, dtype, shape.size(), shape.begin(), strides, NULL, 0, NULL
+    )
+
+
+cdef cnp.ndarray allocate(Ints& shape, int64_t* strides, cnp.dtype dtype):
+    if <size_t>size_of(shape) * cnp.PyDataType_ELSIZE(dtype) < kLargeBuffer:
+        return numpy_empty(shape, strides, dtype)
+    if PyDataMem_GetHandler() is not <object>PyDataMem_DefaultHandler:  # The user has their own.
+        return numpy_empty(shape, strides, dtype)
+    previous = PyDataMem_SetHandler(capsule)
+    try:
+        return numpy_empty(shape, strides, dtype)
+    finally:
+        PyDataMem_SetHandler(previous)
 
 
 cdef cnp.ndarray new_array(Ints& shape, cnp.dtype dtype):
-    if <size_t>size_of(shape) * cnp.PyDataType_ELSIZE(dtype) < kLargeBuffer:
-        return numpy_empty(shape, dtype)
-    previous = PyDataMem_SetHandler(capsule)
-    try:
-        return numpy_empty(shape, dtype)
-    finally:
-        PyDataMem_SetHandler(previous)
+    return allocate(shape, NULL, dtype)
+
+
+cdef cnp.ndarray new_strided(Ints& shape, Ints& strides, cnp.dtype dtype):
+    """The strides are dense, in some order of the axes."""
+    return allocate(shape, strides.begin(), dtype)
 
 
 def empty_cache():

@@ -15,7 +15,6 @@ from ..graph.nodes cimport View, copy_of_view, count_of, is_whole
 from ..graph.operations cimport op_named
 from ..kernels.api cimport Op, kB1, kF8
 from ..run.evaluate cimport compute, peek
-from .at_once cimport are_few
 from .fallback cimport run_in_numpy
 from .indexing cimport get_items, set_element, set_items
 from .operands cimport Operand, classify, is_large
@@ -139,8 +138,6 @@ cdef power(Tensor base, exponent):
             result = apply(SQRT, base)
         elif type(exponent) is int or type(exponent) is float:
             result = apply(POWER, base, exponent)
-    if result is None and not base._is_scalar and are_few((base, exponent)):
-        return run_in_numpy(POW.python, (base, exponent), None, (), "np.power")
     return (<object>base)._forward(POW, exponent) if result is None else result
 
 
@@ -267,11 +264,7 @@ cdef class Tensor(Handle):
         return power(self, other) if modulus is None else NotImplemented
 
     def __rpow__(self, other, modulus):
-        if modulus is not None:
-            return NotImplemented
-        if not self._is_scalar and are_few((other, self)):
-            return run_in_numpy(POW.python, (other, self), None, (), "np.power")
-        return reflected(POW, self, other)
+        return reflected(POW, self, other) if modulus is None else NotImplemented
 
     def __ipow__(self, other):
         return in_place(POW, self, other)

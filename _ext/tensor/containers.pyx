@@ -17,7 +17,7 @@ cdef extern from "Python.h":
 
 
 cdef class Walk:
-    """Its subclasses say what becomes of an ndarray or a tensor, and of a container."""
+    """Its subclasses say what becomes of an ndarray or a tensor."""
 
     cdef visit(self, value):
         if isinstance(value, (Handle, cnp.ndarray)):
@@ -43,13 +43,10 @@ cdef class Walk:
                 after = [self.visit(item) for item in before]
         finally:
             Py_LeaveRecursiveCall()
-        return self.container(value, before, after)
+        return value if are_same(before, after) else rebuilt(value, after)
 
     cdef array(self, value):
         return value
-
-    cdef container(self, value, list before, list after):
-        return value if are_same(before, after) else rebuilt(value, after)
 
 
 cdef list items_of(container):
@@ -76,7 +73,11 @@ cdef rebuilt(container, list items):
     if isinstance(container, tuple):
         return rebuilt_tuple(container, items)
     made = copy.copy(container)
-    update(made, items_of(container), items)
+    if isinstance(made, dict):
+        for key, value in zip(items[::2], items[1::2]):
+            made[key] = value
+    else:
+        made[:] = items
     return made
 
 
@@ -89,35 +90,3 @@ cdef rebuilt_tuple(container, list items):
     made = tuple.__new__(kind, items)  # Its own constructor may take anything.
     getattr(made, "__dict__", {}).update(getattr(container, "__dict__", {}))
     return made
-
-
-cdef int update(container, list before, list after) except -1:
-    """Makes only the changes between the two lists of items, so that other threads' stay."""
-    cdef Py_ssize_t count = len(before)
-    if isinstance(container, dict):
-        return update_dict(container, as_dict(before), as_dict(after))
-    if len(after) < count or len(container) < count:
-        container[:count] = after
-        return 0
-    for k in range(count):
-        if before[k] is not after[k]:
-            container[k] = after[k]
-    if len(after) > count:
-        container.extend(after[count:])
-    return 0
-
-
-cdef dict as_dict(list items):
-    return dict(zip(items[::2], items[1::2]))
-
-
-cdef int update_dict(container, dict before, dict after) except -1:
-    kept = [key for key in before if key in after]
-    is_reordered = kept != list(after)[:len(kept)]
-    for key in before:
-        if is_reordered or key not in after:
-            container.pop(key, None)
-    for key, value in after.items():
-        if is_reordered or key not in before or before[key] is not value:
-            container[key] = value
-    return 0

@@ -5,7 +5,6 @@ cimport numpy as cnp
 from ..graph.handle cimport Handle, tensor_of
 from ..graph.layout cimport MAX_AXES
 from ..graph.nodes cimport View, copy_of_view
-from .at_once cimport are_few
 from .fallback cimport run_in_numpy
 from .operands cimport array_in, is_large
 from .traits cimport traits_of
@@ -53,11 +52,6 @@ SHORTCUTS = {
     np.zeros_like: arrays.zeros_like,
     np.ones_like: arrays.ones_like,
 }
-# On a few elements, NumPy has finished these before they could be recorded.
-cdef set QUICK_IN_NUMPY = {
-    np.sum, np.prod, np.max, np.amax, np.min, np.amin, np.any, np.all, np.count_nonzero, np.round,
-    np.around, np.where, np.clip, np.copy, np.copyto, np.full_like,
-}
 cdef dict shortcuts = SHORTCUTS
 
 
@@ -82,8 +76,6 @@ cpdef call_function(function, tuple args, dict kwargs=None):
         if result is not NotImplemented:
             return result
     handler = handlers.get(function)
-    if handler is not None and function in QUICK_IN_NUMPY and are_few(args):
-        handler = None if not kwargs or are_few(kwargs.values()) else handler
     if handler is None and (has_large(args) or kwargs and has_large(kwargs.values())):
         handler = handlers_if_large.get(function)
     if handler is not None:
@@ -131,8 +123,6 @@ def array_ufunc(tensor, ufunc, method, /, *inputs, out=None, **others):
     if recipes is not None and method != "__call__" and not others and out is None:
         if method == "outer" and count == 2:
             return outer(recipes, inputs[0], inputs[1])
-        if are_few(inputs):
-            return run_in_numpy(getattr(ufunc, method), inputs)
     if others or method != "__call__" or recipes is None or count != recipes.arity:
         return NotImplemented
     if out is None:

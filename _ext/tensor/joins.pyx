@@ -8,7 +8,6 @@ from ..graph.handle cimport Handle, tensor_of, view_in
 from ..graph.layout cimport MAX_AXES, Ints
 from ..graph.nodes cimport View, copy_of_view, count_of
 from ..run.record cimport extended, joined
-from .at_once cimport join_at_once, may_run_at_once
 from .operands cimport Operand, array_in, array_view, classify, convert, is_rounded_twice
 
 cnp.import_array()
@@ -51,8 +50,7 @@ cdef join(list pieces, axis, bint adds_axis):
             pieces[number] = piece = copy_of_view(piece)
             piece.layout.shape.insert(along, 1)
             piece.layout.strides.insert(along, 0)
-    piece = join_at_once(pieces, along) if may_run_at_once() else None
-    return tensor_of(joined(tuple(pieces), along, first.dtype) if piece is None else piece)
+    return tensor_of(joined(tuple(pieces), along, first.dtype))
 
 
 def concatenate(arrays, /, axis=0, *rest, **others):

@@ -6,12 +6,10 @@ from libc.stdint cimport int64_t, uint64_t
 from ..graph.elements cimport dtype_numbered, element_of, kind_of
 from ..graph.errstate cimport MUST_RUN_NOW, warning_flags
 from ..graph.handle cimport Handle, result_of, scalar_of, tensor_of
-from ..graph.nodes cimport View, address_of, blank_like, count_of
-from ..graph.operations cimport Operation, cast, fold_of
+from ..graph.nodes cimport View, blank_like, count_of
+from ..graph.operations cimport cast
 from ..kernels.api cimport Op, kAdd, kF2, kMaximum, kMinimum, kMultiply
 from ..run.record cimport fold_over, record
-from .at_once cimport fold_at_once, may_run_at_once, settle
-from .operands cimport Operand
 from .ufuncs cimport Recipes, apply, recipes_of
 
 import numpy as np
@@ -22,10 +20,6 @@ cnp.import_array()
 
 cdef Recipes DIVIDE = recipes_of(np.divide), SUBTRACT = recipes_of(np.subtract)
 cdef Recipes SQUARE = recipes_of(np.square), SQRT = recipes_of(np.sqrt)
-cdef dict PAIRS = {
-    kAdd: recipes_of(np.add), kMultiply: recipes_of(np.multiply),
-    kMaximum: recipes_of(np.maximum), kMinimum: recipes_of(np.minimum),
-}
 cdef cnp.dtype BOOL = np.dtype(bool), INTP = np.dtype(np.intp)
 
 
@@ -58,18 +52,6 @@ cdef View reducible(a, axis, keepdims, uint64_t* axes):
     return view if axes[0] else None
 
 
-cdef View folded(Op op, View view, uint64_t axes, cnp.dtype dtype, int warn):
-    cdef Operand terms[2]
-    cdef Operation pair
-    cdef View totals = None
-    if may_run_at_once():
-        terms[0].kind = terms[1].kind = dtype.type_num
-        terms[1].is_known = False
-        pair = (<Recipes>PAIRS[op]).operation_for(terms, 0)
-        totals = fold_at_once(fold_of(op, dtype, axes, warn), pair, view)
-    return fold_over(op, view, axes, dtype, warn) if totals is None else totals
-
-
 cdef Handle finished(View totals, uint64_t axes, keepdims):
     if keepdims is True:
         return tensor_of(totals)
@@ -78,8 +60,6 @@ cdef Handle finished(View totals, uint64_t axes, keepdims):
         if not axes >> axis & 1:
             view.layout.shape.push_back(totals.layout.shape[axis])
             view.layout.strides.push_back(totals.layout.strides[axis])
-    if not view.layout.shape.size() and may_run_at_once() and settle(view):
-        return scalar_of(view.element, address_of(view))
     return result_of(view)
 
 
@@ -93,7 +73,7 @@ cdef reduce(Op op, a, axis, keepdims, cnp.dtype dtype=None):
         dtype, warn = TOTALS[view.element.number], warning_flags()
     elif dtype is None:
         dtype = dtype_numbered(view.element.number)
-    return finished(folded(op, view, axes, dtype, warn), axes, keepdims)
+    return finished(fold_over(op, view, axes, dtype, warn), axes, keepdims)
 
 
 def total(a, /, axis=None, *rest, keepdims=False, **others):
@@ -122,7 +102,7 @@ def all_true(a, /, axis=None, *rest, keepdims=False, **others):
 
 cdef View average(View view, uint64_t axes, int64_t spent):
     cdef cnp.dtype dtype = MEANS[view.element.number]
-    cdef View totals = folded(kAdd, view, axes, dtype, warning_flags())
+    cdef View totals = fold_over(kAdd, view, axes, dtype, warning_flags())
     cdef int64_t count = count_of(view) // count_of(totals) - spent
     if count <= 0:
         return None

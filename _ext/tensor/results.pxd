@@ -1,5 +1,4 @@
 from ..graph.handle cimport Handle
-from ..graph.nodes cimport View
 from .containers cimport Walk
 
 
@@ -11,4 +10,3 @@ cdef class Results(Walk):
     cdef list find(self, value)
     cdef int compute_within(self, value) except -1
     cdef values_of(self, Handle tensor)
-    cdef hand_out(self, View view)

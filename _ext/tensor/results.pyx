@@ -63,12 +63,7 @@ cdef class Results(Walk):
             compute(view.storage, self.reason)
         if tensor._is_scalar:
             return (<object>peek(view)).copy()
-        if not is_own:
-            return evaluate(view, "C", self.reason)
-        return self.hand_out(view)
-
-    cdef hand_out(self, View view):
-        return share(view)
+        return share(view) if is_own else evaluate(view, "C", self.reason)
 
 
 cdef inline bint is_planned(View view) noexcept:
@@ -81,8 +76,8 @@ def tensors_in(value):
     return list({id(tensor): tensor for tensor in found}.values())
 
 
-def materialize(value):
+def materialize(value, str reason=ASKED):
     cdef Results results = Results()
-    results.reason = ASKED
+    results.reason = reason
     results.compute_within(value)
     return results.visit(value)

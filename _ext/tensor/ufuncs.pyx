@@ -18,10 +18,10 @@ from ..graph.layout cimport Ints
 from ..graph.nodes cimport wrap
 from ..graph.operations cimport SCALAR, cast
 from ..kernels.api cimport as_numpy_flags, kF4, kF8, take_float_flags
-from ..run.rebinding cimport fused_calls, may_defer, rebind
+from ..run.rebinding cimport may_defer, rebind
 from ..run.record cimport record, record_inputs
 from ..run.writes cimport write_cheaply
-from .at_once cimport may_run_at_once, step_at_once, step_into
+from .at_once cimport step_into
 from .operands cimport (
     KINDS, UNUSUAL, WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, classify, convert, described, view_of,
 )
@@ -134,9 +134,6 @@ cdef Handle apply(Recipes recipes, first, second=None, third=None):
         return None
     if on_scalars(operation, operands, &result):
         return scalar_of(operation.result, &result)
-    if fused_calls and may_run_at_once():
-        if (done := step_at_once(operation, operands)) is not None:
-            return done
     cdef PyObject* views[3]
     cdef Inputs inputs = Inputs(&views[0], 0)
     try:

@@ -3,28 +3,45 @@
 import functools
 import operator
 import sys
+import warnings
 from collections.abc import Callable
-from types import FunctionType, MethodType
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, Literal, ParamSpec, TypeVar, overload
 
+from lazytensor import _fuse
+from lazytensor._fuse.opcodes import is_known_python
+from lazytensor._native.front.fused import Fused
 from lazytensor._native.tensor import results
-from lazytensor._native.tensor.fusing import call_fused
 
 Params = ParamSpec("Params")
 Result = TypeVar("Result")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# What `inspect` needs to take an object for a function, and so for a generator or a coroutine.
+_OF_FUNCTIONS = ("__code__", "__defaults__", "__kwdefaults__", "__globals__")
+
+_fuse.register()
 
 
-def fuse(function: Callable[Params, Result]) -> Callable[Params, Result]:
-    """Run a NumPy function on the engine: arrays go in, and arrays come out.
+@overload
+def fuse(
+    function: Callable[Params, Result], *, order: Literal["C", "K"] = "C"
+) -> Callable[Params, Result]: ...
+@overload
+def fuse(*, order: Literal["C", "K"] = "C") -> Callable[[Function], Function]: ...
+def fuse(function: Any = ..., *, order: str = "C") -> Any:
+    """Run a function's steps on large arrays in a few shared passes, with the same results.
 
-    Each call wraps the ndarrays among the arguments, within tuples, lists and dicts too, calls
-    `function`, and returns `materialize` of its result. Nothing is traced or compiled, so control
-    flow and new shapes just work. Given any tensor, it returns tensors, so fused functions nest.
+    The function gets the caller's own objects, and every array in it is an ndarray. Its steps wait
+    until something could see their values, and so do those of the Python that it calls. Nothing is
+    traced or compiled, so control flow and new shapes just work.
 
     Parameters
     ----------
     function : callable
-        Its writes to an argument, and its changes to a list or dict, reach the caller's.
+        Without it, `fuse` gives a decorator.
+    order : {"C", "K"}
+        "C" gives each new result in C order, unless it shares memory with something else or was
+        asked for in Fortran order. "K" leaves it as NumPy lays it out.
 
     Returns
     -------
@@ -35,6 +52,8 @@ def fuse(function: Callable[Params, Result]) -> Callable[Params, Result]:
     ------
     TypeError
         If `function` is not callable.
+    ValueError
+        If `order` is neither "C" nor "K".
 
     Examples
     --------
@@ -44,57 +63,79 @@ def fuse(function: Callable[Params, Result]) -> Callable[Params, Result]:
     >>> centre(np.array([1.0, 2.0, 6.0]))
     (array([-2., -1.,  3.]), np.float64(6.0))
     """
+    if not isinstance(order, str) or order not in ("C", "K"):
+        raise ValueError(f'fuse: order must be "C" or "K", got {order!r}')
+    if function is ...:
+        return functools.partial(fuse, order=order)
     if isinstance(function, staticmethod | classmethod):
-        return type(function)(fuse(function.__func__))
+        return type(function)(fuse(function.__func__, order=order))  # type: ignore[call-overload]
     if not callable(function):
         raise TypeError(f"fuse: function must be callable, got {type(function).__name__}")
-    if not isinstance(function, FunctionType) or _is_found_by_name(function):
-        return _Fused(function)
-    # A decorated function takes over the name, by which it is then pickled like any other.
-    return _as_function(function)
+    if not is_known_python():
+        _warn_of_unknown_python()
+    return _Fused(function, order)
 
 
-def _as_function(function: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(function)
-    def fused(*args: Any, **kwargs: Any) -> Any:
-        return call_fused(function, args, kwargs)
+@functools.cache
+def _warn_of_unknown_python() -> None:
+    version = ".".join(map(str, sys.version_info[:2]))
+    message = f"fuse: this lazytensor does not know Python {version}, so functions run unfused"
+    warnings.warn(message, RuntimeWarning, stacklevel=3)
 
-    return fused
 
-
-class _Fused:
-    """For a function that keeps its own name, as in `fast = fuse(slow)`."""
-
+class _Fused(Fused):
     __wrapped__: Callable[..., Any]
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], order: Any) -> None:
+        super().__init__(function, order == "K")
         functools.update_wrapper(self, function, updated=())
-        # After `f = fuse(f)` in a script, pickle needs a name, and cloudpickle a function to copy.
-        self._function = _as_function(function)
-        self._function.__qualname__ += "._function"
+        if hasattr(function, "__code__"):
+            vars(self).update(vars(function), __wrapped__=function)
+            vars(self).update({name: getattr(function, name, None) for name in _OF_FUNCTIONS})
+        vars(self).pop("_function", None)
+        self._order = order
 
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return call_fused(self.__wrapped__, args, kwargs)
+    @functools.cached_property
+    def _function(self) -> Callable[..., Any]:
+        """What is pickled once this has taken the function's name.
 
-    def __get__(self, instance: object, owner: type | None = None) -> Any:
-        binds = instance is not None and isinstance(self.__wrapped__, FunctionType)
-        return MethodType(self, instance) if binds else self
+        For pickle it has a name of its own, and for cloudpickle it is a function to copy.
+        """
+        function, order = self.__wrapped__, self._order
+
+        def stand_in(*args: Any, **kwargs: Any) -> Any:
+            return fuse(function, order=order)(*args, **kwargs)
+
+        functools.update_wrapper(stand_in, function, updated=())
+        stand_in.__qualname__ += "._function"
+        vars(stand_in)["order"] = order
+        return stand_in
 
     def __reduce__(self) -> Any:
-        if _is_found_by_name(self):
-            return operator.getitem, ((self._function,), 0)
-        return fuse, (self.__wrapped__,)
+        if _found_by_name(self) is self:
+            return unpickle_fused, (self._function,)
+        return functools.partial(fuse, order=self._order), (self.__wrapped__,)
 
     def __repr__(self) -> str:
         return f"lazytensor.fuse({self.__wrapped__!r})"
 
 
-def _is_found_by_name(function: Any) -> bool:
+def unpickle_fused(stand_in: Any) -> Any:
+    """Stored pickles name this function."""
+    found = _found_by_name(stand_in, "._function")
+    if getattr(found, "_function", None) is stand_in:
+        return found
+    if not hasattr(stand_in, "order"):
+        return stand_in  # It calls itself, and so is not whole yet.
+    return fuse(stand_in.__wrapped__, order=stand_in.order)
+
+
+def _found_by_name(function: Any, suffix: str = "") -> Any:
     try:
-        found = operator.attrgetter(function.__qualname__)(sys.modules[function.__module__])
+        name = function.__qualname__.removesuffix(suffix)
+        return operator.attrgetter(name)(sys.modules[function.__module__])
     except (AttributeError, KeyError):
-        return False
-    return found is function
+        return None
 
 
 def materialize(*values: Any) -> Any:

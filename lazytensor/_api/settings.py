@@ -5,6 +5,7 @@ import os
 
 from lazytensor._evaluate import machine
 from lazytensor._native import engine
+from lazytensor._native.front import following
 from lazytensor._native.graph import fingerprints
 from lazytensor._native.plan import cache, tuning
 from lazytensor._native.runtime import buffers
@@ -82,7 +83,15 @@ def _checks_whole_sources() -> bool:
     return mode == "full"
 
 
+def _is_stressed() -> bool:
+    text = os.environ.get("LAZYTENSOR_STRESS", "").strip()
+    if text not in ("", "0", "1"):
+        raise ValueError(f"LAZYTENSOR_STRESS must be 0 or 1, got {text!r}")
+    return text == "1"
+
+
 machine.detect_caches()
+following.set_stress(_is_stressed())
 fingerprints.check_whole_sources(_checks_whole_sources())
 set_num_threads(_default_threads())
 engine.use_isa(_default_isa())

@@ -6,7 +6,13 @@ inline, because a notebook shares one style sheet among all its outputs.
 
 import html
 
-COLOURS = {"pass": "#3b8eea", "copy": "#e39a1c", "NumPy": "#d9558d", "array": "#8a8f98"}
+COLOURS = {
+    "pass": "#3b8eea",
+    "copy": "#e39a1c",
+    "NumPy": "#d9558d",
+    "call": "#8f6bd6",
+    "array": "#8a8f98",
+}
 RULE = "1px solid #8a8f9855"
 
 

@@ -3,6 +3,7 @@
 import os
 import threading
 from contextvars import Token
+from itertools import takewhile
 from pathlib import Path
 from types import FrameType
 from typing import Any, Self
@@ -22,8 +23,12 @@ class Report:
     ----------
     events : tuple
         Named tuples ``(kind, what, reason, file, line, seconds, bytes)``, in the order in which
-        they ended. `kind` is "pass", "copy" (a pass that only moves data) or "NumPy". `what` names
-        the steps or the call, and `reason` says why it ran then; both are prose, and may change.
+        they ended. `kind` is "pass", "copy" (a pass that only moves data), "NumPy", or "call" (of
+        other compiled code, from a fused function). `what` names the steps or the call, and
+        `reason` says why it ran then; both are prose, and may change.
+    rest : float
+        The seconds that fused calls took besides their events: on Python, small arrays, recording
+        and planning.
     """
 
     __module__ = "lazytensor"
@@ -32,6 +37,7 @@ class Report:
         self._log: list[tuple[int, float, Event]] = []  # With its thread, and when it began.
         self._token: Token[Any] | None = None
         self._package = ""
+        self.rest = 0.0
 
     @property
     def events(self) -> tuple[Event, ...]:
@@ -50,13 +56,13 @@ class Report:
             stop(token)
 
     def __str__(self) -> str:
-        return tables.as_text(self.events)
+        return tables.as_text(self.events, self.rest)
 
     def __repr__(self) -> str:
-        return f"<lazytensor.Report: {tables.headline(self.events)}>"
+        return f"<lazytensor.Report: {tables.headline(self.events, self.rest)}>"
 
     def _repr_html_(self) -> str:
-        return tables.as_html(self.events)
+        return tables.as_html(self.events, self.rest)
 
     def _record(
         self, kind: str, what: Any, reason: str, started: float, seconds: float, size: int
@@ -64,6 +70,11 @@ class Report:
         if self._token is None:
             return  # From a task that was started within the block, and has outlived it.
         thread, log = threading.get_ident(), self._log
+        if kind == "fused" or kind == "call":
+            seconds -= self._seconds_since(started, thread)  # It may have run passes of its own.
+        if kind == "fused":
+            self.rest += seconds
+            return
         if kind == "pass":
             # Adding up a reduction's partial results is reported too, but is part of its pass.
             while log and log[-1][0] == thread and log[-1][1] > started:
@@ -73,6 +84,10 @@ class Report:
         frame = self._users_frame()
         place = frame.f_code.co_filename, frame.f_lineno
         log.append((thread, started, Event(kind, what, reason, *place, seconds, size)))
+
+    def _seconds_since(self, started: float, thread: int) -> float:
+        later = takewhile(lambda entry: entry[1] + entry[2].seconds > started, reversed(self._log))
+        return sum(event.seconds for owner, _, event in later if owner == thread)
 
     def _users_frame(self) -> FrameType:
         """The innermost outside libraries, other than a library that opened the report."""

@@ -12,6 +12,7 @@ _KINDS = {
     "pass": ("pass", "passes"),
     "copy": ("copy", "copies"),
     "NumPy": ("call left to NumPy", "calls left to NumPy"),
+    "call": ("other call", "other calls"),
 }
 _HEADINGS = ("time", "bytes", "runs", "line, and what ran", "why then")
 _WIDTH, _MOST_BARS = 800, 200
@@ -33,16 +34,17 @@ class _Row(NamedTuple):
     hint: str
 
 
-def headline(events: Sequence[Event]) -> str:
+def headline(events: Sequence[Event], rest: float = 0) -> str:
+    besides = f"; the rest of the fused calls: {time_text(rest)}" if rest else ""
     if not events:
-        return "nothing ran"
+        return f"no passes{besides}" if rest else "nothing ran"
     counts = [(sum(e.kind == kind for e in events), *words) for kind, words in _KINDS.items()]
     kinds = ", ".join(counted(*count) for count in counts if count[0])
     time, size, _ = _totals(events)
-    return f"{kinds}: {time}, {size}"
+    return f"{kinds}: {time}, {size}{besides}"
 
 
-def as_text(events: Sequence[Event]) -> str:
+def as_text(events: Sequence[Event], rest: float) -> str:
     rows = _rows(events)
     table = [_HEADINGS] + [
         (*row.cells[:3], f"  {row.cells[3]}", row.cells[4]) if row.kind else row.cells
@@ -53,16 +55,16 @@ def as_text(events: Sequence[Event]) -> str:
         "  ".join([*map(str.rjust, cells[:3], widths), cells[3].ljust(widths[3]), cells[4]])
         for cells in table
     ]
-    return "\n".join([headline(events), *map(str.rstrip, lines if rows else [])])
+    return "\n".join([headline(events, rest), *map(str.rstrip, lines if rows else [])])
 
 
-def as_html(events: Sequence[Event]) -> str:
+def as_html(events: Sequence[Event], rest: float) -> str:
     if not events:
-        return card(headline(events))
+        return card(headline(events, rest))
     head = tag("tr", *[_cell("th", k, words) for k, words in enumerate(_HEADINGS)])
     style = "border-collapse:collapse;color:inherit;font:inherit;margin:8px 0 0"
     table = tag("table", head, *map(_html_row, _rows(events)), style=style)
-    return card(headline(events), _timeline(events), table)
+    return card(headline(events, rest), _timeline(events), table)
 
 
 def _seconds(events: Sequence[Event]) -> float:

@@ -85,7 +85,7 @@ def set_items(tensor: Handle, key: Any, value: Any) -> None:
     basic = basic_key(key)
     if basic is None:
         with suppress(Unfused):
-            if may_defer(target) and rebind(target, _with_masked(target, key, value)):
+            if may_defer(target) and rebind(target, with_masked(target, key, value)):
                 return
         set_by_arrays(target, key, value)
         return
@@ -99,7 +99,7 @@ def set_items(tensor: Handle, key: Any, value: Any) -> None:
     run_in_numpy(operator.setitem, (tensor_of(target), key, value), writes=(0,))
 
 
-def _with_masked(target: View, key: Any, value: Any) -> View:
+def with_masked(target: View, key: Any, value: Any) -> View:
     """What `target[mask] = scalar` would leave in the target."""
     if not isinstance(key, np.ndarray | Handle) or not is_numeric(target.dtype):
         raise Unfused
@@ -157,12 +157,12 @@ def _fill(call: str, target: View | Array, value: Any, casting: str | None = Non
         return  # The last step of `t[i] += v`.
     source = source if _may_wait(target) else for_write(source)
     if source.shape != target.shape:
-        source = _broadcast_for_assignment(call, source, target.shape)
+        source = broadcast_for_assignment(call, source, target.shape)
     converted = astype(source, target.dtype, casting or "unsafe")
     _write(converted, target, consume=converted is not source)
 
 
-def _broadcast_for_assignment(call: str, source: View, shape: tuple[int, ...]) -> View:
+def broadcast_for_assignment(call: str, source: View, shape: tuple[int, ...]) -> View:
     extra = max(source.ndim - len(shape), 0)
     try:
         return views.broadcast_to(views.squeeze(source, tuple(range(extra))), shape)

@@ -95,7 +95,7 @@ class Methods(Tensor):
         A pending value is computed first, unless it is within `fuse` and keeps its element size.
         """
         dtype = self._view.dtype if dtype is None else np.dtype(dtype)
-        if is_fusing.get() and self._view.is_pending and not self._is_scalar:
+        if is_fusing() and self._view.is_pending and not self._is_scalar:
             with suppress(Unfused):
                 return tensor_of(seen_as(self, dtype))
         return run_in_numpy(_view, (self, dtype), writes=(), name="view")

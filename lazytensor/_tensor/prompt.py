@@ -41,7 +41,7 @@ def promptly(name: str, recorder: Recorder, /, *args: Any, **kwargs: Any) -> Any
     """Raises Unfused for whatever the recorder does not take, so that errors are NumPy's own."""
     if any(map(_has_metadata, (*args, *kwargs.values()))):
         raise Unfused  # Each function has its own rule for passing it on.
-    waits, place, out = is_fusing.get(), _place_of_out(recorder), None
+    waits, place, out = is_fusing(), _place_of_out(recorder), None
     if place < sys.maxsize:  # A recorder only holds the place of `out`, which is filled here.
         out = args[place] if place < len(args) else kwargs.get("out")
     try:

@@ -1,0 +1,3 @@
+from .unfilled cimport Table
+
+cdef add(Table table, left, right)

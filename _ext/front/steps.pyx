@@ -1,0 +1,339 @@
+"""Records steps and writes on ndarrays, where they repay it.
+
+Whatever cannot be recorded gives NotImplemented, and so does an error: NumPy then runs the call,
+and raises in its own words.
+"""
+
+cimport cython
+cimport numpy as cnp
+
+from ..graph.elements cimport element_of, is_movable, is_numeric
+from ..graph.errstate cimport MUST_RUN_NOW, warning_flags
+from ..graph.handle cimport Handle, tensor_of, view_in
+from ..graph.layout cimport Ints, unpack
+from ..graph.nodes cimport Storage, count_of
+from ..run.overlap cimport overlaps_itself
+from ..run.rebinding cimport covers_pending, rebind
+from ..run.writes cimport write
+from ..tensor.ufuncs cimport apply_ufunc
+from .following cimport credit_callers, thresholds
+from .orders cimport order_like, order_of_loop
+from .sight cimport is_array, is_inert
+from .unfilled cimport (
+    Entry, as_ndarray, barrier, before_write, claim, compute_values, engine_table, enter_engine, entry_of, fill,
+    has_unfilled, leave_engine, may_leave_unfilled, new_unfilled, view_of_array,
+)
+
+import warnings
+
+from lazytensor._evaluate.writes import assign
+
+cnp.import_array()
+
+cdef enum:
+    MOST_SMALL_STEPS = 24  # In a row. A few follow any reduction, but a loop of them is NumPy's.
+    SHORT_ROW = 32  # NumPy takes as long to start a row as to compute so many elements.
+    # These bound the memory of the graph, and the time that Ctrl-C may have to wait for a fill.
+    MOST_NODES = 3000
+    FEW_NODES = 64
+
+cdef double MOST_WORK = 1 << 30
+cdef object general_ufunc = None
+cdef object get_filters = getattr(warnings, "_get_filters", None)  # From Python 3.14.
+
+
+def use_general_ufunc(recorder):
+    """It is called as `recorder(ufunc, *operands, out=, reused=)` for what has no short way."""
+    global general_ufunc
+    general_ufunc = recorder
+
+
+cdef bint is_operand(value) noexcept:
+    kind = type(value)
+    if kind is float or kind is int or kind is bool or kind is complex:
+        return True
+    return is_array(value) or kind is list or kind is tuple or (
+        cnp.PyArray_IsAnyScalar(value) and is_inert(value)
+    )
+
+
+cdef bint continues_pending(Table table, cnp.ndarray array) noexcept:
+    """Whether it is much of an unfilled array. A small part is better read from memory."""
+    cdef Entry entry = entry_of(table, array)
+    return entry is not None and table.small_steps < MOST_SMALL_STEPS and (
+        4 * cnp.PyArray_NBYTES(array) >= entry.value.storage.size
+    )
+
+
+cdef bint is_worth_a_step(Table table, operands) except -1:
+    """For operands that are broadcast together."""
+    cdef int64_t extents[4]  # Of the last axes.
+    cdef int64_t most = 0, size
+    cdef cnp.ndarray array
+    cdef bint has_short_rows = False
+    for axis in range(4):
+        extents[axis] = 1
+    for operand in operands:
+        if is_array(operand) and (<cnp.ndarray>operand).ndim:
+            array = operand
+            if has_unfilled(table) and continues_pending(table, array):
+                return True
+            size = 1
+            for axis in range(array.ndim):
+                size *= array.shape[axis]
+                if axis < 4:
+                    extents[axis] = max(extents[axis], array.shape[array.ndim - 1 - axis])
+            has_short_rows |= most and size != most or not (
+                cnp.PyArray_IS_C_CONTIGUOUS(array) or cnp.PyArray_IS_F_CONTIGUOUS(array)
+            )
+            most = max(most, size)
+    if not most:
+        return False
+    cdef double work = max(<double>most, <double>extents[0] * extents[1] * extents[2] * extents[3])
+    if has_short_rows and 1 < extents[0] < work:
+        work += work / extents[0] * SHORT_ROW
+    return work >= thresholds.step
+
+
+cdef int weigh(Table table, value, int64_t least, int depth) except -1:
+    """0 if it is small, 1 if it is worth recording, and 2 if it cannot be recorded."""
+    cdef int most = 0
+    if is_array(value):
+        return (<cnp.ndarray>value).ndim and (
+            cnp.PyArray_SIZE(<cnp.ndarray>value) >= least or continues_pending(table, value)
+        )
+    if type(value) is list or type(value) is tuple:
+        if depth > 2:
+            return 2
+        for item in value:
+            if type(item) is not int and type(item) is not float:
+                most = max(most, weigh(table, item, least // min(len(value), 8), depth + 1))
+                if most == 2:
+                    break
+        return most
+    if type(value) is slice:
+        return 0 if is_inert(value.start) and is_inert(value.stop) and is_inert(value.step) else 2
+    return 0 if is_inert(value) else 2
+
+
+cdef bint is_worth_a_call(Table table, tuple args, dict kwargs, int64_t least) except -1:
+    cdef int most = 0
+    for value in args if not kwargs else (*args, *kwargs.values()):
+        most = max(most, weigh(table, value, least, 0))
+    return most == 1
+
+
+cdef int note_work(Table table) except -1:
+    table.large_steps += 1
+    table.small_steps = table.idle_calls = 0
+    credit_callers()
+    return 0
+
+
+cdef bint warnings_raise() except -1:
+    """Whether a filter may turn a RuntimeWarning into an error."""
+    for action, message, category, module, line in get_filters() if get_filters else warnings.filters:
+        if issubclass(RuntimeWarning, category):
+            if action == "error":
+                return True
+            if message is None and module is None and not line:
+                return False
+    return warnings.defaultaction == "error"
+
+
+@cython.final
+cdef class Step:
+    """What a recorder gives: a value, and either the order of a new array or an array to write."""
+
+    cdef View value
+    cdef Ints order
+    cdef cnp.ndarray target
+    cdef object result, then
+
+
+def new_array(value, tuple order=None, then=None):
+    """By default in C order. `then` makes the result from the array, as a view of it."""
+    cdef Step step = Step.__new__(Step)
+    step.value, step.then = view_in(<Handle>value) if isinstance(value, Handle) else <View?>value, then
+    rank = step.value.layout.shape.size()
+    order = tuple(range(rank)) if order is None else order
+    if sorted(order) != list(range(rank)):
+        raise SystemError(f"{order} is not an order of {rank} axes")
+    unpack(order, step.order)
+    return step
+
+
+def written(View value not None, cnp.ndarray target not None, result):
+    """The value has the target's shape and dtype."""
+    cdef Step step = Step.__new__(Step)
+    step.value, step.target, step.result = value, target, result
+    return step
+
+
+cdef as_tensor(Table table, value):
+    if type(value) is list or type(value) is tuple:
+        items = [as_tensor(table, item) for item in value]
+        return items if type(value) is list else tuple(items)
+    if not is_array(value):
+        return value
+    if (<cnp.ndarray>value).ndim:
+        return tensor_of(view_of_array(table, value))
+    fill(table, value, "one of its elements is read")
+    return cnp.PyArray_NewCopy(as_ndarray(value), cnp.NPY_CORDER)
+
+
+def tensors(value):
+    """For a recorder: the same value, with a tensor for each array that has axes."""
+    return as_tensor(engine_table(), value)
+
+
+def address_of(cnp.ndarray array not None):
+    return <size_t>cnp.PyArray_DATA(array)
+
+
+def is_whole_unfilled(cnp.ndarray array not None):
+    """Whether a write to it can wait."""
+    cdef Table table = engine_table()
+    return entry_of(table, array) is not None and covers_pending(view_of_array(table, array))
+
+
+cdef Step ufunc_step(Table table, ufunc, tuple operands, out, cnp.ndarray reused):
+    """The usual case, with no Python frame."""
+    cdef Handle result = apply_ufunc(ufunc, as_tensor(table, operands))
+    if result is None or result.held is None:
+        return None
+    cdef Step step = Step.__new__(Step)
+    cdef View value = result.held
+    step.value = value
+    if out is not None:
+        step.target = step.result = out
+        return step if fits(value, out) else None
+    if reused is not None and fits(value, reused):
+        order_like(reused, step.order)
+    else:
+        arrays = [operand for operand in operands if cnp.PyArray_Check(operand)]
+        order_of_loop(arrays, value.layout.shape.size(), step.order)
+    return step
+
+
+cdef bint fits(View value, cnp.ndarray target) noexcept:
+    if target.ndim != value.layout.shape.size():
+        return False
+    for axis in range(target.ndim):
+        if target.shape[axis] != value.layout.shape[axis]:
+            return False
+    return 0 <= value.element.number == element_of(target.descr).number
+
+
+cdef record_ufunc(Table table, ufunc, tuple operands, out, cnp.ndarray reused):
+    """`reused` is a temporary that NumPy would write the result to, and so give its layout."""
+    previous = enter_engine(table)
+    try:
+        if not may_record():
+            return NotImplemented
+        try:
+            step = ufunc_step(table, ufunc, operands, out, reused)
+            if step is None:
+                step = general_ufunc(ufunc, *operands, out=out, reused=reused)
+        except Exception:
+            return NotImplemented
+        return carry_out(table, step)
+    finally:
+        leave_engine(table, previous)
+
+
+cdef record_call(Table table, recorder, tuple args, dict kwargs):
+    """The recorder gives a step, a tuple of steps, or a result that it has at hand."""
+    previous = enter_engine(table)
+    try:
+        if not may_record():
+            return NotImplemented
+        try:
+            step = recorder(*args, **kwargs) if kwargs else recorder(*args)
+        except Exception:
+            return NotImplemented
+        return carry_out(table, step)
+    finally:
+        leave_engine(table, previous)
+
+
+cdef inline bint may_record() except -1:
+    return may_leave_unfilled() and warning_flags() != MUST_RUN_NOW
+
+
+cdef carry_out(Table table, found):
+    if type(found) is tuple:
+        results = tuple([carry_out(table, each) for each in found])
+        return NotImplemented if any([each is NotImplemented for each in results]) else results
+    if type(found) is not Step:
+        return found
+    cdef Step step = found
+    cdef int64_t size = count_of(step.value)
+    if not size or not is_movable(step.value.dtype):
+        return NotImplemented
+    if size >= thresholds.step or not step.value.layout.shape.size():
+        note_work(table)
+    elif not has_unfilled(table):
+        credit_callers()
+    else:
+        table.small_steps += 1
+    if step.target is not None:
+        return step.result if write_value(table, step.value, step.target) else NotImplemented
+    if not step.value.layout.shape.size():
+        return scalar_from(table, step.value)
+    cdef cnp.ndarray array = new_unfilled(table, step.value, step.order)
+    cdef Storage value = entry_of(table, array).value.storage
+    if claim(table, value) and warnings_raise():
+        compute_values(table, [value], "a warning would be an error")
+    elif table.nodes > MOST_NODES or table.nodes > FEW_NODES and table.work > MOST_WORK:
+        barrier(table, "many steps were waiting")
+    return array if step.then is None else step.then(array)
+
+
+cdef scalar_from(Table table, View value):
+    if value.storage.is_pending:
+        claim(table, value.storage)
+        compute_values(table, [value.storage], "a scalar is computed on its line")
+    return (<object>value.as_array(False))[()]
+
+
+cdef bint write_value(Table table, View value, cnp.ndarray array) except -1:
+    """False if nothing has been written, and NumPy is to do it."""
+    cdef View target = view_of_array(table, array)
+    cdef str reason = "it is written to memory that others can see"
+    if not target.writeable or overlaps_itself(target):
+        return False
+    if value.storage.is_pending and claim(table, value.storage) and warnings_raise():
+        return False
+    if covers_pending(target) and rebind(target, value):
+        claim(table, target.storage)
+        if table.nodes > MOST_NODES or table.nodes > FEW_NODES and table.work > MOST_WORK:
+            barrier(table, "many steps were waiting")
+        return True
+    before_write(table, array, value.storage if value.storage.is_pending else None)
+    if value.storage.is_pending:
+        compute_values(table, [value.storage], reason, True)
+    if target.storage.lender is None:
+        write(value, target)
+    else:
+        assign(value, target, consume=True)  # A file may have to be written in blocks.
+    return True
+
+
+cdef cnp.ndarray in_c_order(Table table, cnp.ndarray array):
+    """A copy, which is unfilled unless NumPy is as quick."""
+    cdef Ints order
+    cdef cnp.ndarray copy
+    is_large = cnp.PyArray_SIZE(array) >= thresholds.step and is_movable(array.descr)
+    if not ((is_large or entry_of(table, array) is not None) and may_leave_unfilled()):
+        fill(table, array, "a fused function returns it")
+        return cnp.PyArray_NewCopy(array, cnp.NPY_CORDER)
+    for axis in range(array.ndim):
+        order.push_back(axis)
+    previous = enter_engine(table)
+    try:
+        copy = new_unfilled(table, view_of_array(table, array), order)
+        claim(table, entry_of(table, copy).value.storage)
+    finally:
+        leave_engine(table, previous)
+    return copy

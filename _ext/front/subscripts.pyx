@@ -1,0 +1,296 @@
+"""The gates that take the place of `x[key]`, `x[key] = value` and `x.name`."""
+
+cimport numpy as cnp
+from cpython.object cimport PyObject, PyTypeObject
+
+from ..run.profiling cimport clock
+from ..tensor.gathers cimport is_large_gather
+from .calls cimport Call, call_of, followed, invoke, note_numpy
+from .cpython_api cimport (
+    PyFunction_Check, PyModule_Check, PyType_Check, Py_REFCNT, class_attribute, new_gate, slots_of,
+    type_of,
+)
+from .following cimport thresholds
+from .sight cimport is_array, is_data, is_inert, is_plain_instance, look, publish, signal_threads
+from .steps cimport is_worth_a_call, record_call
+from .unfilled cimport (
+    Table, as_ndarray, barrier, before_write, current_table, enter_engine, entry_of, fill, has_unfilled,
+    leave_engine, note_temporary, view_of_array,
+)
+
+import builtins
+import collections
+import threading
+import types
+
+import numpy as np
+
+cnp.import_array()
+
+
+cdef extern from "Python.h":
+    """
+    static void* subscript_slot(PyTypeObject* type) {
+      return type->tp_as_mapping ? (void*)type->tp_as_mapping->mp_subscript : nullptr;
+    }
+    """
+    void* subscript_slot(PyTypeObject*)
+
+
+cdef object gather_recorder = None, assignment_recorder = None
+cdef type INTEGER = np.integer, LOCAL = threading.local, GETSET = types.GetSetDescriptorType
+# An ndarray's attributes that do not show its memory.
+cdef set OUTWARD = set(
+    "T base device dtype flags imag itemsize mT nbytes ndim real shape size strides "
+    "__array_priority__ __class__".split()
+)
+cdef set PLAIN_DESCRIPTORS = {
+    types.FunctionType, types.MemberDescriptorType, types.MethodDescriptorType,
+    types.WrapperDescriptorType, types.ClassMethodDescriptorType, classmethod, staticmethod,
+    type(collections.namedtuple("Pair", "first").first),
+}
+cdef object PLAIN = object(), PLAIN_GETATTRIBUTE = object.__dict__["__getattribute__"]
+
+
+def use_recorders(gather, assignment):
+    """They are called as `gather(array, key)` and `assignment(array, key, value)`."""
+    global gather_recorder, assignment_recorder
+    gather_recorder, assignment_recorder = gather, assignment
+
+
+cdef inline bint is_bound(value) noexcept:
+    return value is None or type(value) is int or isinstance(value, INTEGER)
+
+
+cdef bint is_basic(key, bint may_be_tuple) noexcept:
+    if type(key) is slice:
+        return is_bound(key.start) and is_bound(key.stop) and is_bound(key.step)
+    if type(key) is tuple and may_be_tuple:
+        for item in <tuple>key:
+            if not is_basic(item, False):
+                return False
+        return True
+    return is_bound(key) or key is Ellipsis
+
+
+cdef get_item_gate(PyObject* _, PyObject** args, Py_ssize_t count):
+    cdef Table table = current_table()
+    if count != 2:
+        raise TypeError(f"getitem expected 2 arguments, got {count}")
+    container, key = <object>args[0], <object>args[1]
+    if cnp.PyArray_CheckExact(container):
+        return get_elements(table, container, key)
+    method = class_attribute(container, "__getitem__")
+    if PyFunction_Check(method):
+        return invoke(table, method, (container, key))
+    if type(container) is not dict and not is_inert(container) and subscript_slot(
+        type_of(container)
+    ) not in (subscript_slot(<PyTypeObject*>tuple), subscript_slot(<PyTypeObject*>list)):
+        barrier(table, "a {} is indexed", type(container))
+    look(table, key, "it is used as a key")
+    return container[key]
+
+
+cdef get_elements(Table table, cnp.ndarray array, key):
+    if is_basic(key, True):
+        result = (<object>array)[key]
+        if cnp.PyArray_CheckExact(result) or entry_of(table, array) is None:
+            return result
+        fill(table, array, "one of its elements is read")
+        return (<object>array)[key]
+    if is_array(array) and is_data(key) and is_worth_gathering(table, array, key):
+        if (result := record_call(table, gather_recorder, (array, key), None)) is not NotImplemented:
+            return result
+    look(table, key, "it is used as an index")
+    fill(table, array, "indexing by a mask or an array is left to NumPy")
+    cdef double started = clock()
+    result = (<object>array)[key]
+    if started:
+        note_indexing(table, started, (array, key, result))
+    return result
+
+
+cdef bint is_worth_gathering(Table table, cnp.ndarray array, key) except -1:
+    for item in <tuple>key if type(key) is tuple else (key,):
+        if cnp.PyArray_Check(item) and not cnp.PyArray_ISINTEGER(<cnp.ndarray>item):
+            return False
+    if cnp.PyArray_SIZE(array) < thresholds.step and not is_worth_a_call(
+        table, (key,), None, thresholds.step
+    ):
+        return False
+    return thresholds.is_stressed or is_large_gather(view_of_array(table, array), key)
+
+
+cdef int note_indexing(Table table, double started, tuple values) except -1:
+    previous = enter_engine(table)
+    try:
+        return note_numpy("indexing", started, values)
+    finally:
+        leave_engine(table, previous)
+
+
+cdef set_item_gate(PyObject* is_local, PyObject** args, Py_ssize_t count):
+    cdef Table table = current_table()
+    # The variable has one reference to a container that nobody else has, and the stack the other.
+    cdef bint is_private = <object>is_local is True and Py_REFCNT(args[1]) == 2
+    cdef bint is_temporary = Py_REFCNT(args[0]) == 1
+    value, container, key = <object>args[0], <object>args[1], <object>args[2]
+    if is_array(container):
+        return set_elements(table, container, key, value, is_temporary)
+    if type(container) is dict or type(container) is list:
+        look(table, key, "it is used as a key")
+        if not is_private or type(key) is slice:
+            publish(table, value)
+    elif PyFunction_Check(method := class_attribute(container, "__setitem__")):
+        invoke(table, method, (container, key, value))
+        return None
+    else:
+        barrier(table, "an item of a {} is set", type(container))
+    container[key] = value
+
+
+cdef set_elements(Table table, cnp.ndarray array, key, value, bint is_temporary):
+    cdef bint has_basic_key = is_basic(key, True)
+    if has_unfilled(table) and not (is_data(key) and is_data(value)):
+        barrier(table, "a {} is assigned", type(value))
+    target = as_ndarray(array)
+    target = target[key] if has_basic_key else target
+    if cnp.PyArray_CheckExact(target) and is_worth_writing(table, target, has_basic_key, value):
+        args = (target, Ellipsis if has_basic_key else key, value)
+        if is_temporary:
+            note_temporary(table, value)
+        if record_call(table, assignment_recorder, args, None) is not NotImplemented:
+            return None
+    look(table, (key, value), "an assignment is left to NumPy")
+    if not cnp.PyArray_CheckExact(target):
+        signal_threads(table)  # One element may be a flag.
+        target = as_ndarray(array)[as_view_key(key)]
+    before_write(table, target)
+    cdef double started = clock()
+    (<object>array)[key] = value
+    if started:
+        note_indexing(table, started, (target, value))
+
+
+cdef as_view_key(key):
+    """For the 0-d view of an element."""
+    return (*key, Ellipsis) if type(key) is tuple else (key, Ellipsis)
+
+
+cdef bint is_worth_writing(Table table, cnp.ndarray target, bint has_basic_key, value) except -1:
+    if entry_of(table, target) is not None and is_worth_a_call(table, (target,), None, thresholds.step):
+        return is_data(value)
+    return has_basic_key and is_array(value) and is_worth_a_call(
+        table, (target, value), None, thresholds.call
+    )
+
+
+cdef get_attribute_gate(PyObject* _, PyObject** args, Py_ssize_t count):
+    return get_attribute(current_table(), <object>args[0], <object>args[1])
+
+
+cdef get_attribute(Table table, owner, name):
+    cdef Call call
+    if PyModule_Check(owner) or PyType_Check(owner):
+        return getattr(owner, name)
+    found = class_attribute(owner, name)
+    if type(found) is property and PyFunction_Check(getter := found.fget) and has_plain_access(owner):
+        call = call_of(NULL, 0, NULL)
+        call.first = <PyObject*>owner
+        gated = followed(table, getter, &call)
+        if gated is not getter:
+            return get_property(table, gated, owner, name)
+    elif has_unfilled(table):
+        prepare_attribute(table, owner, name, found)
+    return getattr(owner, name)
+
+
+cdef get_property(Table table, getter, owner, name):
+    try:
+        return getter(owner)
+    except AttributeError:
+        fallback = class_attribute(owner, "__getattr__")
+        if fallback is None:
+            raise
+    barrier(table, "{} is not followed", fallback)
+    return owner.__getattr__(name)
+
+
+cdef inline bint has_plain_access(owner) noexcept:
+    return slots_of(owner).tp_getattro == slots_of(PLAIN).tp_getattro or (
+        class_attribute(owner, "__getattribute__") is PLAIN_GETATTRIBUTE
+    )
+
+
+cdef bint is_plain_descriptor(found) noexcept:
+    """If it has a `__get__` or `__set__` written in Python, the frame will be a barrier."""
+    return not slots_of(found).tp_descr_get or is_plain_instance(found) or (
+        type(<object>type(found)) is type and type(found) in PLAIN_DESCRIPTORS
+    )
+
+
+cdef int prepare_attribute(Table table, owner, name, found) except -1:
+    if cnp.PyArray_Check(owner) and type(found) is GETSET:
+        return 0 if name in OUTWARD else fill(table, owner, f"its `{name}` shows its memory")
+    fallback = class_attribute(owner, "__getattr__")
+    if has_plain_access(owner):
+        is_plain = fallback is None or PyFunction_Check(fallback)
+    elif type(owner) is super:
+        is_plain = is_plain_instance(owner.__self__) or PyType_Check(owner.__self__)
+    else:
+        is_plain = type(owner) is LOCAL or is_inert(owner) or type(owner) is types.MethodType
+    if is_plain and (
+        is_plain_descriptor(found)
+        or type(found) is GETSET and (is_inert(owner) or name in ("__class__", "__dict__"))
+    ):
+        return 0
+    return barrier(table, "an attribute of a {} is compiled code", type(owner))
+
+
+cdef inherited_gate(PyObject* _, PyObject** args, Py_ssize_t count):
+    """`super().name`. It gets `super`, the class, the object, the name, and if two are spelt out."""
+    cdef Table table = current_table()
+    if <object>args[0] is not super:
+        barrier(table, "`super` has been replaced")
+    if <object>args[4]:
+        proxy = (<object>args[0])(<object>args[1], <object>args[2])
+    else:
+        proxy = (<object>args[0])()
+    return get_attribute(table, proxy, <object>args[3])
+
+
+cdef getattr_gate(PyObject* is_test, PyObject** args, Py_ssize_t count):
+    """The built-ins `getattr` and `hasattr`."""
+    cdef Table table = current_table()
+    if count < 2 or type(<object>args[1]) is not str:
+        builtin = builtins.hasattr if <object>is_test else builtins.getattr
+        barrier(table, "{} is compiled code", builtin)
+        return builtin(*[<object>args[k] for k in range(count)])
+    try:
+        found = get_attribute(table, <object>args[0], <object>args[1])
+    except AttributeError:
+        if <object>is_test is False and count == 2:
+            raise
+        return <object>args[2] if count == 3 else False
+    return True if <object>is_test else found
+
+
+cdef before_set_attribute(PyObject* _, PyObject** args, Py_ssize_t count):
+    cdef Table table = current_table()
+    if not has_unfilled(table):
+        return None
+    value, owner, name = <object>args[0], <object>args[1], <object>args[2]
+    publish(table, value)
+    is_plain = slots_of(owner).tp_setattro == slots_of(PLAIN).tp_setattro
+    if not (is_plain and is_plain_descriptor(class_attribute(owner, name))):
+        barrier(table, "an attribute of a {} is set", type(owner))
+
+
+get_item = new_gate("getitem", get_item_gate, None)
+set_item = new_gate("setitem", set_item_gate, False)
+set_item_of_local = new_gate("setitem", set_item_gate, True)
+attribute = new_gate("getattr", get_attribute_gate, None)
+inherited = new_gate("super", inherited_gate, None)
+builtin_getattr = new_gate("getattr", getattr_gate, False)
+builtin_hasattr = new_gate("hasattr", getattr_gate, True)
+setting_attribute = new_gate("setattr", before_set_attribute, None)

@@ -1,0 +1,65 @@
+cimport cython
+cimport numpy as cnp
+from libc.stdint cimport int64_t, uintptr_t
+from libcpp.map cimport map as ordered_map
+
+from ..graph.layout cimport Ints
+from ..graph.nodes cimport Home, Storage, View
+from .cpython_api cimport Frame
+
+
+@cython.final
+cdef class Table:
+    cdef ordered_map[uintptr_t, uintptr_t] entries  # By the address of their memory. Not held.
+    cdef Table inner, outer
+    cdef int depth  # How many fused calls are under way.
+    cdef Frame* consumer  # The gated frame that is taking an item from a generator.
+    cdef bint has_met_tensors, reads_lent_memory
+    cdef list dying, warnings, fortran
+    cdef object error
+    # Since it was last empty:
+    cdef int64_t nodes
+    cdef double work
+    # Since the last large step:
+    cdef int small_steps, idle_calls
+    cdef int64_t large_steps
+
+
+@cython.final
+cdef class Entry(Home):
+    cdef Table table
+    cdef View value  # All of it, in the order of its memory.
+    cdef object reference
+    cdef char* start
+    cdef bint is_dying  # Whether it is a temporary that this instruction is the last to use.
+
+
+cdef inline bint has_unfilled(Table table) noexcept:
+    return not table.entries.empty()
+
+
+cdef extern from "numpy/arrayobject.h":
+    """
+    static PyObject* as_ndarray(PyObject* array) { return PyArray_EnsureArray(Py_NewRef(array)); }
+    """
+    object as_ndarray(object)  # For a memmap, a plain view of it.
+
+
+cdef Table current_table()
+cdef Table engine_table()
+cdef Table enter_engine(Table table)
+cdef int leave_engine(Table table, Table previous) except -1
+cdef bint may_leave_unfilled() noexcept
+cdef Entry entry_of(Table table, cnp.ndarray array)
+cdef void note_temporary(Table table, value) noexcept
+cdef void forget_temporaries(Table table) noexcept
+cdef View view_of_array(Table table, cnp.ndarray array)
+cdef bint claim(Table table, Storage value) except -1
+cdef cnp.ndarray new_unfilled(Table table, View value, Ints& order)
+cdef int compute_values(Table table, list values, str reason, bint is_written=*) except -1
+cdef int fill(Table table, cnp.ndarray array, str cause, subject=*) except -1
+cdef int barrier(Table table, str cause, subject=*) except -1
+cdef void settle(Table table, str cause, subject=*) noexcept
+cdef int raise_deferred(Table table) except -1
+cdef int before_write(Table table, cnp.ndarray target, Storage value=*) except -1
+cdef str name_of(subject)

@@ -1,0 +1,584 @@
+"""Each thread's unfilled arrays: ndarrays that are in use before their memory has been written.
+
+The one rule is that nothing without gates runs while it could see such an array, or change what
+one reads. The gates keep it for the code that they are in. For Python code that starts with no
+instruction to announce it, such as a finalizer, a signal handler or a `__hash__`, the interpreter
+calls `on_frame`.
+"""
+
+cimport cython
+cimport numpy as cnp
+from cpython.dict cimport PyDict_SetItem
+from cpython.exc cimport PyErr_Fetch, PyErr_Restore
+from cpython.ref cimport PyObject
+from cpython.weakref cimport PyWeakref_NewRef
+from cython.operator cimport dereference, predecrement
+from libc.stdint cimport uint64_t
+from libc.string cimport memset
+
+from ..graph cimport address_index
+from ..graph.elements cimport is_integer, kind_of
+from ..graph.layout cimport Span, is_dense
+from ..graph.nodes cimport (
+    Read, addresses_of, blank_like, constant, count_of, is_whole, reads_of, shared_view, view_like,
+)
+from ..graph.operations cimport CAST, FOLD, UFUNC, Operation, cast
+from ..graph.piles cimport is_only_read
+from ..kernels.api cimport kAllFlags, kNoOp, kOperations
+from ..plan.tuning cimport tuning
+from ..run.evaluate cimport compute, run_together
+from ..run.overlap cimport may_overlap
+from ..run.profiling cimport recorders
+from ..run.record cimport record
+from ..run.writes cimport detach_cheaply, find_readers
+from ..runtime.buffers cimport new_strided
+from .cpython_api cimport (
+    Evaluator, PyEval_GetFrame, PyFrame_GetCode, PyFrame_GetGlobals, PyFrame_GetLasti,
+    PyThreadState_GetDict, Py_REFCNT, RawFrame, ThreadState, code_in, evaluator, has_trace_function,
+    offset_in, set_evaluator, thread_number,
+)
+from .following cimport has_gates_at, thresholds
+from .orders cimport is_c_order
+
+import os
+import warnings
+
+from lazytensor._evaluate.writes import protect
+
+cnp.import_array()
+
+
+cdef extern from "front/cpython.h":
+    """
+    struct OwnState {
+      uint64_t thread;  // A thread of C's can have one state of Python's after another.
+      PyObject* table;
+      int nested_frames;
+    };
+    static thread_local OwnState own;
+    """
+    cdef struct OwnState:
+        uint64_t thread
+        PyObject* table
+        int nested_frames
+
+    ctypedef struct CodeObject "PyCodeObject"
+
+    OwnState own
+    PyObject* evaluate_frame "_PyEval_EvalFrameDefault"(ThreadState*, RawFrame*, int) noexcept
+    int PyCode_Addr2Line(CodeObject*, int)
+
+
+cdef enum:
+    # While `on_frame` is called, each Python frame takes some of C's stack.
+    MOST_NESTED_FRAMES = 48
+    POISON = 0x5A
+
+cdef Py_ssize_t tables_in_use = 0  # On any thread.
+
+
+@cython.final
+cdef class Table:
+    def __cinit__(self):
+        self.dying, self.warnings, self.fortran = [], [], []
+
+
+@cython.final
+cdef class Keeper:
+    """Holds a thread's table for as long as Python knows the thread."""
+
+    cdef Table table
+
+    def __dealloc__(self):
+        if own.table == <PyObject*>self.table:
+            own.table = NULL
+
+
+cdef inline PyObject* table_if_any() noexcept:
+    return own.table if own.thread == thread_number() else NULL
+
+
+cdef Table current_table():
+    """For a gate, on its way in."""
+    cdef PyObject* found = table_if_any()
+    cdef Keeper keeper
+    if not found:
+        keeper = Keeper.__new__(Keeper)
+        keeper.table = Table.__new__(Table)
+        PyDict_SetItem(<object>PyThreadState_GetDict(), Keeper, keeper)
+        found = <PyObject*>keeper.table
+        own.thread, own.table = thread_number(), found
+    if has_unfilled(<Table>found) and evaluator() != on_frame:
+        barrier(<Table>found, "frames are no longer watched")
+    if (<Table>found).error is not None:
+        raise_deferred(<Table>found)
+    return <Table>found
+
+
+cdef Table enter_engine(Table table):
+    """Until it is left, Python code runs with no barrier, and any gates in it get another table.
+
+    That code is lazytensor's or NumPy's own. A finalizer that breaks in can reach no unfilled array.
+    """
+    cdef Table previous = <Table>own.table
+    if table.inner is None:
+        table.inner = Table.__new__(Table)
+        table.inner.outer = table
+    own.table = <PyObject*>table.inner
+    return previous
+
+
+cdef int leave_engine(Table table, Table previous) except -1:
+    if previous is not table:
+        own.table = <PyObject*>previous
+        return 0
+    forget_temporaries(table)
+    try:
+        while table.warnings:
+            line, message = table.warnings.pop(0)
+            (<Line>line).give(message)
+    finally:
+        table.warnings.clear()
+        own.table = <PyObject*>table
+    return 0
+
+
+cdef Table engine_table():
+    """That of the gate which has entered the engine."""
+    cdef PyObject* found = table_if_any()
+    if not found or (<Table>found).outer is None:
+        raise RuntimeError("only a gate can make an unfilled array")
+    return (<Table>found).outer
+
+
+cdef PyObject* on_frame(ThreadState* thread, RawFrame* frame, int is_thrown) noexcept:
+    cdef PyObject* table = table_if_any()
+    cdef PyObject* result
+    if table and has_unfilled(<Table>table):
+        if own.nested_frames >= MOST_NESTED_FRAMES:
+            settle(<Table>table, "calls are nested deeply")
+        elif not has_gates_at(code_in(frame), offset_in(frame)):
+            settle(<Table>table, "{} runs without gates", <object>code_in(frame))
+    elif own.nested_frames >= 4 * MOST_NESTED_FRAMES:
+        stop_watching()  # Another thread's arrays must not cost this one its stack.
+    own.nested_frames += 1
+    result = evaluate_frame(thread, frame, is_thrown)
+    own.nested_frames -= 1
+    return result
+
+
+cdef inline void stop_watching() noexcept:
+    if evaluator() == on_frame:
+        set_evaluator(<Evaluator>evaluate_frame)
+
+
+cdef bint may_leave_unfilled() noexcept:
+    """Not under a debugger, nor while another tool evaluates the frames."""
+    return (
+        own.nested_frames < MOST_NESTED_FRAMES and not has_trace_function()
+        and evaluator() in (on_frame, <Evaluator>evaluate_frame)
+    )
+
+
+def forget_other_threads():
+    global tables_in_use
+    cdef PyObject* table = table_if_any()
+    tables_in_use = 0
+    while table and <object>table is not None:
+        tables_in_use += has_unfilled(<Table>table)
+        table = <PyObject*>(<Table>table).outer
+    if not tables_in_use:
+        stop_watching()
+
+
+os.register_at_fork(after_in_child=forget_other_threads)
+
+
+@cython.final
+cdef class Entry(Home):
+    """It and its storage hold each other, until the array is filled or dies."""
+
+    def __call__(self, reference):
+        self.close()
+
+    cdef void close(self) noexcept:
+        global tables_in_use
+        if self.array == NULL:
+            return
+        self.array = NULL
+        self.table.entries.erase(<uintptr_t>self.start)
+        if not has_unfilled(self.table):
+            self.table.nodes, self.table.work, self.table.reads_lent_memory = 0, 0, False
+            tables_in_use -= 1
+            if not tables_in_use:
+                stop_watching()
+        self.value.storage.home = None
+        self.reference = self.value = None
+
+
+cdef int enter(Table table, cnp.ndarray array, View value) except -1:
+    global tables_in_use
+    cdef Entry entry = Entry.__new__(Entry)
+    entry.reference = PyWeakref_NewRef(array, entry)
+    entry.table, entry.value, entry.start = table, value, cnp.PyArray_BYTES(array)
+    table.entries[<uintptr_t>entry.start] = <uintptr_t><PyObject*>entry
+    entry.array, value.storage.home = <PyObject*>array, entry
+    tables_in_use += table.entries.size() == 1
+    if evaluator() == <Evaluator>evaluate_frame:
+        set_evaluator(on_frame)
+    return 0
+
+
+cdef Entry entry_of(Table table, cnp.ndarray array):
+    """That of the unfilled array which this one is a view of, however NumPy made the view."""
+    cdef char* address = cnp.PyArray_BYTES(array)
+    cdef ordered_map[uintptr_t, uintptr_t].iterator after = table.entries.upper_bound(
+        <uintptr_t>address
+    )
+    if after == table.entries.begin():
+        return None
+    cdef Entry entry = <Entry><PyObject*>dereference(predecrement(after)).second
+    return entry if address < entry.start + entry.value.storage.size else None
+
+
+cdef void note_temporary(Table table, value) noexcept:
+    """For an operand that only the interpreter's stack holds, until the engine is next left."""
+    if not (has_unfilled(table) and cnp.PyArray_CheckExact(value)):
+        return
+    cdef Entry entry = entry_of(table, <cnp.ndarray>value)
+    if entry is not None and (
+        entry.array == <PyObject*>value
+        or entry.array == cnp.PyArray_BASE(<cnp.ndarray>value) and Py_REFCNT(entry.array) == 1
+    ):
+        entry.is_dying = True
+        table.dying.append(entry)
+
+
+cdef void forget_temporaries(Table table) noexcept:
+    while table.dying:
+        (<Entry>table.dying.pop()).is_dying = False
+
+
+cdef View view_of_array(Table table, cnp.ndarray array):
+    """What a step reads. It needs no copy and no check, since every write passes a gate."""
+    cdef Entry entry = entry_of(table, array)
+    cdef View view
+    if entry is not None:
+        view = view_like(entry.value.storage, array, entry.start)
+        if view is not None and has_whole_elements(view):
+            return view
+        fill(table, array, "it is seen as elements of another size")
+    view = shared_view(array)
+    table.reads_lent_memory |= not owns_memory(view.storage)
+    return view
+
+
+cdef bint has_whole_elements(View view) noexcept:
+    """Or the two halves of a complex number, which the planner can pick apart."""
+    cdef int size = view.storage.element.size, part = view.element.size
+    for stride in view.layout.strides:
+        if stride % size:
+            return False
+    if part == size:
+        return view.layout.offset % size == 0 and (
+            view.dtype is view.storage.dtype
+            or size <= 8 and view.element.number >= 0 and view.storage.element.number >= 0
+            and kind_of(view.element) != c"b"
+        )
+    return (
+        2 * part == size and view.layout.offset % part == 0
+        and kind_of(view.storage.element) == c"c" and kind_of(view.element) == c"f"
+        and view.element.number >= 0 and view.storage.element.number >= 0
+    )
+
+
+cdef inline bint owns_memory(Storage storage) noexcept:
+    """Memory that NumPy has only been lent may be mapped at two addresses."""
+    return cnp.PyArray_Check(<object>storage.ownership.owner) and cnp.PyArray_CHKFLAGS(
+        <cnp.ndarray>storage.ownership.owner, cnp.NPY_ARRAY_OWNDATA
+    )
+
+
+@cython.final
+cdef class Line:
+    """Where steps were recorded. It gives each of their warnings once, when the engine is left."""
+
+    cdef Table table
+    cdef object code, names
+    cdef int offset
+    cdef tuple given
+
+    def warn(self, str message):
+        if message not in self.given:
+            self.given += (message,)
+            self.table.warnings.append((self, message))
+
+    cdef int give(self, str message) except -1:
+        warnings.warn_explicit(
+            message, RuntimeWarning, self.code.co_filename,
+            PyCode_Addr2Line(<CodeObject*>self.code, self.offset), self.names.get("__name__", "<string>"),
+            self.names.setdefault("__warningregistry__", {}),
+        )
+        return 0
+
+
+cdef Line this_line(Table table):
+    cdef Line line = Line.__new__(Line)
+    cdef Frame* frame = PyEval_GetFrame()
+    line.table, line.given = table, ()
+    if frame:
+        line.code, line.names = PyFrame_GetCode(frame), PyFrame_GetGlobals(frame)
+        line.offset = PyFrame_GetLasti(frame)
+    else:  # A thread that was started on a fused ufunc.
+        line.code, line.names = protect.__code__, {}
+    return line
+
+
+cdef bint claim(Table table, Storage value) except -1:
+    """Charges the new steps of a value to the running line. Returns whether any may warn."""
+    cdef Line line = this_line(table)
+    cdef list todo = [value]
+    cdef bint may_warn = False
+    cdef Storage step
+    while todo:
+        step = todo.pop()
+        if step.is_pending and step.line is None:
+            step.line = line
+            may_warn |= can_warn(step)
+            table.nodes += 1
+            table.work += <double>step.operation.cost * step.size / step.element.size
+            for read in step.reads:
+                if (<Read>read).view.storage.is_pending:
+                    todo.append((<Read>read).view.storage)
+    return may_warn
+
+
+cdef bint can_warn(Storage step) noexcept:
+    cdef Operation operation = step.operation
+    cdef int flags = 0
+    if not operation.warn:
+        return False
+    for number in range(min(operation.input_count, len(step.reads))):
+        given, wanted = (<Read>step.reads[number]).view.element, operation.elements[number]
+        if kind_of(given) in b"fc":
+            if kind_of(wanted) != c"b" and (is_integer(wanted) or wanted.size < given.size):
+                return True
+        elif kind_of(wanted) == c"f" and wanted.size == 2 and given.size > 1:
+            return True
+    if operation.kind == UFUNC or operation.kind == FOLD:
+        flags = kAllFlags if operation.op == kNoOp else kOperations[<int>operation.op].flags
+    return flags == kAllFlags or flags and kind_of(operation.elements[0]) in b"fc"
+
+
+cdef cnp.ndarray new_unfilled(Table table, View value, Ints& order):
+    """An array with its axes in this order, to hold a value that is not empty."""
+    cdef View ordered = value
+    cdef Ints strides = value.layout.shape
+    cdef int64_t size = value.element.size
+    for at in reversed(range(order.size())):
+        strides[order[at]] = size
+        size *= value.layout.shape[order[at]]
+    cdef cnp.ndarray array = new_strided(value.layout.shape, strides, value.dtype)
+    if not is_c_order(order):
+        ordered = blank_like(value)
+        for axis in order:
+            ordered.layout.shape.push_back(value.layout.shape[axis])
+            ordered.layout.strides.push_back(value.layout.strides[axis])
+    cdef Storage storage = ordered.storage
+    is_new = storage.is_pending and storage.line is None and storage.home is None
+    if not (is_new and is_whole(ordered) and ordered.dtype is storage.dtype):
+        ordered = record(cast(value.dtype), (ordered,))
+    if thresholds.is_stressed:
+        memset(cnp.PyArray_DATA(array), POISON, size)
+    enter(table, array, ordered)
+    return array
+
+
+cdef inline bint is_held(Storage value) noexcept:
+    return value.home is not None and not (<Entry>value.home).is_dying
+
+
+cdef list worth_keeping(list values, bint is_written):
+    """Of the steps that these values take, those that are costly and will be needed again."""
+    cdef dict costs = {}
+    cdef list todo = list(values), kept = []
+    cdef Storage step
+    cdef int cost
+    while todo:
+        step = todo.pop()
+        if step.is_pending and step not in costs:
+            costs[step] = 0
+            todo += [(<Read>read).view.storage for read in step.reads]
+    if len(costs) == len(values) and not is_written:
+        return kept
+    for _, step in sorted([((<Storage>each).serial, each) for each in costs]):
+        cost = step.operation.cost
+        for source in {(<Read>read).view.storage for read in step.reads}:
+            cost += <int>costs.get(source, 0)
+        if step.operation.kind == FOLD or not is_written and step in values:
+            continue  # It will be stored anyway.
+        if cost >= tuning.costly and (is_held(step) or has_other_readers(step, costs)):
+            kept.append(step)
+        else:
+            costs[step] = min(cost, tuning.costly)
+    return kept
+
+
+cdef bint has_other_readers(Storage step, dict these) except -1:
+    for read in reads_of(step):
+        if (<Read>read).reader and <object>(<Read>read).reader not in these:
+            return True
+    return False
+
+
+cdef int compute_values(Table table, list values, str reason, bint is_written=False) except -1:
+    """In shared passes, so that no costly step runs twice. A value that `is_written` is left."""
+    cdef Storage value
+    values = worth_keeping(values, is_written) + ([] if is_written else values)
+    if len(values) == 1:
+        return compute(values[0], reason)
+    return run_together([(value.whole(), None) for value in values], reason)
+
+
+cdef str name_of(subject):
+    name = getattr(subject, "__qualname__", None) or getattr(subject, "co_qualname", None)
+    if not isinstance(name, str):
+        name = getattr(subject, "__name__", None)
+    if not isinstance(name, str):
+        return type(subject).__name__
+    module = getattr(subject, "__module__", None)
+    if not isinstance(module, str) or module == "builtins":
+        return str(name)
+    package = module.partition(".")[0]
+    return f"{'np' if package == 'numpy' else package}.{name}"
+
+
+cdef inline str reason_for(str cause, subject):
+    """Only a profile reads it."""
+    return cause.format(f"`{name_of(subject)}`") if recorders and subject is not None else cause
+
+
+cdef int fill(Table table, cnp.ndarray array, str cause, subject=None) except -1:
+    cdef Entry entry = entry_of(table, array)
+    if entry is None:
+        return 0
+    cdef list values = [entry.value.storage]
+    previous = enter_engine(table)
+    try:
+        return compute_values(table, values, reason_for(cause, subject))
+    finally:
+        leave_engine(table, previous)
+
+
+cdef list all_values(Table table):
+    """In the order in which they were recorded."""
+    cdef list values = []
+    cdef Storage value
+    cdef bint was_collecting = PyGC_Disable()
+    for pair in table.entries:
+        values.append((<Entry><PyObject*>pair.second).value.storage)
+    if was_collecting:
+        PyGC_Enable()
+    return [value for _, value in sorted([(value.serial, value) for value in values])]
+
+
+cdef extern from "Python.h":
+    bint PyGC_Disable()
+    bint PyGC_Enable()
+
+
+cdef int fill_all(Table table, str cause, subject, bint ignores_signals) except -1:
+    cdef Storage value
+    previous = enter_engine(table)
+    try:
+        reason = reason_for(cause, subject)
+        while has_unfilled(table):
+            values = all_values(table)
+            if len(values) == 1 and not ignores_signals:
+                compute(values[0], reason)
+            else:
+                run_together([(value.whole(), None) for value in values], reason, ignores_signals)
+    finally:
+        leave_engine(table, previous)
+    return 0
+
+
+cdef int barrier(Table table, str cause, subject=None) except -1:
+    """Code that has no gates is about to run. After an error it must not."""
+    return fill_all(table, cause, subject, False) if has_unfilled(table) else 0
+
+
+cdef void settle(Table table, str cause, subject=None) noexcept:
+    """A barrier for code that will run whatever happens. An error is kept for the next gate."""
+    cdef PyObject* kind
+    cdef PyObject* raised
+    cdef PyObject* traceback
+    if not has_unfilled(table):
+        return
+    PyErr_Fetch(&kind, &raised, &traceback)
+    for _ in range(3):
+        try:
+            fill_all(table, cause, subject, True)
+            break
+        except BaseException as error:
+            table.error = error if table.error is None else table.error
+    # There is no memory even for the steps. The error will say so, and nothing stale is left to see.
+    while has_unfilled(table):
+        entry = <Entry><PyObject*>dereference(table.entries.begin()).second
+        memset(entry.start, 0xFF, entry.value.storage.size)
+        entry.close()
+    PyErr_Restore(kind, raised, traceback)
+
+
+cdef int raise_deferred(Table table) except -1:
+    error, table.error = table.error, None
+    if error is not None:
+        raise error
+    return 0
+
+
+cdef int before_write(Table table, cnp.ndarray target, Storage value=None) except -1:
+    """Fills the target, and whatever still has to read it but temporaries and the value."""
+    cdef View written
+    if address_index.is_empty() and not has_unfilled(table) or not cnp.PyArray_SIZE(target):
+        return 0
+    previous = enter_engine(table)
+    try:
+        fill(table, target, "a part of it is written")
+        written = constant(target)
+        if table.reads_lent_memory and not owns_memory(written.storage):
+            barrier(table, "memory is written that may be mapped twice")
+            if value is not None:
+                compute(value, "memory is written that may be mapped twice")
+        if not detach_cheaply(addresses_of(written)):
+            if not fill_readers(table, written):
+                protect(as_ndarray(target))
+    finally:
+        leave_engine(table, previous)
+    return 0
+
+
+cdef bint fill_readers(Table table, View written) except -1:
+    """False if there are other readers too: tensors, or the arrays of another thread."""
+    cdef list reads = find_readers(addresses_of(written)) or [], held = []
+    cdef set passed = set()
+    cdef bint are_all_ours = True
+    cdef Read read
+    cdef Storage reader
+    reads = [read for read in reads if read.view.storage.is_pending or may_overlap(read.view, written)]
+    while reads:
+        read = reads.pop()
+        if not read.reader or <object>read.reader in passed:
+            continue
+        reader = <Storage>read.reader
+        passed.add(reader)
+        if reader.home is not None and (<Entry>reader.home).table is not table:
+            are_all_ours = False
+        elif is_held(reader):
+            held.append(reader)
+        else:
+            are_all_ours &= reader.line is not None
+            reads += reads_of(reader)
+    if held:
+        compute_values(table, held, "what it reads is about to be written")
+    return are_all_ours

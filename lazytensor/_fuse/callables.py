@@ -1,0 +1,233 @@
+"""What is known of the callables of NumPy and of Python. Any other compiled one is a barrier.
+
+A function that NumPy writes in Python needs no entry: it is followed down to those that have one.
+"""
+
+import abc
+import builtins
+import contextvars
+import math
+import operator
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.lib import array_utils, stride_tricks
+
+from lazytensor._fuse import layouts, operators, recorders
+from lazytensor._fuse.recorders import Recorder, first_of, recorded
+from lazytensor._native.front import gates, subscripts
+from lazytensor._native.front.calls import Kind, describe, describe_ufuncs
+from lazytensor._native.tensor import arrays, joins
+from lazytensor._native.tensor import reductions as quick
+from lazytensor._record import (
+    choices,
+    elementwise,
+    gathers,
+    partial_reductions,
+    products,
+    reductions,
+    repeats,
+    searches,
+)
+from lazytensor._record import joins as general_joins
+
+_ALL = sys.maxsize  # As the number of inputs: it writes to no argument.
+_ndarray = np.ndarray
+
+
+def register() -> None:
+    _describe_python()
+    _describe_views()
+    _describe_readers()
+    _describe_conversions()
+    _describe_steps()
+    _describe_reductions()
+
+
+def _named(owner: Any, names: str) -> list[Any]:
+    return [getattr(owner, name) for name in names.split()]
+
+
+def _numpys(function: Any, kind: Kind, handler: Recorder | None = None, **facts: Any) -> None:
+    """A gate looks past NumPy's dispatch. What is written in Python is followed, not trusted."""
+    function = getattr(function, "_implementation", function)
+    if kind is Kind.READS and hasattr(function, "__code__"):
+        kind = Kind.UNKNOWN
+    describe(function, kind, handler=handler, is_numpys=True, **facts)
+
+
+def _describe_python() -> None:
+    kinds: dict[Kind, list[Callable[..., Any]]] = {
+        Kind.HARMLESS: [
+            *_named(builtins, "callable id len slice super"),
+            *_named(operator, "is_ is_not"),
+            *_named(gates.Quiet, "__enter__ __exit__"),
+            *_named(sys, "_getframe"),
+            abc.get_cache_token,
+        ],
+        Kind.CHECKS_TYPE: [isinstance, issubclass],
+        Kind.ITERATES: _named(builtins, "enumerate iter list next reversed tuple zip"),
+        Kind.LOOKS_UP: [
+            *_named(dict, "copy get items keys values"),
+            list.copy,
+            contextvars.ContextVar.get,
+        ],
+        Kind.MUTATES: [
+            *_named(dict, "clear pop popitem setdefault update"),
+            *_named(list, "clear insert pop reverse"),
+            *_named(set, "add discard update"),
+            *_named(contextvars.ContextVar, "reset set"),
+        ],
+        Kind.APPENDS: [list.append],
+        Kind.EXTENDS: [list.extend],
+        Kind.READS: [
+            *_named(builtins, "bool chr complex dict divmod float format frozenset hash int max"),
+            *_named(builtins, "min ord pow range repr round set sorted str"),
+            *_named(operator, "index not_ truth"),
+            *_named(tuple, "count index"),
+            *_named(list, "count index"),
+            *_named(set, "difference intersection isdisjoint issubset issuperset union"),
+            *filter(callable, _named(math, " ".join(n for n in dir(math) if n[0] != "_"))),
+        ],
+    }
+    for kind, functions in kinds.items():
+        for function in functions:
+            describe(function, kind, inputs=_ALL)
+    with_gates = [
+        *operators.functions(),
+        (abs, operators.UNARY["abs"], 1),
+        (any, gates.builtin_any, 1),
+        (all, gates.builtin_all, 1),
+        (sum, gates.builtin_sum, 2),
+        (type, type, 1),
+        (getattr, subscripts.builtin_getattr, 3),
+        (hasattr, subscripts.builtin_hasattr, 2),
+        (operator.getitem, subscripts.get_item, 2),
+    ]
+    for function, gate, most in with_gates:
+        describe(function, Kind.HAS_GATE, handler=gate, inputs=most)
+
+
+def _describe_views() -> None:
+    for function in (
+        *_named(_ndarray, "diagonal squeeze swapaxes transpose view __array_namespace__"),
+        *_named(np, "broadcast_to diagonal expand_dims flip fliplr flipud moveaxis rollaxis rot90"),
+        *_named(np, "imag iscomplexobj isrealobj ndim real shape size squeeze swapaxes transpose"),
+        *_named(stride_tricks, "sliding_window_view"),
+    ):
+        _numpys(function, Kind.VIEWS)
+    for function in _named(np, "empty_like zeros_like ones_like"):
+        _numpys(function, Kind.VIEWS, order_at=2)
+    _numpys(np.full_like, Kind.VIEWS, order_at=3)
+    for function in (
+        *_named(np, "atleast_1d atleast_2d atleast_3d broadcast_arrays can_cast common_type"),
+        *_named(np, "isscalar iterable may_share_memory result_type shares_memory"),
+    ):
+        _numpys(function, Kind.MEASURES)
+
+
+def _describe_readers() -> None:
+    """Of arguments that are not arrays, most of these make small arrays or dtypes."""
+    for function in (
+        *_named(np, "arange bincount dtype errstate finfo iinfo inner lexsort min_scalar_type"),
+        *_named(np, "packbits promote_types ravel_multi_index unpackbits unravel_index vdot"),
+        *_named(array_utils, "normalize_axis_index"),
+        *_named(_ndarray, "argpartition argsort item nonzero searchsorted tobytes tolist"),
+    ):
+        _numpys(function, Kind.READS, inputs=_ALL)
+    for function in (
+        *_named(np, "broadcast_shapes geterr isdtype issubdtype"),
+        array_utils.normalize_axis_tuple,
+    ):
+        describe(function, Kind.READS, inputs=_ALL, is_numpys=True)
+    for function in (np.empty, np.zeros):
+        _numpys(function, Kind.READS, order_at=2)
+    for function in _named(_ndarray, "cumprod cumsum trace"):
+        _numpys(function, Kind.READS)
+    for function in (_ndarray.compress, _ndarray.choose, np.ufunc.accumulate):
+        _numpys(function, Kind.READS, inputs=2)
+
+
+def _describe_conversions() -> None:
+    convert = partial(_numpys, kind=Kind.READS, is_elementwise=True)
+    convert(_ndarray.astype, handler=recorders.astype, order_at=2)
+    convert(_ndarray.copy, handler=recorders.copy, order_at=1)
+    convert(_ndarray.reshape, handler=recorders.reshape, inputs=_ALL)
+    convert(_ndarray.ravel, handler=recorders.ravel)
+    convert(_ndarray.flatten, handler=recorders.flatten)
+    convert(np.array, handler=recorders.convert)
+    convert(np.asarray, handler=recorders.asarray, order_at=2)
+    convert(np.asanyarray, handler=recorders.asanyarray, order_at=2)
+    convert(np.ascontiguousarray, handler=partial(recorders.contiguous, "C"))
+    convert(np.asfortranarray, handler=partial(recorders.contiguous, "F"), gives_fortran=True)
+    for code in "?bBhHiIlLqQefdFD":
+        kind = np.dtype(code).type
+        convert(kind, handler=partial(recorders.to_scalar_type, kind))
+
+
+def _describe_steps() -> None:
+    describe_ufuncs(recorders.ufunc_with_options)
+    step = partial(_numpys, kind=Kind.READS, is_elementwise=True)
+    step(_ndarray.clip, handler=recorders.clip, inputs=3)
+    step(_ndarray.round, handler=recorders.round)
+    step(_ndarray.conj, handler=recorders.conjugate)
+    step(_ndarray.conjugate, handler=recorders.conjugate)
+    step(np.ufunc.outer, handler=recorders.outer, inputs=3)
+    choose = first_of(arrays.where, elementwise.where)
+    step(np.where, handler=partial(recorded, choose, layouts.of_elementwise), inputs=_ALL)
+    _numpys(np.copyto, Kind.UNKNOWN, recorders.copyto)
+    _numpys(_ndarray.fill, Kind.UNKNOWN, recorders.fill)
+    concatenate = first_of(joins.concatenate, general_joins.concatenate)
+    for function, recorder, layout, inputs in [
+        (np.concatenate, concatenate, layouts.of_concatenation, 1),
+        (np.stack, first_of(joins.stack, general_joins.stack), layouts.of_stack, 1),
+        (np.pad, recorders.pad, layouts.of_padding, 1),
+        (_ndarray.take, gathers.take, layouts.always_c, 2),
+        (np.take_along_axis, gathers.take_along_axis, layouts.if_c_ordered, 2),
+        (_ndarray.repeat, repeats.repeat, layouts.always_c, 2),
+        (np.roll, repeats.roll, layouts.if_c_ordered, 1),
+        (np.tile, repeats.tile, layouts.if_c_ordered, 1),
+        (np.dot, products.dot, layouts.always_c, 2),
+        (_ndarray.dot, products.dot, layouts.always_c, 2),
+        (np.isclose, choices.isclose, layouts.if_c_ordered, 2),
+        (np.nan_to_num, choices.nan_to_num, layouts.if_c_ordered, 1),
+        (np.select, choices.select, layouts.if_c_ordered, 2),
+    ]:
+        _numpys(function, Kind.READS, partial(recorded, recorder, layout), inputs=inputs)
+
+
+def _describe_reductions() -> None:
+    _numpys(np.ufunc.reduce, Kind.READS, recorders.reduce, inputs=2)
+    for names, quickest, general in [
+        ("sum", quick.total, "sum"),
+        ("prod", quick.product, "prod"),
+        ("max amax", quick.greatest, "amax"),
+        ("min amin", quick.least, "amin"),
+        ("any", quick.any_true, "any"),
+        ("all", quick.all_true, "all"),
+        ("mean", quick.mean, "mean"),
+        ("var", quick.variance, "var"),
+        ("std", quick.deviation, "std"),
+    ]:
+        name = names.split()[0]
+        recorder = first_of(
+            quickest, getattr(reductions, name), getattr(partial_reductions, general)
+        )
+        for function in (*_named(np, names), getattr(_ndarray, name)):
+            _numpys(function, Kind.READS, partial(recorded, recorder, layouts.of_statistic))
+    for name in ("argmax", "argmin"):
+        recorder = partial(recorded, getattr(searches, name), layouts.always_c)
+        _numpys(getattr(_ndarray, name), Kind.READS, recorder)
+    for function, recorder in [
+        (np.count_nonzero, reductions.count_nonzero),
+        (np.linalg.norm, products.norm),
+        (np.linalg.vector_norm, products.vector_norm),
+        *[
+            (getattr(np, f"nan{name}"), getattr(partial_reductions, f"nan{name}"))
+            for name in ("sum", "prod", "min", "max", "mean", "var", "std")
+        ],
+    ]:
+        _numpys(function, Kind.READS, partial(recorded, recorder, layouts.if_c_ordered))

@@ -1,0 +1,394 @@
+"""Records NumPy's calls on ndarrays, and says how NumPy would have laid each result out.
+
+The values come from `_record/`. A recorder raises for whatever it does not take, or that NumPy
+would refuse, and the call then goes on as it was written.
+"""
+
+import inspect
+import sys
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from lazytensor._fuse import layouts
+from lazytensor._hints import Array, DType
+from lazytensor._native.front import operators, orders, steps, subscripts
+from lazytensor._native.front.steps import Step, new_array, tensors, written
+from lazytensor._native.graph import View, constant, is_movable, is_numeric
+from lazytensor._native.tensor import joins as quick_joins
+from lazytensor._record import (
+    casts,
+    elementwise,
+    gathers,
+    joins,
+    padding,
+    partial_reductions,
+    products,
+    reductions,
+    ufuncs,
+    views,
+)
+from lazytensor._record.bits import cast_bfloat16
+from lazytensor._record.operands import Unfused, as_view
+from lazytensor._tensor.assignment import broadcast_for_assignment, with_masked
+
+Recorder: TypeAlias = Callable[..., Any]
+
+_NUMBERS = frozenset({bool, int, float, complex})
+
+
+def register() -> None:
+    steps.use_general_ufunc(call_ufunc)
+    operators.use_power(_power)
+    subscripts.use_recorders(_gather, _assign)
+
+
+def _require_plain(values: Sequence[Any]) -> None:
+    """Each of NumPy's functions has its own rule for passing metadata on."""
+    for value in values:
+        if isinstance(value, list | tuple):
+            _require_plain(value)
+        elif isinstance(value, np.ndarray) and value.dtype.metadata is not None:
+            raise Unfused
+
+
+@cache
+def _place_of_out(recorder: Recorder) -> int:
+    names = list(inspect.signature(recorder).parameters)
+    return names.index("out") if "out" in names else sys.maxsize
+
+
+def recorded(recorder: Recorder, layout: layouts.Layout, /, *args: Any, **kwargs: Any) -> Step:
+    """A function that gives a new array, or with no axes a scalar."""
+    _require_plain(args)
+    place = _place_of_out(recorder) if len(args) > 2 else sys.maxsize
+    if (args[place] if place < len(args) else kwargs.get("out")) is not None:
+        raise Unfused
+    order = layout(*args, **kwargs)
+    value = recorder(*tensors(args), **{name: tensors(each) for name, each in kwargs.items()})
+    if value is NotImplemented:
+        raise Unfused
+    return new_array(value, order)
+
+
+def first_of(*recorders: Recorder) -> Recorder:
+    """They take the same arguments. The last has the most options, and the first is the quickest."""
+
+    def record(*args: Any, **kwargs: Any) -> Any:
+        for recorder in recorders[:-1]:
+            try:
+                if (value := recorder(*args, **kwargs)) is not NotImplemented:
+                    return value
+            except Unfused:
+                pass
+        return recorders[-1](*args, **kwargs)
+
+    record.__wrapped__ = recorders[-1]  # type: ignore[attr-defined]
+    return record
+
+
+def _operand(value: Any) -> Any:
+    """A list of numbers is an array to a ufunc, and has a say in the layout."""
+    if not isinstance(value, list | tuple):
+        return value
+    if not _NUMBERS.issuperset(map(type, value)):
+        raise Unfused
+    return np.array(value)
+
+
+def call_ufunc(
+    ufunc: np.ufunc,
+    /,
+    *operands: Any,
+    out: Any = None,
+    dtype: Any = None,
+    casting: str = "same_kind",
+    order: str = "K",
+    subok: bool = True,
+    where: Any = True,
+    reused: Array | None = None,
+) -> Step | tuple[Step, ...]:
+    if len(operands) == ufunc.nin + 1 and out is None:
+        *inputs, out = operands
+        operands = tuple(inputs)
+    if type(out) is tuple and len(out) == 1:
+        (out,) = out
+    if len(operands) != ufunc.nin or where is not True or type(subok) is not bool:
+        raise Unfused
+    if order not in ("K", "C") or type(casting) is not str or isinstance(dtype, type(np.dtype)):
+        raise Unfused
+    operands = tuple(map(_operand, operands))
+    _require_plain(operands)
+    if ufunc.signature:
+        if out is not None or dtype is not None or casting != "same_kind":
+            raise Unfused
+        return recorded(*_PRODUCTS[ufunc], *operands)
+    if out is not None:
+        if type(out) is not np.ndarray or ufunc.nout != 1:
+            raise Unfused
+        value = ufuncs.apply(ufunc, *tensors(operands), dtype=dtype, casting=casting, out_dtype=out.dtype)
+        return written(_converted(views.broadcast_to(value, out.shape), out.dtype), out, out)
+    values = ufuncs.apply_all(ufunc, tensors(operands), dtype, casting)
+    if reused is not None and reused.dtype == values[0].dtype:
+        return new_array(values[0], orders.of_copy(reused))
+    results = [new_array(v, orders.of_loop(operands) if order == "K" else None) for v in values]
+    return results[0] if len(results) == 1 else tuple(results)
+
+
+def ufunc_with_options(ufunc: np.ufunc, /, *args: Any, **kwargs: Any) -> Any:
+    if "reused" in kwargs:
+        raise Unfused
+    return call_ufunc(ufunc, *args, **kwargs)
+
+
+_PRODUCTS: dict[np.ufunc, tuple[Recorder, layouts.Layout]] = {
+    np.matmul: (products.matmul, layouts.of_product),
+    np.vecdot: (products.vecdot, layouts.if_c_ordered),
+}
+
+
+def _power(base: Any, exponent: Any, out: Array | None) -> Any:
+    if isinstance(base, np.ndarray):
+        ufunc, operands = elementwise.power_call(base, exponent)
+        return call_ufunc(ufunc, *operands, out=out)
+    return call_ufunc(np.power, base, exponent)
+
+
+def outer(ufunc: np.ufunc, left: Array, right: Array, /) -> Any:
+    if not (type(left) is type(right) is np.ndarray and left.ndim and right.ndim):
+        raise Unfused
+    if ufunc.signature:
+        raise Unfused
+    return call_ufunc(ufunc, left[(..., *[None] * right.ndim)], right)
+
+
+def reduce(ufunc: np.ufunc, array: Array, /, axis: Any = 0, *args: Any, **kwargs: Any) -> Step:
+    options = dict(zip(("dtype", "out", "keepdims", "initial", "where"), args, strict=False), **kwargs)
+    if len(args) > 5 or options.pop("out", None) is not None:
+        raise Unfused
+    _require_plain([array])
+    order = layouts.of_reduction(array, axis, options.get("keepdims"), options.get("where"))
+    array, options = tensors(array), {name: tensors(each) for name, each in options.items()}
+    try:
+        return new_array(reductions.reduce(ufunc, array, axis, **options), order)
+    except Unfused:
+        return new_array(partial_reductions.reduce(ufunc, array, axis=axis, **options), order)
+
+
+def clip(a: Array, /, min: Any = None, max: Any = None, out: Any = None, **kwargs: Any) -> Any:
+    ufunc, operands = elementwise.clip_call(a, min, max)
+    return ufunc_with_options(ufunc, *operands, out=out, **kwargs)
+
+
+def _converted(value: Any, dtype: DType, casting: str = "unsafe") -> View:
+    view = as_view(value)
+    if casts.drops_imaginary_part(view.dtype, dtype):
+        raise Unfused  # NumPy warns, on the line.
+    if view.dtype.metadata is not None or dtype.metadata is not None:
+        raise Unfused
+    if casting not in ("no", "equiv", "safe", "same_kind", "unsafe"):
+        raise Unfused
+    if casting == "unsafe" and view.dtype != dtype and not (is_numeric(view.dtype) and is_numeric(dtype)):
+        return cast_bfloat16(view, dtype)
+    return casts.astype(view, dtype, casting)
+
+
+def _is_same(given: DType, wanted: DType) -> bool:
+    """NumPy keeps the array itself only for the very same dtype."""
+    if given == wanted and given is not wanted:
+        raise Unfused
+    return given is wanted
+
+
+def _require_array(array: Any) -> None:
+    if type(array) is not np.ndarray or not array.ndim:
+        raise Unfused
+
+
+def astype(
+    array: Array,
+    /,
+    dtype: Any,
+    order: str = "K",
+    casting: str = "unsafe",
+    subok: bool = True,
+    copy: bool = True,
+) -> Any:
+    _require_array(array)
+    dtype = np.dtype(dtype)
+    if type(copy) is not bool or type(subok) is not bool:
+        raise Unfused
+    if not copy and _is_same(array.dtype, dtype) and layouts.has_order(array, order):
+        return array
+    return new_array(_converted(tensors(array), dtype, casting), layouts.of_copy(array, order))
+
+
+def copy(array: Array, /, order: str = "C") -> Any:
+    return astype(array, array.dtype, order)
+
+
+def convert(
+    value: Any,
+    /,
+    dtype: Any = None,
+    *,
+    copy: bool | None = True,
+    order: str | None = "K",
+    subok: bool = False,
+    ndmin: int = 0,
+) -> Any:
+    """`np.array`."""
+    order = order or "K"
+    if type(value) in (list, tuple) and copy is not False and order in "KC":
+        return _stacked(value, dtype, ndmin)
+    if type(value) is np.memmap and not subok:
+        value = value.view(np.ndarray)
+    _require_array(value)
+    if ndmin > value.ndim or copy not in (None, True, False):
+        raise Unfused
+    dtype = value.dtype if dtype is None else np.dtype(dtype)
+    if not copy and _is_same(value.dtype, dtype) and (order == "A" or layouts.has_order(value, order)):
+        return value
+    if copy is False:
+        raise Unfused
+    return astype(value, dtype, order)
+
+
+def _stacked(items: Sequence[Any], dtype: Any, ndmin: int) -> Step:
+    if any(type(item) is not np.ndarray or not item.ndim or item.ndim < ndmin for item in items):
+        raise Unfused
+    _require_plain(items)
+    if not all(item.dtype.isnative and is_numeric(item.dtype) for item in items):
+        raise Unfused
+    return new_array(joins.stack(tensors(items), dtype=dtype, casting="unsafe"))
+
+
+def asarray(
+    value: Any, /, dtype: Any = None, order: Any = None, *, copy: Any = None, device: Any = None
+) -> Any:
+    if device not in (None, "cpu"):
+        raise Unfused
+    return convert(value, dtype, copy=copy, order=order)
+
+
+def asanyarray(value: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if type(value) is np.memmap:
+        raise Unfused
+    return asarray(value, *args, **kwargs)
+
+
+def contiguous(order: str, value: Any, /, dtype: Any = None) -> Any:
+    return convert(value, dtype, copy=None, order=order)
+
+
+def to_scalar_type(kind: type, value: Any, /) -> Any:
+    """`np.float32(x)` and the like."""
+    _require_array(value)
+    return convert(value, kind, copy=None)
+
+
+def reshape(array: Array, /, *shape: Any, order: str = "C", copy: bool | None = None) -> Any:
+    _require_array(array)
+    sizes = shape[0] if len(shape) == 1 and type(shape[0]) in (list, tuple) else shape
+    if not all(isinstance(size, int | np.integer) for size in sizes):
+        raise Unfused  # An array among them may be unfilled.
+    if order not in ("C", "F") or copy is False:
+        raise Unfused
+    if not copy:
+        try:
+            return array.reshape(*shape, order=order, copy=False)  # type: ignore[call-overload]
+        except ValueError:
+            pass
+    # For NumPy's error, and its sizes in place of -1.
+    found = np.broadcast_to(np.empty((), []), array.shape).reshape(*shape).shape
+    as_asked = partial(np.ndarray.reshape, order=order)
+    return new_array(tensors(array), layouts.of_copy(array, order), lambda made: as_asked(made, found))
+
+
+def flatten(array: Array, /, order: str = "C") -> Step:
+    _require_array(array)
+    if order not in ("C", "F"):
+        raise Unfused
+    return new_array(views.reshape(casts.copied(tensors(array if order == "C" else array.T)), -1))
+
+
+def ravel(array: Array, /, order: str = "C") -> Any:
+    is_view = order in ("C", "F") and layouts.has_order(array, order)
+    return array.ravel(order) if is_view else flatten(array, order)  # type: ignore[arg-type]
+
+
+def conjugate(array: Array, /) -> Any:
+    return array if array.dtype.kind in "biuf" else call_ufunc(np.conjugate, array)
+
+
+def round(array: Array, /, decimals: int = 0, out: Any = None) -> Any:
+    if array.dtype.kind not in "fc" or type(decimals) is not int:
+        raise Unfused  # Whether integers are copied depends on NumPy's release.
+    if not decimals and array.dtype.kind == "f":
+        return call_ufunc(np.rint, array, out=out)
+    return recorded(elementwise.round, layouts.if_c_ordered, array, decimals, out)
+
+
+def _gather(array: Array, key: Any) -> Step:
+    order = layouts.of_gather(array, key)
+    return new_array(gathers.index(tensors(array), tensors(key)), order)
+
+
+def _assign(target: Array, key: Any, value: Any, casting: str | None = None) -> Step | None:
+    """`target[...] = value`, or `target[mask] = scalar`."""
+    if not target.ndim or not target.flags.writeable or not is_movable(target.dtype):
+        raise Unfused
+    if key is not Ellipsis:
+        if not steps.is_whole_unfilled(target) or isinstance(value, list | tuple):
+            raise Unfused
+        if isinstance(value, np.ndarray) and value.ndim:
+            raise Unfused
+        return written(with_masked(as_view(tensors(target)), tensors(key), tensors(value)), target, None)
+    if not isinstance(value, np.ndarray):
+        if not (np.isscalar(value) and is_numeric(target.dtype) and casting is None):
+            raise Unfused
+        if not steps.is_whole_unfilled(target):
+            raise Unfused
+        cell = np.empty((), target.dtype)
+        cell[...] = value
+        source = constant(cell)
+    elif _are_same_elements(target, value):
+        return None  # The last step of `x[key] += v`.
+    else:
+        source = _converted(tensors(value), target.dtype, casting or "unsafe")
+    return written(broadcast_for_assignment("assignment", source, target.shape), target, None)
+
+
+def _are_same_elements(a: Array, b: Array) -> bool:
+    return steps.address_of(a) == steps.address_of(b) and (
+        (a.shape, a.strides, a.dtype) == (b.shape, b.strides, b.dtype)
+    )
+
+
+def copyto(dst: Array, src: Any, casting: str = "same_kind", where: Any = True) -> Step | None:
+    _require_array(dst)
+    if where is True:
+        return _assign(dst, Ellipsis, src, casting)
+    if not steps.is_whole_unfilled(dst) or getattr(where, "dtype", None) != np.bool_:
+        raise Unfused
+    if not isinstance(src, np.ndarray):
+        cell = np.empty((), dst.dtype)
+        np.copyto(cell, src, casting)  # type: ignore[arg-type]
+        src = cell
+    elif src.ndim and src.dtype != dst.dtype:
+        raise Unfused  # The cast would warn of elements that are not copied.
+    chosen = elementwise.where(tensors(where), _converted(tensors(src), dst.dtype, casting), tensors(dst))
+    if chosen.shape != dst.shape:
+        raise Unfused
+    return written(_converted(chosen, dst.dtype), dst, None)
+
+
+def fill(array: Array, value: Any, /) -> Step | None:
+    if type(value) not in (bool, int, float):
+        raise Unfused
+    return _assign(array, Ellipsis, value)
+
+
+pad = first_of(quick_joins.pad, padding.pad, padding.pad_from_within)
