@@ -3,7 +3,7 @@
 from statistics import geometric_mean
 
 from benchmarks.cases import CASES
-from benchmarks.contenders import AGAINST, LAZYTENSOR, LIMIT, PEERS, with_out
+from benchmarks.contenders import AGAINST, LAZYTENSOR, LIMIT, PEERS, with_asarray, with_out
 from benchmarks.display import (
     MICROSECOND,
     MILLISECOND,
@@ -25,6 +25,7 @@ _SUMMARIES = {
 _LABELS = {
     LAZYTENSOR: "lazytensor",
     with_out(LAZYTENSOR): "with `out=`",
+    with_asarray(LAZYTENSOR): "lt.asarray",
     AGAINST: "the other build",
     LIMIT: "the limit",
 } | {name: peer.label for name, peer in PEERS.items()}
@@ -53,7 +54,7 @@ def _heading(results: Results) -> str:
 
 
 def _cases(rows: list[Row], peers: list[str]) -> str:
-    columns = [LAZYTENSOR, with_out(LAZYTENSOR), LIMIT, *peers]
+    columns = [LAZYTENSOR, with_out(LAZYTENSOR), with_asarray(LAZYTENSOR), LIMIT, *peers]
     return markdown_table(
         ["group", "case", "job, in ms", *(_LABELS[c] for c in columns), "x best peer", "of limit"],
         (
@@ -91,7 +92,7 @@ def _summaries(rows: list[Row]) -> str:
 
 
 def _small_jobs(rows: list[Row], peers: list[str]) -> str:
-    columns = [LAZYTENSOR, *peers]
+    columns = [LAZYTENSOR, with_asarray(LAZYTENSOR), *peers]
     return markdown_table(
         ["small job, in µs", *(_LABELS[column] for column in columns), "x best peer"],
         (
@@ -116,7 +117,7 @@ def _losses(rows: list[Row]) -> list[str]:
 def _other_build(rows: list[Row]) -> str:
     """Return each case's speed as a multiple of the other build's, the worst first."""
     speedups = {
-        row.name: (new, row.ratio(with_out(AGAINST), with_out(LAZYTENSOR)))
+        row.name: (new, *(row.ratio(w(AGAINST), w(LAZYTENSOR)) for w in (with_out, with_asarray)))
         for row in rows
         if (new := row.ratio(AGAINST, LAZYTENSOR))
     }
@@ -125,7 +126,7 @@ def _other_build(rows: list[Row]) -> str:
     ranked = sorted(speedups.items(), key=lambda item: min(filter(None, item[1])))
     means = [_mean(list(filter(None, column))) for column in zip(*speedups.values(), strict=True)]
     return markdown_table(
-        ["x the other build's speed", "a new result", "with `out=`"],
+        ["x the other build's speed", "a new result", "with `out=`", "lt.asarray"],
         ([name, *map(figure, ratios)] for name, ratios in [*ranked, ("geometric mean", means)]),
     )
 

@@ -10,7 +10,7 @@ from benchmarks.turns import median_ratio
 
 @dataclass
 class Row:
-    """One case's seconds in each turn, by column: a contender, or a build `with_out`."""
+    """One case's seconds in each turn, by column: a contender, or a build's other ways."""
 
     name: str
     group: str

@@ -19,6 +19,11 @@ def with_out(build: str) -> str:
     return f"{build}_out"
 
 
+def with_asarray(build: str) -> str:
+    """Return the name of the column in which a build is given tensors, without `lt.fuse`."""
+    return f"{build}_asarray"
+
+
 class Peer(NamedTuple):
     """A library to compare with."""
 

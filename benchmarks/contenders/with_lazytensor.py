@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 import lazytensor as lt
 from benchmarks.cases import Array, Case, Expression
 from benchmarks.contenders import Job
@@ -21,10 +23,43 @@ _EXPRESSIONS: dict[str, Expression] = {
 
 
 def jobs(case: Case, inputs: list[Array], out: Array | None = None) -> list[Job]:
-    """Return the whole job: wrap, record, plan and run."""
+    """Return the whole job through `lt.fuse`: record, plan and run."""
+    gives_tensor = case.name in _EXPRESSIONS
     expression = _EXPRESSIONS.get(case.name, case.expression)
-    return [partial(_run, expression, inputs, out)]
+    if out is None:
+        return [partial(lt.fuse(expression if gives_tensor else _contiguous(expression)), *inputs)]
+    write = _materializing(expression) if gives_tensor else _assigning(expression)
+    return [partial(_run_into, lt.fuse(write), out, inputs)]
 
 
-def _run(expression: Expression, inputs: list[Array], out: Array | None) -> Any:
-    return expression(*map(lt.asarray, inputs)).materialize(out=out)
+def asarray_jobs(case: Case, inputs: list[Array]) -> list[Job]:
+    """Return the whole job on tensors: wrap, record, plan and run."""
+    return [partial(_run_on_tensors, _EXPRESSIONS.get(case.name, case.expression), inputs)]
+
+
+def _contiguous(expression: Expression) -> Expression:
+    # A fused function returns a view of an argument as it is, which would be no work at all.
+    return lambda *inputs: np.ascontiguousarray(expression(*inputs))
+
+
+def _assigning(expression: Expression) -> Expression:
+    def write(out: Array, *inputs: Array) -> None:
+        out[...] = expression(*inputs)
+
+    return write
+
+
+def _materializing(expression: Expression) -> Expression:
+    def write(out: Array, *inputs: Array) -> None:
+        expression(*inputs).materialize(out=out)
+
+    return write
+
+
+def _run_into(write: Expression, out: Array, inputs: list[Array]) -> Array:
+    write(out, *inputs)
+    return out
+
+
+def _run_on_tensors(expression: Expression, inputs: list[Array]) -> Any:
+    return expression(*map(lt.asarray, inputs)).materialize()

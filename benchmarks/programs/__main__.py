@@ -45,13 +45,13 @@ def main() -> int:
     parser = system.parser("benchmarks.programs", __doc__)
     parser.add_argument("names", nargs="*", help=f"programs, or groups: {', '.join(GROUPS)}")
     # One way to a run: a second would find the varying programs' plans in the cache.
-    parser.add_argument("--fuse", action="store_true", help="use `lt.fuse` in place of wrapping")
+    parser.add_argument("--wrapped", action="store_true", help="use `lt.asarray`, not `lt.fuse`")
     parser.add_argument("--json", type=Path, metavar="FILE", help="save the results")
     args = parser.parse_args()
     names = [name for choice in args.names or ["all"] for name in GROUPS.get(choice, [choice])]
     if unknown := [name for name in names if name not in PROGRAMS]:
         parser.error(f"no program {unknown[0]!r}; choose from {', '.join([*GROUPS, *PROGRAMS])}")
-    way, label = (lt.fuse, "through `lt.fuse`") if args.fuse else (wrapped, "wrapped")
+    way, label = (wrapped, "wrapped") if args.wrapped else (lt.fuse, "through `lt.fuse`")
     system.enter(args.threads, args.allocator)
 
     timings: _Timings = {}
