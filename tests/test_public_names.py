@@ -90,7 +90,7 @@ def test_a_plan_has_exactly_these_attributes():
 def test_a_report_has_exactly_these_attributes():
     with lt.profile() as report:
         lt.materialize(lt.asarray([1, 2]) + 1)
-    assert public(dir(report)) == {"events"}
+    assert public(dir(report)) == {"events", "rest"}
     assert " ".join(report.events[0]._fields) == "kind what reason file line seconds bytes"
 
 

@@ -31,7 +31,6 @@ cdef prepare(Table table, callee, Call* call)
 cdef perform(callee, Call* call)
 cdef invoke(Table table, callee, tuple args, dict kwargs=*, bint is_entry=*)
 cdef followed(Table table, function, Call* call)
-cdef bint is_harmless(callee) noexcept
 cdef pull(Table table, iterator)
 cdef int note_numpy(str name, double started, values) except -1
 cdef bint was_asked_in_fortran_order(Table table, cnp.ndarray array) except -1

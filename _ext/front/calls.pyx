@@ -27,7 +27,7 @@ from .sight cimport is_array, is_data, is_inert, iterate, look, publish, signal_
 from .steps cimport is_operand, is_worth_a_call, is_worth_a_step, note_work, record_call, record_ufunc
 from .unfilled cimport (
     barrier, before_write, current_table, enter_engine, has_unfilled, leave_engine, name_of,
-    note_temporary,
+    note_temporary, settle,
 )
 
 import abc
@@ -41,6 +41,10 @@ from .following import introduce
 cnp.import_array()
 
 
+cdef extern from "numpy/arrayobject.h":
+    bint PyArray_CheckAnyScalarExact(object)
+
+
 cpdef enum Kind:
     # What a callee is known to do with its arguments.
     UNKNOWN  # A Python function is followed, and anything else is a barrier.
@@ -49,11 +53,13 @@ cpdef enum Kind:
     VIEWS  # The same for its first argument, if that is an ndarray. It reads the others.
     MEASURES  # The same for every ndarray among its arguments.
     READS
+    WRITES_FIRST  # It writes to its first argument, and reads them all.
     ITERATES
     LOOKS_UP  # A container's method, which reads its arguments and hands out what it holds.
     MUTATES  # The same, but it changes the container.
     APPENDS
     EXTENDS
+    RELEASES  # It is not to be skipped, so the barrier before it is not interrupted.
     HAS_GATE  # Its `handler` is a gate that takes its place.
 
 
@@ -64,7 +70,10 @@ cdef enum:
 cdef double LONG_CALL = 1e-3  # In seconds. A profile lists it even if it was given no large array.
 cdef type UFUNC = np.ufunc, DISPATCHER = type(np.sum), PARTIAL = functools.partial
 cdef type CACHED = type(functools.cache(len)), SHORTCUT = Shortcut
-cdef object ABC_CHECK = abc.ABCMeta.__instancecheck__, TYPE_CHECK = type.__dict__["__instancecheck__"]
+cdef type UNION = type(int | str)
+cdef list PLAIN_CHECKS = [
+    (vars(kind)["__instancecheck__"], vars(kind)["__subclasscheck__"]) for kind in (type, abc.ABCMeta)
+]
 cdef unordered_map[uintptr_t, uintptr_t] known_callees
 cdef list kept = []
 cdef object ufunc_handler = None
@@ -102,19 +111,19 @@ cdef inline Known known_of(callee):
     return None if at == known_callees.end() else <Known><PyObject*>dereference(at).second
 
 
-cdef Known METHOD_OF_INERT = Known.__new__(Known)
-METHOD_OF_INERT.kind, METHOD_OF_INERT.inputs, METHOD_OF_INERT.order_at = READS, 0, -1
+cdef Known reader(bint is_numpys):
+    cdef Known known = Known.__new__(Known)
+    known.kind, known.inputs, known.order_at, known.is_numpys = READS, 0, -1, is_numpys
+    return known
+
+
+cdef Known METHOD_OF_INERT = reader(False), METHOD_OF_SCALAR = reader(True)
 
 
 def describe_ufuncs(handler):
     """It is called as `handler(ufunc, *args, **kwargs)`, for a call that has options."""
     global ufunc_handler
     ufunc_handler = handler
-
-
-cdef bint is_harmless(callee) noexcept:
-    cdef Known known = known_of(callee)
-    return known is not None and known.kind == HARMLESS
 
 
 cdef class Entrance:
@@ -177,8 +186,6 @@ cdef invoke(Table table, callee, tuple args, dict kwargs=None, bint is_entry=Fal
 
 cdef prepare(Table table, callee, Call* call):
     cdef Known known = known_of(callee)
-    if known is None and PyFunction_Check(callee) and not call.names:
-        return followed(table, callee, call)
     if type(callee) is DISPATCHER:
         if not may_skip_dispatch(call):
             return unknown(table, callee, call)
@@ -275,15 +282,23 @@ cdef quietly(Table table, function, tuple args):
 
 cdef followed_method(Table table, callee, function, owner, Call* call):
     call.first = <PyObject*>owner
+    return followed_or_noted(table, callee, function, call)
+
+
+cdef followed_or_noted(Table table, callee, function, Call* call):
     gated = followed(table, function, call)
-    return callee if gated is function else PyMethod_New(gated, owner)
+    if gated is not function:
+        return PyMethod_New(gated, <object>call.first) if call.first else gated
+    if recorders and not (call.is_entry or code_of(function).is_own):
+        return noted(table, callee, call, False)
+    return callee
 
 
 cdef prepare_other(Table table, callee, Call* call):
     """For a callee of which nothing is known but its type."""
     kind = type(callee)
     if PyFunction_Check(callee):
-        return followed(table, callee, call)
+        return followed_or_noted(table, callee, callee, call)
     if kind is UFUNC:
         return prepare_ufunc(table, callee, call)
     if PyMethod_Check(callee):
@@ -297,7 +312,10 @@ cdef prepare_other(Table table, callee, Call* call):
         return giving(invoke(table, function, (owner, *positional(call)), keywords(call)))
     if call.first:
         if is_inert(<object>call.first) and not PyType_Check(<object>call.first):
-            return prepare_known(table, callee, METHOD_OF_INERT, call)
+            is_numpys = PyArray_CheckAnyScalarExact(<object>call.first)
+            return prepare_known(
+                table, callee, METHOD_OF_SCALAR if is_numpys else METHOD_OF_INERT, call
+            )
         if table.fortran and cnp.PyArray_Check(<object>call.first):  # `resize` minds a weak reference.
             table.fortran = [each for each in table.fortran if each() is not <object>call.first]
         return unknown(table, callee, call)
@@ -360,10 +378,14 @@ cdef noted(Table table, callee, Call* call, bint is_quiet):
 
 def note_call(callee, double started, tuple values):
     name = name_of(callee)
-    if name.startswith(("np.", "ndarray.", "ufunc.")):
+    if name.startswith(("np.", "ndarray.", "ufunc.")) and not is_python(callee):
         note_numpy(name, started, values)
-    elif large_bytes(values) or clock() - started >= LONG_CALL:
-        note("call", name, "it is compiled code", started, large_bytes(values))
+    elif clock() - started >= LONG_CALL or large_bytes(values) and not is_python(callee):
+        note("call", name, "it runs without gates", started, large_bytes(values))
+
+
+cdef inline bint is_python(callee) noexcept:
+    return PyFunction_Check(callee) or PyMethod_Check(callee)
 
 
 cdef int64_t large_bytes(values) except -1:
@@ -405,6 +427,9 @@ cdef prepare_known(Table table, callee, Known known, Call* call):
     cdef Kind kind = known.kind
     if kind == HARMLESS:
         return callee
+    if kind == RELEASES:
+        settle(table, "{} is compiled code", callee)
+        return giving(perform(callee, call))
     if kind == HAS_GATE:
         is_usual = not call.names and 1 <= call.count <= known.inputs
         return known.handler if is_usual else unknown(table, callee, call)
@@ -423,11 +448,18 @@ cdef prepare_known(Table table, callee, Known known, Call* call):
             return unknown(table, callee, call)
         look_at_arguments(table, callee, call, 0)
         return noted(table, callee, call, known.is_numpys) if known.is_numpys else callee
+    if kind == WRITES_FIRST:
+        if not is_array(first_argument(call)):
+            return unknown(table, callee, call)
+        look_at_arguments(table, callee, call, 0)
+        before_write(table, first_argument(call))
+        return noted(table, callee, call, False) if recorders else callee
     if not has_unfilled(table):
         return callee
     if kind == CHECKS_TYPE:
-        is_quiet = call.count == 2 and is_data(<object>call.args[0])
-        is_quiet = is_quiet and checks_only_classes(<object>call.args[1])
+        if call.count != 2 or not checks_only_classes(<object>call.args[1]):
+            return unknown(table, callee, call)
+        is_quiet = is_data(<object>call.args[0])
     elif kind == VIEWS:
         look_at_arguments(table, callee, call, is_array(first_argument(call)))
     elif kind == MEASURES:
@@ -464,11 +496,9 @@ cdef bint checks_only_classes(classes) noexcept:
         return True
     if type(classes) is UNION:
         return checks_only_classes(classes.__args__)
-    check = class_attribute(classes, "__instancecheck__")
-    return check is ABC_CHECK or check is TYPE_CHECK
-
-
-cdef type UNION = type(int | str)
+    return (
+        class_attribute(classes, "__instancecheck__"), class_attribute(classes, "__subclasscheck__")
+    ) in PLAIN_CHECKS
 
 
 cdef bint may_write(Known known, Call* call) except -1:

@@ -139,6 +139,10 @@ inline PyObject* type_attribute(PyObject* type, PyObject* name) {
   return Py_NewRef(found ? found : Py_None);
 }
 
+inline bool defines(PyObject* object, PyObject* name) {
+  return _PyType_Lookup(Py_TYPE(object), name);
+}
+
 inline PyObject* class_attribute(PyObject* object, PyObject* name) {
   return type_attribute(reinterpret_cast<PyObject*>(Py_TYPE(object)), name);
 }

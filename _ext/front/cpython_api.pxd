@@ -21,6 +21,7 @@ cdef extern from "front/cpython.h" namespace "lt":
     void* identity_of(object)
     PyObject* bound_to(object)
     object type_attribute(object, object)
+    bint defines(object, object)
     object class_attribute(object, object)
     void call_through(object, void*)
 

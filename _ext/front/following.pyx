@@ -35,12 +35,18 @@ cdef enum:
 
 cdef unordered_map[uintptr_t, uintptr_t] known  # By their originals. Each `Code` holds itself.
 cdef object rewriter = None
+cdef list trusted = []
 
 
 def use_rewriter(module):
     """It has `standing_of(code, module_name)`, `rewrite(code, record)` and `as_entry(gated)`."""
     global rewriter
     rewriter = module
+
+
+def trust(code):
+    """It needs no gates, since it runs no compiled code that could touch an array."""
+    trusted.append(code)
 
 
 def set_stress(bint is_stressed):
@@ -132,9 +138,12 @@ def introduce(function):
 
 cdef bint has_gates_at(PyObject* code, int offset) noexcept:
     cdef PyObject* last = last_constant(code)
-    return type(<object>last) is Code and not (
-        (<Code>last).plain_start <= offset < (<Code>last).plain_end
-    )
+    if type(<object>last) is Code:
+        return not (<Code>last).plain_start <= offset < (<Code>last).plain_end
+    for each in trusted:
+        if <PyObject*>each == code:
+            return True
+    return False
 
 
 cdef void credit_callers() noexcept:

@@ -1,4 +1,4 @@
-"""The gates of the other instructions: tests, stores, loops, `with`, and the ways out of a generator.
+"""The gates of the other instructions: tests, stores, loops, and the ways out of a generator.
 
 Most are shown the instruction's operands, and leave the instruction to the interpreter.
 """
@@ -8,7 +8,7 @@ cimport numpy as cnp
 from cpython.object cimport PyObject, PyObject_IsTrue
 from libc.stdint cimport int64_t
 
-from .calls cimport MOST_NESTED_ENTRANCES, invoke, is_harmless, pull
+from .calls cimport MOST_NESTED_ENTRANCES, invoke, pull
 from .cpython_api cimport (
     PyEval_GetFrame, PyFunction_Check, Py_REFCNT, advance_by, class_attribute, frame_before,
     new_gate,
@@ -17,23 +17,20 @@ from .following cimport Code
 from .fused cimport reordered
 from .operators cimport add
 from .sight cimport is_array, is_container, is_plain_instance, iterate, look, publish
-from .unfilled cimport (
-    Table, barrier, current_table, enter_engine, has_unfilled, leave_engine, settle,
-)
+from .unfilled cimport Table, barrier, current_table, has_unfilled, settle
 
 import builtins
 import itertools
-
-import numpy as np
+import types
 
 cnp.import_array()
+
+cdef type WrapperDescriptorType = types.WrapperDescriptorType
 
 cdef enum:
     # How many turns a loop may take with no large step before it drops its gates.
     IDLE_TURNS = 32
     IDLE_TURNS_IF_COSTLY = 512  # If that takes a barrier, or the loop has had such steps.
-
-cdef type ERRSTATE = np.errstate
 
 
 cdef before_anything(PyObject* cause, PyObject** args, Py_ssize_t count):
@@ -160,6 +157,13 @@ cdef truth_gate(PyObject* sought, PyObject** args, Py_ssize_t count):
             return <object>sought
 
 
+cdef length_gate(PyObject* _, PyObject** args, Py_ssize_t count):
+    value = <object>args[0]
+    if type(class_attribute(value, "__len__")) is not WrapperDescriptorType:
+        barrier(current_table(), "the length of a {} is asked for", type(value))
+    return len(value)
+
+
 cdef sum_gate(PyObject* _, PyObject** args, Py_ssize_t count):
     """The built-in adds numbers in a way of its own, and anything else as `+` does."""
     cdef Table table = current_table()
@@ -208,42 +212,6 @@ cdef class Loop:
         return True
 
 
-@cython.final
-cdef class Quiet:
-    """Stands for an `np.errstate`, which needs no barrier since each step keeps its own."""
-
-    cdef object manager
-
-    def __enter__(self):
-        return self.call("__enter__", ())
-
-    def __exit__(self, *error):
-        return self.call("__exit__", error)
-
-    cdef call(self, str name, tuple args):
-        cdef Table table = current_table()
-        previous = enter_engine(table)
-        try:
-            return getattr(self.manager, name)(*args)
-        finally:
-            leave_engine(table, previous)
-
-
-cdef manager_gate(PyObject* _, PyObject** args, Py_ssize_t count):
-    cdef Quiet quiet
-    if type(<object>args[0]) is not ERRSTATE:
-        barrier(current_table(), "a `with` begins")
-        return <object>args[0]
-    quiet = Quiet.__new__(Quiet)
-    quiet.manager = <object>args[0]
-    return quiet
-
-
-cdef before_manager_call(PyObject* _, PyObject** args, Py_ssize_t count):
-    if not is_harmless(<object>args[0]):
-        barrier(current_table(), "a `with` begins or ends")
-
-
 cdef inline bint has_gated_consumer(Table table) noexcept:
     return table.consumer and table.consumer == frame_before(PyEval_GetFrame())
 
@@ -258,7 +226,7 @@ cdef leaving_gate(PyObject* reorders, PyObject** args, Py_ssize_t count):
 
 
 cdef before_raising(PyObject* _, PyObject** args, Py_ssize_t count):
-    settle(current_table(), "an exception leaves a generator")
+    settle(current_table(), "an exception is passed on")
 
 
 reading = new_gate("read", before_reading, None)
@@ -272,9 +240,8 @@ advancing = new_gate("next", iteration_gate, False)
 draining = new_gate("unpack", iteration_gate, True)
 builtin_any = new_gate("any", truth_gate, True)
 builtin_all = new_gate("all", truth_gate, False)
+builtin_len = new_gate("len", length_gate, None)
 builtin_sum = new_gate("sum", sum_gate, None)
-manager = new_gate("with", manager_gate, None)
-calling_manager = new_gate("with", before_manager_call, None)
 leaving = new_gate("leave", leaving_gate, False)
 leaving_in_c_order = new_gate("leave", leaving_gate, True)
 raising = new_gate("leave", before_raising, None)

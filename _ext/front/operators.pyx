@@ -7,7 +7,7 @@ from cpython.object cimport PyObject
 from ..graph.handle cimport Handle
 from ..run.profiling cimport clock
 from .calls cimport invoke, note_numpy
-from .cpython_api cimport PyFunction_Check, Py_REFCNT, class_attribute, new_gate
+from .cpython_api cimport PyFunction_Check, Py_REFCNT, class_attribute, defines, new_gate
 from .sight cimport is_array, is_plain_instance, look, publish
 from .steps cimport is_operand, is_worth_a_step, record_call, record_ufunc
 from .unfilled cimport (
@@ -157,7 +157,8 @@ cdef int note_left(Table table, Operator op, double started, tuple values) excep
 
 cdef follow_methods(Table table, Operator op, left, right):
     """Python's protocol, if it starts at a method written in Python. Else NotImplemented."""
-    if op.is_in_place and (method := class_attribute(left, op.in_place_method)) is not None:
+    if op.is_in_place and defines(left, op.in_place_method):
+        method = class_attribute(left, op.in_place_method)
         if not is_followed(method, left):
             return NotImplemented
         if (result := invoke(table, method, (left, right))) is not NotImplemented:
@@ -181,7 +182,7 @@ cdef follow_both(Table table, Operator op, left, right):
             return result
     elif not (is_number(left) and is_plain_instance(right) and is_followed(reflected, right)):
         return NotImplemented
-    if reflected is not None and (op.is_comparison or type(left) is not type(right)):
+    if defines(right, op.reflected_method) and (op.is_comparison or type(left) is not type(right)):
         if (result := invoke(table, reflected, (right, left))) is not NotImplemented:
             return result
     return refuse(op, left, right)

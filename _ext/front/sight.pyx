@@ -21,6 +21,8 @@ import re
 
 import numpy as np
 
+from lazytensor._record.numpy_internals import UNSET
+
 cnp.import_array()
 
 
@@ -51,7 +53,7 @@ class WrittenInPython:
 
 cdef set INERT = {
     complex, bytes, range, object, type(...), type(NotImplemented), type(int | str), type(list[int]),
-    np.ufunc, type(np.sum), np.finfo, np.iinfo, type(np._NoValue), type(np.empty(0).flags),
+    np.ufunc, type(np.sum), np.finfo, np.iinfo, type(UNSET), type(np.empty(0).flags),
     type(np.ndarray.sum), re.Pattern, contextvars.Token, type(datetime.datetime_CAPI),
 }
 cdef set DICT_VIEWS = {type({}.keys()), type({}.values()), type({}.items())}

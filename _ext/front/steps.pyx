@@ -21,7 +21,7 @@ from .orders cimport order_like, order_of_loop
 from .sight cimport is_array, is_inert
 from .unfilled cimport (
     Entry, as_ndarray, barrier, before_write, claim, compute_values, engine_table, enter_engine, entry_of, fill,
-    has_unfilled, leave_engine, may_leave_unfilled, new_unfilled, view_of_array,
+    forget_temporaries, has_unfilled, leave_engine, may_leave_unfilled, new_unfilled, view_of_array,
 )
 
 import warnings
@@ -70,14 +70,13 @@ cdef bint is_worth_a_step(Table table, operands) except -1:
     cdef int64_t extents[4]  # Of the last axes.
     cdef int64_t most = 0, size
     cdef cnp.ndarray array
-    cdef bint has_short_rows = False
+    cdef bint has_short_rows = False, continues = False
     for axis in range(4):
         extents[axis] = 1
     for operand in operands:
         if is_array(operand) and (<cnp.ndarray>operand).ndim:
             array = operand
-            if has_unfilled(table) and continues_pending(table, array):
-                return True
+            continues |= has_unfilled(table) and continues_pending(table, array)
             size = 1
             for axis in range(array.ndim):
                 size *= array.shape[axis]
@@ -92,35 +91,41 @@ cdef bint is_worth_a_step(Table table, operands) except -1:
     cdef double work = max(<double>most, <double>extents[0] * extents[1] * extents[2] * extents[3])
     if has_short_rows and 1 < extents[0] < work:
         work += work / extents[0] * SHORT_ROW
-    return work >= thresholds.step
+    table.is_step_large = work >= thresholds.step
+    return table.is_step_large or continues
+
+
+cdef enum Weight:
+    SMALL, CONTINUES, LARGE, UNUSUAL
 
 
 cdef int weigh(Table table, value, int64_t least, int depth) except -1:
-    """0 if it is small, 1 if it is worth recording, and 2 if it cannot be recorded."""
-    cdef int most = 0
+    cdef int most = SMALL
     if is_array(value):
-        return (<cnp.ndarray>value).ndim and (
-            cnp.PyArray_SIZE(<cnp.ndarray>value) >= least or continues_pending(table, value)
-        )
+        if not (<cnp.ndarray>value).ndim:
+            return SMALL
+        if cnp.PyArray_SIZE(<cnp.ndarray>value) >= least:
+            return LARGE
+        return CONTINUES if continues_pending(table, value) else SMALL
     if type(value) is list or type(value) is tuple:
         if depth > 2:
-            return 2
+            return UNUSUAL
         for item in value:
-            if type(item) is not int and type(item) is not float:
+            if type(item) is not int and type(item) is not float and most != UNUSUAL:
                 most = max(most, weigh(table, item, least // min(len(value), 8), depth + 1))
-                if most == 2:
-                    break
         return most
     if type(value) is slice:
-        return 0 if is_inert(value.start) and is_inert(value.stop) and is_inert(value.step) else 2
-    return 0 if is_inert(value) else 2
+        is_plain = is_inert(value.start) and is_inert(value.stop) and is_inert(value.step)
+        return SMALL if is_plain else UNUSUAL
+    return SMALL if is_inert(value) else UNUSUAL
 
 
 cdef bint is_worth_a_call(Table table, tuple args, dict kwargs, int64_t least) except -1:
     cdef int most = 0
     for value in args if not kwargs else (*args, *kwargs.values()):
         most = max(most, weigh(table, value, least, 0))
-    return most == 1
+    table.is_step_large = most == LARGE
+    return most == LARGE or most == CONTINUES
 
 
 cdef int note_work(Table table) except -1:
@@ -185,6 +190,17 @@ cdef as_tensor(Table table, value):
 def tensors(value):
     """For a recorder: the same value, with a tensor for each array that has axes."""
     return as_tensor(engine_table(), value)
+
+
+def keep_if_costly(value):
+    """For arrays whose values a recorder needs now, and its step will need again."""
+    cdef Table table = engine_table()
+    cdef Entry entry
+    forget_temporaries(table)
+    for item in value if type(value) is tuple else (value,):
+        entry = entry_of(table, item) if cnp.PyArray_Check(item) else None
+        if entry is not None:
+            compute_values(table, [entry.value.storage], "indices are checked on their line", True)
 
 
 def address_of(cnp.ndarray array not None):
@@ -271,10 +287,8 @@ cdef carry_out(Table table, found):
     cdef int64_t size = count_of(step.value)
     if not size or not is_movable(step.value.dtype):
         return NotImplemented
-    if size >= thresholds.step or not step.value.layout.shape.size():
+    if table.is_step_large or size >= thresholds.step:
         note_work(table)
-    elif not has_unfilled(table):
-        credit_callers()
     else:
         table.small_steps += 1
     if step.target is not None:

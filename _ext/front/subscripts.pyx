@@ -1,7 +1,7 @@
 """The gates that take the place of `x[key]`, `x[key] = value` and `x.name`."""
 
 cimport numpy as cnp
-from cpython.object cimport PyObject, PyTypeObject
+from cpython.object cimport PyObject, PyObject_GetAttr, PyTypeObject
 
 from ..run.profiling cimport clock
 from ..tensor.gathers cimport is_large_gather
@@ -118,7 +118,8 @@ cdef bint is_worth_gathering(Table table, cnp.ndarray array, key) except -1:
         table, (key,), None, thresholds.step
     ):
         return False
-    return thresholds.is_stressed or is_large_gather(view_of_array(table, array), key)
+    table.is_step_large = thresholds.is_stressed or is_large_gather(view_of_array(table, array), key)
+    return table.is_step_large
 
 
 cdef int note_indexing(Table table, double started, tuple values) except -1:
@@ -192,7 +193,7 @@ cdef get_attribute_gate(PyObject* _, PyObject** args, Py_ssize_t count):
 cdef get_attribute(Table table, owner, name):
     cdef Call call
     if PyModule_Check(owner) or PyType_Check(owner):
-        return getattr(owner, name)
+        return PyObject_GetAttr(owner, name)
     found = class_attribute(owner, name)
     if type(found) is property and PyFunction_Check(getter := found.fget) and has_plain_access(owner):
         call = call_of(NULL, 0, NULL)
@@ -200,9 +201,15 @@ cdef get_attribute(Table table, owner, name):
         gated = followed(table, getter, &call)
         if gated is not getter:
             return get_property(table, gated, owner, name)
+    elif has_unfilled(table) and cnp.PyArray_DescrCheck(owner):  # Its name is found in Python.
+        previous = enter_engine(table)
+        try:
+            return PyObject_GetAttr(owner, name)
+        finally:
+            leave_engine(table, previous)
     elif has_unfilled(table):
         prepare_attribute(table, owner, name, found)
-    return getattr(owner, name)
+    return PyObject_GetAttr(owner, name)
 
 
 cdef get_property(Table table, getter, owner, name):

@@ -22,6 +22,7 @@ cdef class Table:
     cdef double work
     # Since the last large step:
     cdef int small_steps, idle_calls
+    cdef bint is_step_large  # Of the step that is being recorded.
     cdef int64_t large_steps
 
 

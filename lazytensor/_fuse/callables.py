@@ -9,8 +9,10 @@ import contextvars
 import math
 import operator
 import sys
+import threading
 from collections.abc import Callable
 from functools import partial
+from importlib.machinery import ModuleSpec
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,7 @@ from numpy.lib import array_utils, stride_tricks
 
 from lazytensor._fuse import layouts, operators, recorders
 from lazytensor._fuse.recorders import Recorder, first_of, recorded
-from lazytensor._native.front import gates, subscripts
+from lazytensor._native.front import following, gates, managers, subscripts
 from lazytensor._native.front.calls import Kind, describe, describe_ufuncs
 from lazytensor._native.tensor import arrays, joins
 from lazytensor._native.tensor import reductions as quick
@@ -62,12 +64,13 @@ def _numpys(function: Any, kind: Kind, handler: Recorder | None = None, **facts:
 def _describe_python() -> None:
     kinds: dict[Kind, list[Callable[..., Any]]] = {
         Kind.HARMLESS: [
-            *_named(builtins, "callable id len slice super"),
+            *_named(builtins, "callable id slice super"),
             *_named(operator, "is_ is_not"),
-            *_named(gates.Quiet, "__enter__ __exit__"),
+            *_named(managers, "entering exiting"),
             *_named(sys, "_getframe"),
             abc.get_cache_token,
         ],
+        Kind.RELEASES: [type(lock).release for lock in (threading.Lock(), threading.RLock())],
         Kind.CHECKS_TYPE: [isinstance, issubclass],
         Kind.ITERATES: _named(builtins, "enumerate iter list next reversed tuple zip"),
         Kind.LOOKS_UP: [
@@ -78,7 +81,7 @@ def _describe_python() -> None:
         Kind.MUTATES: [
             *_named(dict, "clear pop popitem setdefault update"),
             *_named(list, "clear insert pop reverse"),
-            *_named(set, "add discard update"),
+            *_named(set, "add discard remove update"),
             *_named(contextvars.ContextVar, "reset set"),
         ],
         Kind.APPENDS: [list.append],
@@ -96,11 +99,15 @@ def _describe_python() -> None:
     for kind, functions in kinds.items():
         for function in functions:
             describe(function, kind, inputs=_ALL)
+    # An import of what is loaded already. Any other starts frames of its own.
+    following.trust(ModuleSpec.parent.fget.__code__)  # type: ignore[attr-defined]
+    following.trust(sys.modules["importlib._bootstrap"]._handle_fromlist.__code__)
     with_gates = [
         *operators.functions(),
         (abs, operators.UNARY["abs"], 1),
         (any, gates.builtin_any, 1),
         (all, gates.builtin_all, 1),
+        (len, gates.builtin_len, 1),
         (sum, gates.builtin_sum, 2),
         (type, type, 1),
         (getattr, subscripts.builtin_getattr, 3),
@@ -178,14 +185,16 @@ def _describe_steps() -> None:
     step(np.ufunc.outer, handler=recorders.outer, inputs=3)
     choose = first_of(arrays.where, elementwise.where)
     step(np.where, handler=partial(recorded, choose, layouts.of_elementwise), inputs=_ALL)
-    _numpys(np.copyto, Kind.UNKNOWN, recorders.copyto)
-    _numpys(_ndarray.fill, Kind.UNKNOWN, recorders.fill)
+    _numpys(_ndarray.take, Kind.READS, recorders.take, inputs=2)
+    _numpys(np.copyto, Kind.WRITES_FIRST, recorders.copyto)
+    _numpys(_ndarray.fill, Kind.WRITES_FIRST, recorders.fill)
+    for function in (np.putmask, *_named(_ndarray, "partition put sort")):
+        _numpys(function, Kind.WRITES_FIRST)
     concatenate = first_of(joins.concatenate, general_joins.concatenate)
     for function, recorder, layout, inputs in [
         (np.concatenate, concatenate, layouts.of_concatenation, 1),
         (np.stack, first_of(joins.stack, general_joins.stack), layouts.of_stack, 1),
         (np.pad, recorders.pad, layouts.of_padding, 1),
-        (_ndarray.take, gathers.take, layouts.always_c, 2),
         (np.take_along_axis, gathers.take_along_axis, layouts.if_c_ordered, 2),
         (_ndarray.repeat, repeats.repeat, layouts.always_c, 2),
         (np.roll, repeats.roll, layouts.if_c_ordered, 1),

@@ -12,6 +12,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from lazytensor._hints import Array, Ints
 from lazytensor._native.front import orders
+from lazytensor._record.numpy_internals import UNSET
 from lazytensor._record.operands import Unfused
 
 Layout: TypeAlias = Callable[..., Ints | None]
@@ -74,7 +75,7 @@ def of_reduction(array: Array, axis: Any, keepdims: Any, where: Any = None) -> I
     order = orders.of_loop((array, where))
     if keepdims is True:
         return order
-    if keepdims not in (None, False, np._NoValue):  # type: ignore[attr-defined]
+    if keepdims not in (None, False, UNSET):
         raise Unfused
     dropped = normalize_axis_tuple(axis, array.ndim)
     kept = [each for each in range(array.ndim) if each not in dropped]

@@ -36,6 +36,7 @@ from lazytensor._tensor.assignment import broadcast_for_assignment, with_masked
 
 Recorder: TypeAlias = Callable[..., Any]
 
+_COPY_MODES: dict[Any, bool | None] = {"ALWAYS": True, "IF_NEEDED": None, "NEVER": False}
 _NUMBERS = frozenset({bool, int, float, complex})
 
 
@@ -115,10 +116,14 @@ def call_ufunc(
         operands = tuple(inputs)
     if type(out) is tuple and len(out) == 1:
         (out,) = out
+    if out is Ellipsis and not ufunc.signature:
+        out = None
     if len(operands) != ufunc.nin or where is not True or type(subok) is not bool:
         raise Unfused
     if order not in ("K", "C") or type(casting) is not str or isinstance(dtype, type(np.dtype)):
         raise Unfused
+    if ufunc.ntypes == 1 and "O" in ufunc.types[0]:
+        raise Unfused  # The cache of loops must not keep what `np.frompyfunc` was given alive.
     operands = tuple(map(_operand, operands))
     _require_plain(operands)
     if ufunc.signature:
@@ -195,13 +200,6 @@ def _converted(value: Any, dtype: DType, casting: str = "unsafe") -> View:
     return casts.astype(view, dtype, casting)
 
 
-def _is_same(given: DType, wanted: DType) -> bool:
-    """NumPy keeps the array itself only for the very same dtype."""
-    if given == wanted and given is not wanted:
-        raise Unfused
-    return given is wanted
-
-
 def _require_array(array: Any) -> None:
     if type(array) is not np.ndarray or not array.ndim:
         raise Unfused
@@ -220,8 +218,8 @@ def astype(
     dtype = np.dtype(dtype)
     if type(copy) is not bool or type(subok) is not bool:
         raise Unfused
-    if not copy and _is_same(array.dtype, dtype) and layouts.has_order(array, order):
-        return array
+    if not copy and array.dtype == dtype and layouts.has_order(array, order):
+        return array.astype(dtype, order, casting, subok, False)  # type: ignore[call-overload]
     return new_array(_converted(tensors(array), dtype, casting), layouts.of_copy(array, order))
 
 
@@ -240,7 +238,7 @@ def convert(
     ndmin: int = 0,
 ) -> Any:
     """`np.array`."""
-    order = order or "K"
+    order, copy = order or "K", _COPY_MODES.get(getattr(copy, "name", None), copy)
     if type(value) in (list, tuple) and copy is not False and order in "KC":
         return _stacked(value, dtype, ndmin)
     if type(value) is np.memmap and not subok:
@@ -249,8 +247,8 @@ def convert(
     if ndmin > value.ndim or copy not in (None, True, False):
         raise Unfused
     dtype = value.dtype if dtype is None else np.dtype(dtype)
-    if not copy and _is_same(value.dtype, dtype) and (order == "A" or layouts.has_order(value, order)):
-        return value
+    if not copy and value.dtype == dtype and layouts.has_order(value, order):
+        return np.asarray(value, dtype)
     if copy is False:
         raise Unfused
     return astype(value, dtype, order)
@@ -331,8 +329,15 @@ def round(array: Array, /, decimals: int = 0, out: Any = None) -> Any:
     return recorded(elementwise.round, layouts.if_c_ordered, array, decimals, out)
 
 
+def take(array: Array, /, indices: Any, axis: Any = None, out: Any = None, mode: str = "raise") -> Step:
+    if mode == "raise":
+        steps.keep_if_costly(indices)
+    return recorded(gathers.take, layouts.always_c, array, indices, axis, out, mode)
+
+
 def _gather(array: Array, key: Any) -> Step:
     order = layouts.of_gather(array, key)
+    steps.keep_if_costly(key)
     return new_array(gathers.index(tensors(array), tensors(key)), order)
 
 

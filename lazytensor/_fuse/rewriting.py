@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from lazytensor._fuse import operators
 from lazytensor._fuse.opcodes import TREATMENTS, Treatment, is_known_python
-from lazytensor._native.front import calls, gates, subscripts
+from lazytensor._native.front import calls, gates, managers, subscripts
 from lazytensor._native.front.assembly import (
     NULL_IS_ON_TOP,
     Assembler,
@@ -41,6 +41,7 @@ _LOAD_CELL = "LOAD_FAST" if sys.version_info >= (3, 13) else "LOAD_CLOSURE"
 _COMPARISON_SHIFT = {(3, 11): 0, (3, 12): 4}.get(sys.version_info[:2], 5)
 _GIVES_BOOL = 16  # In the argument of `COMPARE_OP`, where there is a `TO_BOOL`.
 _POSITIVE, _PLAIN_INTRINSICS = 5, (3, 4, 6)  # The last three wrap or convert what they are given.
+_OF_PLAIN_WITH = (0, 1)  # As arguments of `LOAD_SPECIAL`.
 _UNARY = {"UNARY_NEGATIVE": "neg", "UNARY_POSITIVE": "pos", "UNARY_INVERT": "invert"}
 _BARRIERS = {
     name: gates.barrier_for(f"the instruction {name} may run anything")
@@ -204,7 +205,7 @@ class _Rewriter:
         lowest = one.arg + has_names + 2
         places = [place for place in range(lowest, 0, -1) if not _is_set(one.nulls, one, place)]
         if _is_set(one.nulls, one, lowest) and _is_set(one.nulls, one, lowest - 1):
-            self.show(gates.calling_manager, [lowest])
+            self.show(managers.calling, [lowest])
         else:
             is_local = _is_set(one.locals, one, lowest) and _is_set(one.locals, one, lowest - 1)
             is_local = is_local and len(places) < lowest
@@ -313,8 +314,13 @@ class _Rewriter:
         self.out.apply(gates.draining, 1)
         self.out.copy(one)
 
-    def enter(self, one: Instruction, number: int) -> None:
-        self.out.apply(gates.manager, 1)
+    def manage(self, one: Instruction, number: int) -> None:
+        if one.name == "WITH_EXCEPT_START":
+            self.show(gates.raising, [1])
+        elif one.name == "BEFORE_WITH" or one.arg in _OF_PLAIN_WITH:
+            self.out.apply(managers.stand_in, 1)
+        else:
+            self.show(_BARRIERS["SEND"], [], None)
         self.out.copy(one)
 
     def leave(self, one: Instruction, number: int) -> None:

@@ -67,7 +67,7 @@ def take(a: Any, indices: Any, axis: Any = None, out: object = None, mode: str =
         picked = apply(np.remainder, astype(picked, np.intp), source.shape[axis])
     elif mode != "raise":
         raise Unfused
-    return _gather(source, {axis: picked}, axis)
+    return _gather(source, {axis: picked}, axis, are_in_range=mode != "raise")
 
 
 def take_along_axis(arr: Any, indices: Any, axis: Any = -1) -> View:
@@ -92,7 +92,7 @@ def _counting(extent: int, axes_after: int) -> Array:
     return np.arange(extent, dtype=_INT32).reshape(-1, *[1] * axes_after)
 
 
-def _gather(source: View, picks: dict[int, View], place: int) -> View:
+def _gather(source: View, picks: dict[int, View], place: int, are_in_range: bool = False) -> View:
     """The axes that are not picked keep their order, and the picks' go in after `place` of them."""
     if not is_numeric(source.dtype) or not source.dtype.isnative or source.dtype.metadata:
         raise Unfused
@@ -104,7 +104,7 @@ def _gather(source: View, picks: dict[int, View], place: int) -> View:
     shape = (*before, *block, *after)
     if math.prod(shape) < _few_positions() and not source.is_pending:
         raise Unfused
-    positions = {axis: _checked(picked, source.shape[axis]) for axis, picked in picks.items()}
+    positions = {axis: _checked(picked, source.shape[axis], are_in_range) for axis, picked in picks.items()}
     ((axis, only), *more) = positions.items()
     if not more and isinstance(only, np.ndarray) and only.ndim == 1 and len(only) <= _FEW_SLICES:
         return _slices(views.moveaxis(source, axis, place), place, only.tolist())
@@ -118,7 +118,7 @@ def _gather(source: View, picks: dict[int, View], place: int) -> View:
     return _pick(source, positions, shape, [_MOST_STEPS_GATHERED])
 
 
-def _checked(picked: View, extent: int) -> Positions:
+def _checked(picked: View, extent: int, is_in_range: bool) -> Positions:
     """The indices counted from the start. If any is out of range, NumPy is left to say so."""
     dtype = picked.dtype
     if dtype.kind not in "iu" or not picked.size:
@@ -130,7 +130,7 @@ def _checked(picked: View, extent: int) -> Positions:
         values = values.astype(_INT32)
         return np.asarray(np.where(values < 0, values + extent, values))
     picked = astype(picked, dtype.newbyteorder("="))
-    if dtype.kind == "u" and np.iinfo(dtype).max < extent:
+    if is_in_range or (dtype.kind == "u" and np.iinfo(dtype).max < extent):
         return picked
     axes = tuple(range(picked.ndim))
     ends = [fold(ufunc, picked, axes, picked.dtype) for ufunc in (np.minimum, np.maximum)]

@@ -11,7 +11,7 @@ import lazytensor as lt
 from tests.support import assert_same_bits, random_array, snippets
 
 Pair = namedtuple("Pair", "first second")
-SIZES = [3, 100_000]  # Copied when it is recorded, and read late.
+SIZES = [3, 100_000]  # Left to NumPy, and recorded.
 
 
 def described(value):
@@ -25,18 +25,11 @@ def described(value):
     return type(value), value
 
 
-def test_arrays_are_wrapped_wherever_they_are():
-    seen, a = [], np.arange(3)
-
-    @lt.fuse
-    def look(x, nested, *rest, named):
-        found = [x, nested[0][0], nested[1]["k"].second, rest[0]["k"], named["k"]]
-        seen.extend(type(item) for item in found)
-        return sum(found), type(nested[1]["k"]), type(rest[0]), named["missing"]
-
-    result = look(a, [(a,), {"k": Pair(1, a)}], OrderedDict(k=a), named=defaultdict(int, k=a))
-    assert seen == [lt.LazyTensor] * 5
-    assert described(result) == described((a * 5, Pair, OrderedDict, 0))
+def test_the_function_gets_the_callers_own_objects():
+    a = np.arange(100_000)
+    given = a, [(a,), {"k": Pair(1, a)}], OrderedDict(k=a), defaultdict(int, k=a)
+    seen = lt.fuse(lambda x, nested, *rest, named: [*map(id, (x, nested, *rest, named))])
+    assert seen(*given[:3], named=given[3]) == [*map(id, given)]
 
 
 class Tagged(np.ndarray):
@@ -58,7 +51,7 @@ class Tagged(np.ndarray):
     ],
     ids=lambda value: type(value).__name__,
 )
-def test_refused_subclasses_and_other_objects_are_passed_as_they_are(value):
+def test_subclasses_and_other_objects_are_passed_as_they_are(value):
     is_same, returned = lt.fuse(lambda x, inner: (x is inner[0] is value, x))(value, [value])
     assert is_same
     assert returned is value
@@ -69,7 +62,7 @@ def test_a_mask_is_kept():
     assert lt.fuse(lambda x: x * 2)(masked).tolist() == [2, None]
 
 
-def test_a_memmap_is_wrapped_and_written(tmp_path):
+def test_a_memmap_is_read_and_written(tmp_path):
     mapped = np.lib.format.open_memmap(tmp_path / "a.npy", "w+", "i4", (5,))
 
     @lt.fuse
@@ -77,7 +70,7 @@ def test_a_memmap_is_wrapped_and_written(tmp_path):
         x += 2
         return type(x), x * 3
 
-    assert described(step(mapped)) == described((lt.LazyTensor, np.full(5, 6, "i4")))
+    assert described(step(mapped)) == described((np.memmap, np.full(5, 6, "i4")))
     assert np.load(tmp_path / "a.npy").tolist() == [2] * 5
 
 
@@ -194,7 +187,7 @@ def test_the_caller_may_reuse_its_buffer_whatever_the_function_kept(size, fails)
         result = function(buffer)
     except ZeroDivisionError:
         result = buffer * 3
-    kept[-1] = kept[-1] - 1  # The argument's own tensor, which no longer counts as wrapped.
+    kept[-1] = kept[-1] - 1
     buffer[:] = -1
     x = np.arange(size)
     expected = [x * 3, x * 2, (x + 1)[::-1], x.sum(), x - 1]
@@ -220,12 +213,12 @@ def test_the_caller_may_write_to_a_result_whatever_the_function_kept(size):
         return y
 
     function(np.arange(size))[:] = -1
-    assert_same_bits(kept[0].materialize(), np.arange(size) * 2 + 1)
+    assert_same_bits(kept[0], np.arange(size) * 2 + 1)
 
 
 def test_a_result_that_another_reads_is_not_copied():
     with lt.profile() as report:
-        lt.fuse(lambda x: (y := x * 2, (y + 1).T))(np.ones((300, 300)))
+        lt.fuse(lambda x: (y := x * 2, y + 1))(np.ones((300, 300)))
     assert {event.kind for event in report.events} == {"pass"}
 
 
@@ -242,3 +235,18 @@ def test_a_record_comes_back_as_numpys(key):
     records = np.arange(12).reshape(2, 6).view("i8,i8")
     result, expected = lt.fuse(lambda x: x[key])(records), records[key]
     assert (type(result), result.tolist()) == (type(expected), expected.tolist())
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_tensors_from_before_and_within_the_call_keep_their_values(size):
+    @lt.fuse
+    def function(x):
+        stacked = lt.stack([x, x])
+        x[0] = 7
+        return stacked, lt.asarray(x) + 1
+
+    for _ in range(5):
+        x = np.zeros(size)
+        earlier = lt.asarray(x) + 2
+        stacked, added = function(x)
+        assert (type(stacked), stacked.max(), added[0], earlier.max()) == (np.ndarray, 0, 8, 2)

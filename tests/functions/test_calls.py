@@ -114,14 +114,15 @@ def test_methods_and_other_callables(text):
     kind, result = eval(text, {"lt": lt, "Model": Model, "scale": scale, "functools": functools})(
         np.arange(3)
     )
-    assert (kind, type(result), result.tolist()) == (lt.LazyTensor, np.ndarray, [0, 3, 6])
+    assert (kind, type(result), result.tolist()) == (np.ndarray, np.ndarray, [0, 3, 6])
 
 
 @pytest.mark.parametrize("pack", [lambda x: x, lambda x: [{"k": x}]], ids=["bare", "nested"])
 def test_a_tensor_argument_gives_pending_tensors(pack):
-    function = lt.fuse(lambda x, other: {"sum": x + 1, "peak": x.max()})
+    tensor = lt.asarray(np.arange(3))
+    function = lt.fuse(lambda x, packed: {"sum": tensor + x, "peak": tensor.max()})
     with lt.profile() as report:
-        result = function(np.arange(3), pack(lt.ones(2)))
+        result = function(np.ones(3, int), pack(tensor))
     assert not report.events
     assert {type(value) for value in result.values()} == {lt.LazyTensor}
     assert (result["sum"].tolist(), result["peak"].item()) == ([1, 2, 3], 2)
@@ -187,10 +188,11 @@ def test_an_exception_keeps_earlier_effects_and_leaves_later_calls_alone(error):
     assert [(type(item), item[0]) for item in log] == [(np.ndarray, 2), (np.ndarray, 4)]
 
 
+@pytest.mark.filterwarnings("error")
 def test_an_error_while_the_results_are_computed_leaves_later_calls_alone():
     inverse = lt.fuse(lambda x: (1 / x, x + 1))
     with pytest.raises(RuntimeWarning, match="divide by zero"):
-        inverse(np.zeros(10_000))
+        inverse(np.zeros(100_000))
     assert not writes_wait()
     assert_same_bits(inverse(np.ones(10_000))[0], np.ones(10_000))
 
@@ -220,7 +222,8 @@ def test_updates_of_a_pending_value_and_its_views_take_one_pass():
     def function(x):
         y = x * 2
         y.T[::-1] += x.T
-        y.reshape(-1).__imul__(3)
+        flat = y.reshape(-1)
+        flat *= 3
         y[y < 0] = 0
         y[...] = y - 1
         return y
@@ -256,7 +259,7 @@ import functools, pickle, sys
 import cloudpickle, numpy as np, lazytensor as lt
 
 def plain(x, gain=2):
-    return x * gain, type(x).__name__
+    return x * gain
 
 @lt.fuse
 def decorated(x):
@@ -270,21 +273,29 @@ class Model:
     def method(self, x):
         return plain(x)
 
+@lt.fuse
+def recursive(x, turns=2):
+    return recursive(x, turns - 1) if turns else plain(x)
+
 rebound = lt.fuse(rebound)
 named = [decorated, rebound, lt.fuse(plain), Model().method, lt.fuse(functools.partial(plain))]
 for function in pickle.loads(pickle.dumps(named)):
-    assert function(np.ones(1)) == (2, "LazyTensor"), function
-sys.stdout.buffer.write(cloudpickle.dumps([*named, lt.fuse(lambda x: plain(x))]))
+    with lt.profile() as report:
+        assert function(np.ones(100_000))[0] == 2
+    assert len(report.events) == 1, function
+assert pickle.loads(pickle.dumps(decorated)) is decorated
+sys.stdout.buffer.write(cloudpickle.dumps([*named, lt.fuse(lambda x: plain(x)), recursive]))
 """
 
 
 def test_a_scripts_functions_pickle_by_name_and_cloudpickle_to_another_process():
     run = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, timeout=120)
     assert run.returncode == 0, run.stderr.decode()
-    results = [function(np.arange(2)) for function in pickle.loads(run.stdout)]
-    assert [(type(y), y.tolist(), kind) for y, kind in results] == [
-        (np.ndarray, [0, 2], "LazyTensor")
-    ] * 6
+    x = np.arange(100_000)
+    with lt.profile() as report:
+        results = [function(x) for function in pickle.loads(run.stdout)]
+    assert len(report.events) == 7
+    assert np.array_equal(results, [x * 2] * 7)
 
 
 @pytest.mark.parametrize("pickler", [pickle, cloudpickle])
@@ -293,7 +304,7 @@ def test_a_fused_numpy_function_pickles(pickler):
         assert pickle.loads(pickler.dumps(lt.fuse(function))).__wrapped__ is function
 
 
-@pytest.mark.parametrize("shape", [(100, 64), (2000, 512)])
+@pytest.mark.parametrize("shape", [(1100, 64), (2000, 512)])
 def test_softmax_and_layer_norm_take_one_pass_each(shape):
     def softmax(x):
         powers = np.exp(x - x.max(-1, keepdims=True))
@@ -305,5 +316,11 @@ def test_softmax_and_layer_norm_take_one_pass_each(shape):
     x = np.random.default_rng(0).random(shape, np.float32)
     for function in (softmax, layer_norm):
         with lt.profile() as report:
-            np.testing.assert_allclose(lt.fuse(function)(x), function(x), atol=1e-5)
+            result = lt.fuse(function)(x)
+        np.testing.assert_allclose(result, function(x), atol=1e-5)
         assert len(report.events) == 1, report
+
+
+def test_a_pickle_keeps_the_order():
+    loaded = pickle.loads(pickle.dumps(lt.fuse(np.negative, order="K")))
+    assert loaded(np.ones((3, 4), order="F")).flags.f_contiguous

@@ -140,37 +140,25 @@ class Run:
 
 
 class FusedRun(Run):
-    """The program is the body of a fused function, and the arrays that it wraps are arguments.
+    """The program is the body of a fused function, within which more waits on tensors too.
 
-    In variant 1 its variables outlive the call, and are read after the arguments are refilled.
+    In variant 1 its variables outlive the call.
     """
 
     def _in_program(self):
-        wrapped = set(re.findall(r"wrap\((a\d+)", "\n".join(self.lines)))
-        first = [line for line in self.lines if line.partition(" = ")[0] in wrapped]
-        rest, problems = [line for line in self.lines if line not in first], []
-        if problem := self._in_statements(first):
-            return problem
-        names = self.lazy.names
-        arguments = {name: names[name] for name in sorted(wrapped) if name in names}
+        problems = []
 
         @lt.fuse
-        def body(**tensors):
-            names.update(tensors)
-            if problem := self._in_statements(rest):
+        def body():
+            if problem := self._in_statements(self.lines):
                 problems.append(problem)
                 raise RuntimeError(problem)
             for name in self._value_names() if self.variant != 1 else ():
-                del names[name], self.oracle.names[name]
-            return names["results"]
+                del self.lazy.names[name], self.oracle.names[name]
+            return list(self.lazy.names["results"])
 
-        problem = self._in_results(lambda: body(**arguments))
-        if problems or problem:
-            return problems[0] if problems else problem
-        if self.variant == 1:
-            names.update(arguments)
-            return self._in_statements([f"overwrite({name}, 5)" for name in arguments])
-        return None
+        problem = self._in_results(body)
+        return problems[0] if problems else problem
 
 
 def find_problem(lines, variant=0, run=Run):

@@ -68,12 +68,6 @@ def test_a_fault_among_the_results_is_reported(run, line, kind, detail):
     assert detail in problem.detail
 
 
-def test_a_fused_program_gets_its_sources_as_arguments():
-    lines = [*START, "give(v1 + (type(a0) is not np.ndarray))"]
-    assert find_problem(lines) is None
-    assert find_problem(lines, run=FusedRun).kind == "value"
-
-
 def test_shrinking_keeps_only_the_statements_that_matter():
     planted = f"v3 = v1 + {IS_LAZY}"
     lines = [*START, "v2 = v1.T", planted, "v4 = v2 * 2"]

@@ -1,6 +1,7 @@
 """The examples of release 0.1.0's manual and docstrings, frozen: users have copied them.
 
 `manual/` holds each page's Python blocks, and `docstrings.txt` the doctests. Never edit them.
+The `fused-` pages are those of commit 9413f56 that use `lt.fuse`, less one count of passes.
 """
 
 import doctest
@@ -17,7 +18,8 @@ import lazytensor as lt
 HERE = Path(__file__).parent
 # Of `extending` only the first block is kept: the other two import private modules.
 PAGES = "README evaluation extending guide interop large-files layouts pixelwise reductions"
-OPTIONAL = {"dask", "einops", "threadpoolctl", "torch", "xarray"}
+PAGES += " fused-README fused-evaluation fused-functions fused-guide fused-interop fused-recipes"
+OPTIONAL = {"dask", "einops", "threadpoolctl", "torch", "xarray", "zarr"}
 DOCSTRINGS = dict(
     part.split("\n", 1) for part in (HERE / "docstrings.txt").read_text().split("## ")[1:]
 )
@@ -31,7 +33,7 @@ def test_the_examples_on_a_page_still_run(page, tmp_path):
         [sys.executable, script], cwd=tmp_path, capture_output=True, text=True, timeout=300
     )
     missing = re.search(r"^ModuleNotFoundError: No module named '(\w+)'", run.stderr, re.MULTILINE)
-    if missing and page == "interop" and missing[1] in OPTIONAL:
+    if missing and page.endswith(("interop", "recipes")) and missing[1] in OPTIONAL:
         pytest.skip(f"could not import {missing[1]!r}")
     assert run.returncode == 0, run.stderr
 

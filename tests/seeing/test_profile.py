@@ -56,7 +56,7 @@ def test_a_fused_function_shows_its_own_lines_and_the_call():
 
     inner = line() - 2
     with lt.profile() as report:
-        function(np.ones(10))
+        function(np.ones(100_000, int))
     assert [event.line for event in report.events] == [inner, line() - 1]
 
 
@@ -110,7 +110,7 @@ def test_an_empty_report_and_one_that_is_open_twice():
 
 def test_a_report_keeps_no_array_alive_and_pickles():
     def work():
-        array = np.ones(100_000)
+        array = np.ones(100_000, int)
         result = lt.fuse(lambda x: np.sort(x * 2) + x)(array)
         return [weakref.ref(array), weakref.ref(result if result.base is None else result.base)]
 

@@ -8,6 +8,7 @@ import numpy as np
 
 import lazytensor as lt
 from lazytensor._evaluate import machine
+from lazytensor._native.front import following
 from lazytensor._native.run import profiling
 from tests.support.compare import assert_same_values, outcome
 
@@ -16,9 +17,21 @@ def function_of(code, names):
     return eval(f"lambda {', '.join(names)}: {code}", {"np": np, "bf16": ml_dtypes.bfloat16})
 
 
+@contextlib.contextmanager
+def stressed(is_stressed=True):
+    """Within this, fused functions leave every array unfilled, and poison its memory."""
+    previous = following.set_stress(is_stressed)
+    try:
+        yield
+    finally:
+        following.set_stress(previous)
+
+
+@contextlib.contextmanager
 def any_size():
     """Within this, small arrays take the engine's way too."""
-    return machine.override(least_fused=8)
+    with machine.override(least_fused=8), stressed():
+        yield
 
 
 @contextlib.contextmanager

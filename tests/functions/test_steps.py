@@ -1,4 +1,4 @@
-"""Within a fused function, steps on a few elements run at once. Nothing but the time shows it."""
+"""Steps on ndarrays of every layout and dtype give NumPy's values, errors and warnings."""
 
 import operator
 import warnings
@@ -19,6 +19,7 @@ from tests.support import (
     strided_arrays,
 )
 
+pytestmark = pytest.mark.usefixtures("stress")
 shapes = st.lists(st.sampled_from([1, 2, 3, 17]), max_size=3).map(tuple)
 EXACT = [np.add, np.subtract, np.divide, np.less, np.logical_and, np.bitwise_xor, np.remainder]
 
@@ -41,10 +42,10 @@ def check(function, *args, **options):
 
 
 @given(shapes, st.sampled_from(EXACT), st.booleans(), st.data())
-def test_a_ufunc_in_any_layout_and_dtype(shape, ufunc, is_wrapped, data):
+def test_a_ufunc_in_any_layout_and_dtype(shape, ufunc, is_argument, data):
     narrower = tuple(data.draw(st.sampled_from([n, n, 1])) for n in shape[1:])
     a, b = (data.draw(strided_arrays(NUMERIC_DTYPES, each)) for each in (shape, narrower))
-    check(lambda x, y: ufunc(x, y if is_wrapped else b), a, b)
+    check(lambda x, y: ufunc(x, y if is_argument else b), a, b)
 
 
 @pytest.mark.parametrize("dtype", NUMERIC_DTYPES, ids=str)
@@ -78,20 +79,6 @@ def test_reductions(a, name, axis, keepdims):
 @pytest.mark.parametrize("values", [[-0.0], [1e308] * 3, [np.inf, -np.inf], [1, np.nan, 2]])
 def test_reductions_of_edge_values(name, values):
     check(getattr(np, name), np.array(values))
-
-
-def test_a_step_waits_only_if_the_caller_gets_tensors():
-    step = lt.fuse(lambda x, seen: seen.append(repr(x + 1)))
-    outer = lt.fuse(lambda x, seen: step(x, seen))
-    for function in (step, outer):
-        seen = []
-        function(np.ones(3), seen)
-        function(lt.asarray(np.ones(3)), seen)
-        assert ["pending" in text for text in seen] == [False, True]
-
-
-def test_a_warning_concerns_only_the_elements_computed():
-    assert lt.fuse(lambda x: (1 / x)[1:])(np.arange(3.0)).tolist() == [1, 0.5]
 
 
 @pytest.mark.parametrize("shape", [(5, 4, 3), (60, 50, 9)])
