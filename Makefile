@@ -15,7 +15,7 @@ CPP_FILES = $(shell find _ext tests/native -name '*.cpp' -o -name '*.h')
 .PHONY: help install demo test test-interop lint format bench docs clean
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 install: $(VENV)/.installed ## Build lazytensor into .venv, as an editable install
 

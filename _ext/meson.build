@@ -31,8 +31,8 @@ directives += ',binding=False,boundscheck=' + get_option('boundscheck').to_strin
 
 modules = {
   'front': [
-    'assembly', 'calls', 'following', 'fused', 'gates', 'managers', 'operators', 'orders',
-    'sight', 'steps', 'subscripts', 'unfilled',
+    'assembly', 'calls', 'following', 'fused', 'gates', 'known', 'lines', 'managers', 'operators',
+    'orders', 'sight', 'steps', 'subscripts', 'unfilled', 'writing',
   ],
   'graph': [
     'address_index', 'capture', 'elements', 'errstate', 'fingerprints', 'handle', 'layout', 'nodes',

@@ -16,7 +16,7 @@ STD = np.array([0.229, 0.224, 0.225], np.float32).reshape(3, 1, 1)
 
 def prepare(photo, mask):
     """Ordinary NumPy code, which `lt.fuse` takes as it is."""
-    planes = np.transpose(photo, (2, 0, 1)).astype(np.float32) / 255
+    planes = np.transpose(np.asarray(photo, np.float32), (2, 0, 1)) / 255
     return (planes * mask - MEAN) / STD
 
 
@@ -57,10 +57,11 @@ def main():
     name = path or "scikit-image's photograph of a retina"
     print(f"{name}: {width} x {height}")
     print("uint8 HWC to float32 CHW: (photo / 255 * mask - mean) / std\n")
-    print(lt.explain(fused(lt.asarray(photo), lt.asarray(mask))), end="\n\n")
-
     if with_lazytensor().tobytes() != with_numpy().tobytes():
         sys.exit("The result differs from NumPy's. Please report this.")
+    with lt.profile() as report:
+        with_lazytensor()
+    print(report, end="\n\n")
     print("The result has NumPy's bits.")
 
     numpy_ms, lazy_ms = best_milliseconds(with_numpy), best_milliseconds(with_lazytensor)

@@ -5,30 +5,32 @@ gate has recorded or made the call, a stand-in that gives the result. So a Pytho
 room on C's stack, and its arguments have the references that they would have had.
 """
 
-cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyTypeObject
 from cpython.weakref cimport PyWeakref_NewRef
-from cython.operator cimport dereference
-from libc.stdint cimport int64_t, uintptr_t
-from libcpp.unordered_map cimport unordered_map
+from libc.stdint cimport int64_t
 
 from ..run.profiling cimport clock, note, recorders
 from .cpython_api cimport (
     Frame, PyEval_GetFrame, PyFunction_Check, PyFunction_GET_CLOSURE, PyMethod_Check,
     PyMethod_GET_FUNCTION, PyMethod_GET_SELF, PyMethod_New, PyObject_Vectorcall,
-    PySequence_Fast_ITEMS, PyType_Check, Py_REFCNT, bound_to, class_attribute, giving, identity_of,
-    new_gate, slots_of, type_attribute,
+    PySequence_Fast_ITEMS, PyType_Check, Py_REFCNT, bound_to, class_attribute, giving, new_gate,
+    slots_of, type_attribute,
 )
 from .following cimport (
     Code, Scale, code_of, credit_callers, is_fortran_order, measure, no_scale, thresholds,
 )
-from .sight cimport is_array, is_data, is_inert, iterate, look, publish, signal_threads
-from .steps cimport is_operand, is_worth_a_call, is_worth_a_step, note_work, record_call, record_ufunc
-from .unfilled cimport (
-    barrier, before_write, current_table, enter_engine, has_unfilled, leave_engine, name_of,
-    note_temporary, settle,
+from .known cimport (
+    APPENDS, CALLS_METHOD, CHECKS_TYPE, EXTENDS, HARMLESS, HAS_GATE, ITERATES, LOOKS_UP, MEASURES,
+    READS, RELEASES, UNKNOWN, VIEWS, WRITES_FIRST, Kind, Known, known_of, reader,
 )
+from .sight cimport is_array, is_data, is_inert, iterate, look, publish, signal_threads
+from .steps cimport is_operand, is_worth_a_call, is_worth_a_step, record_call, record_ufunc
+from .unfilled cimport (
+    barrier, current_table, enter_engine, has_unfilled, leave_engine, name_of, note_temporary,
+    settle,
+)
+from .writing cimport before_write
 
 import abc
 import functools
@@ -45,24 +47,6 @@ cdef extern from "numpy/arrayobject.h":
     bint PyArray_CheckAnyScalarExact(object)
 
 
-cpdef enum Kind:
-    # What a callee is known to do with its arguments.
-    UNKNOWN  # A Python function is followed, and anything else is a barrier.
-    HARMLESS  # It sees no element and changes nothing.
-    CHECKS_TYPE
-    VIEWS  # The same for its first argument, if that is an ndarray. It reads the others.
-    MEASURES  # The same for every ndarray among its arguments.
-    READS
-    WRITES_FIRST  # It writes to its first argument, and reads them all.
-    ITERATES
-    LOOKS_UP  # A container's method, which reads its arguments and hands out what it holds.
-    MUTATES  # The same, but it changes the container.
-    APPENDS
-    EXTENDS
-    RELEASES  # It is not to be skipped, so the barrier before it is not interrupted.
-    HAS_GATE  # Its `handler` is a gate that takes its place.
-
-
 cdef enum:
     MOST_TEMPORARIES = 8
     MOST_IDLE_CALLS = 2000  # Past so many with no large step, gates cost more than a barrier.
@@ -72,52 +56,11 @@ cdef type UFUNC = np.ufunc, DISPATCHER = type(np.sum), PARTIAL = functools.parti
 cdef type CACHED = type(functools.cache(len)), SHORTCUT = Shortcut
 cdef type UNION = type(int | str)
 cdef list PLAIN_CHECKS = [
-    (vars(kind)["__instancecheck__"], vars(kind)["__subclasscheck__"]) for kind in (type, abc.ABCMeta)
+    (vars(kind)["__instancecheck__"], vars(kind)["__subclasscheck__"])
+    for kind in (type, abc.ABCMeta)
 ]
-cdef unordered_map[uintptr_t, uintptr_t] known_callees
-cdef list kept = []
-cdef object ufunc_handler = None
-
-
-@cython.final
-cdef class Known:
-    cdef object callee, handler
-    cdef Kind kind
-    cdef bint is_numpys  # Then any Python code that it runs is NumPy's, and needs no barrier.
-    cdef bint is_elementwise, gives_fortran
-    cdef Py_ssize_t inputs, order_at
-
-
-def describe(
-    callee, Kind kind, *, handler=None, Py_ssize_t inputs=1, Py_ssize_t order_at=-1,
-    bint is_numpys=False, bint is_elementwise=False, bint gives_fortran=False,
-):
-    """Says what is known of a callable. A method counts its object as its first argument.
-
-    A `handler` is tried first, for large arrays. An array after the `inputs` may be written to.
-    """
-    cdef Known known = Known.__new__(Known)
-    known.callee, known.kind, known.handler, known.inputs = callee, kind, handler, inputs
-    known.order_at, known.is_numpys, known.gives_fortran = order_at, is_numpys, gives_fortran
-    known.is_elementwise = is_elementwise
-    kept.append(known)
-    known_callees[<uintptr_t>identity_of(callee)] = <uintptr_t><PyObject*>known
-
-
-cdef inline Known known_of(callee):
-    cdef unordered_map[uintptr_t, uintptr_t].iterator at = known_callees.find(
-        <uintptr_t>identity_of(callee)
-    )
-    return None if at == known_callees.end() else <Known><PyObject*>dereference(at).second
-
-
-cdef Known reader(bint is_numpys):
-    cdef Known known = Known.__new__(Known)
-    known.kind, known.inputs, known.order_at, known.is_numpys = READS, 0, -1, is_numpys
-    return known
-
-
 cdef Known METHOD_OF_INERT = reader(False), METHOD_OF_SCALAR = reader(True)
+cdef object ufunc_handler = None
 
 
 def describe_ufuncs(handler):
@@ -316,7 +259,7 @@ cdef prepare_other(Table table, callee, Call* call):
             return prepare_known(
                 table, callee, METHOD_OF_SCALAR if is_numpys else METHOD_OF_INERT, call
             )
-        if table.fortran and cnp.PyArray_Check(<object>call.first):  # `resize` minds a weak reference.
+        if table.fortran:  # `resize` minds a weak reference.
             table.fortran = [each for each in table.fortran if each() is not <object>call.first]
         return unknown(table, callee, call)
     if isinstance(callee, Entrance):
@@ -427,6 +370,11 @@ cdef prepare_known(Table table, callee, Known known, Call* call):
     cdef Kind kind = known.kind
     if kind == HARMLESS:
         return callee
+    if kind == CALLS_METHOD:
+        args = positional(call)
+        if len(args) < 2 or not cnp.PyArray_CheckExact(args[0]):
+            return unknown(table, callee, call)
+        return giving(invoke(table, getattr(args[0], args[1]), args[2:], keywords(call)))
     if kind == RELEASES:
         settle(table, "{} is compiled code", callee)
         return giving(perform(callee, call))

@@ -89,6 +89,8 @@ inline void drop_cython_lines() {
     auto* next = reinterpret_cast<PyTracebackObject*>(traceback)->tb_next;
     Py_SETREF(traceback, Py_XNewRef(reinterpret_cast<PyObject*>(next)));
   }
+  if (error && PyExceptionInstance_Check(error))
+    PyException_SetTraceback(error, traceback ? traceback : Py_None);
   PyErr_Restore(type, error, traceback);
 }
 
@@ -148,7 +150,8 @@ inline PyObject* class_attribute(PyObject* object, PyObject* name) {
 }
 
 inline void call_through(PyObject* sample, void* field) {
-  Py_TYPE(sample)->tp_vectorcall_offset = static_cast<char*>(field) - reinterpret_cast<char*>(sample);
+  Py_TYPE(sample)->tp_vectorcall_offset =
+      static_cast<char*>(field) - reinterpret_cast<char*>(sample);
   Py_TYPE(sample)->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
 }
 

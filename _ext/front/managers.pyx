@@ -39,7 +39,8 @@ cdef stand_in_gate(PyObject* _, PyObject** args, Py_ssize_t count):
     if not (defines(manager, "__enter__") and defines(manager, "__exit__")):
         return manager  # For Python's error.
     bound = Managed()
-    bound.enter, bound.exit = special_method(manager, "__enter__"), special_method(manager, "__exit__")
+    bound.enter = special_method(manager, "__enter__")
+    bound.exit = special_method(manager, "__exit__")
     bound.is_quiet = type(manager) is ERRSTATE
     return bound
 
@@ -59,7 +60,7 @@ cdef enter_gate(PyObject* _, PyObject** args, Py_ssize_t count):
 
 
 cdef exit_gate(PyObject* _, PyObject** args, Py_ssize_t count):
-    """What interrupts the fill belongs to the steps within the block, so the manager hears of it."""
+    """What interrupts the fill belongs to the steps in the block, so the manager hears of it."""
     cdef Bound bound = <Bound?>args[0]
     cdef tuple outcome = tuple([<object>args[k] for k in range(1, count)])
     if bound.is_quiet:
@@ -85,7 +86,8 @@ cdef object Managed = type(
 
 cdef before_special_call(PyObject* _, PyObject** args, Py_ssize_t count):
     method = <object>args[0]
-    if not (PyMethod_Check(method) and <object>PyMethod_GET_FUNCTION(method) in (entering, exiting)):
+    function = <object>PyMethod_GET_FUNCTION(method) if PyMethod_Check(method) else None
+    if function is not entering and function is not exiting:
         settle(current_table(), "an `async with` begins or ends")
 
 

@@ -10,10 +10,8 @@ from .calls cimport invoke, note_numpy
 from .cpython_api cimport PyFunction_Check, Py_REFCNT, class_attribute, defines, new_gate
 from .sight cimport is_array, is_plain_instance, look, publish
 from .steps cimport is_operand, is_worth_a_step, record_call, record_ufunc
-from .unfilled cimport (
-    barrier, before_write, current_table, enter_engine, forget_temporaries, leave_engine,
-    note_temporary,
-)
+from .unfilled cimport barrier, current_table, enter_engine, leave_engine, note_temporary
+from .writing cimport before_write
 
 import operator
 import sys
@@ -116,14 +114,14 @@ cdef on_arrays(Table table, Operator op, left, right, int temporaries):
     cdef int spare = 0 if writes else temporaries
     cdef bint reuses_left = spare & LEFT and op.reuses_left and is_reusable(op, left, right)
     cdef bint reuses_right = spare & RIGHT and op.reuses_right and is_reusable(op, right, left)
-    if writes and temporaries & RIGHT:
-        note_temporary(table, right)
     cdef tuple operands = (left, right)
     reused = left if reuses_left else right if reuses_right else None
-    if not is_worth_a_step(table, operands):
-        forget_temporaries(table)
-    elif (result := record(table, op, operands, left if writes else None, reused)) is not NotImplemented:
-        return result
+    if is_worth_a_step(table, operands):
+        if writes and temporaries & RIGHT:
+            note_temporary(table, right)
+        result = record(table, op, operands, left if writes else None, reused)
+        if result is not NotImplemented:
+            return result
     look(table, operands, "{} is left to NumPy", op.ufunc)
     if writes or reused is not None:
         before_write(table, left if writes else reused)
@@ -177,7 +175,8 @@ cdef inline bint is_followed(method, owner) noexcept:
 cdef follow_both(Table table, Operator op, left, right):
     method = class_attribute(left, op.method)
     reflected = class_attribute(right, op.reflected_method)
-    if is_followed(method, left) and (type(left) is type(right) or not isinstance(right, type(left))):
+    goes_first = type(left) is type(right) or not isinstance(right, type(left))
+    if is_followed(method, left) and goes_first:
         if (result := invoke(table, method, (left, right))) is not NotImplemented:
             return result
     elif not (is_number(left) and is_plain_instance(right) and is_followed(reflected, right)):

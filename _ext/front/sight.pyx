@@ -5,7 +5,7 @@ lists and dicts, closures, generators, iterators and bound methods. No other obj
 """
 
 cimport numpy as cnp
-from cpython.object cimport Py_TPFLAGS_HEAPTYPE, PyObject, PyTypeObject, visitproc
+from cpython.object cimport PyObject, PyTypeObject, Py_TPFLAGS_HEAPTYPE, visitproc
 
 from .cpython_api cimport (
     PyCFunction_Check, PyFunction_Check, PyGen_CheckExact, PyModule_Check, PyType_Check, bound_to,
@@ -52,9 +52,10 @@ class WrittenInPython:
 
 
 cdef set INERT = {
-    complex, bytes, range, object, type(...), type(NotImplemented), type(int | str), type(list[int]),
+    complex, bytes, range, object, type(...), type(NotImplemented), type(int | str),
+    type(list[int]), type(np.ndarray.sum),
     np.ufunc, type(np.sum), np.finfo, np.iinfo, type(UNSET), type(np.empty(0).flags),
-    type(np.ndarray.sum), re.Pattern, contextvars.Token, type(datetime.datetime_CAPI),
+    re.Pattern, contextvars.Token, type(datetime.datetime_CAPI),
 }
 cdef set DICT_VIEWS = {type({}.keys()), type({}.values()), type({}.items())}
 cdef set SIMPLE_ITERATORS = {

@@ -10,5 +10,4 @@ cdef bint is_worth_a_step(Table table, operands) except -1
 cdef bint is_worth_a_call(Table table, tuple args, dict kwargs, int64_t least) except -1
 cdef record_ufunc(Table table, ufunc, tuple operands, out, cnp.ndarray reused)
 cdef record_call(Table table, recorder, tuple args, dict kwargs)
-cdef int note_work(Table table) except -1
 cdef cnp.ndarray in_c_order(Table table, cnp.ndarray array)

@@ -7,39 +7,30 @@ and raises in its own words.
 cimport cython
 cimport numpy as cnp
 
-from ..graph.elements cimport element_of, is_movable, is_numeric
+from ..graph.elements cimport element_of, is_movable
 from ..graph.errstate cimport MUST_RUN_NOW, warning_flags
 from ..graph.handle cimport Handle, tensor_of, view_in
 from ..graph.layout cimport Ints, unpack
 from ..graph.nodes cimport Storage, count_of
-from ..run.overlap cimport overlaps_itself
-from ..run.rebinding cimport covers_pending, rebind
-from ..run.writes cimport write
+from ..run.rebinding cimport covers_pending
 from ..tensor.ufuncs cimport apply_ufunc
 from .following cimport credit_callers, thresholds
+from .lines cimport claim, is_overdrawn, warnings_raise
 from .orders cimport order_like, order_of_loop
 from .sight cimport is_array, is_inert
 from .unfilled cimport (
-    Entry, as_ndarray, barrier, before_write, claim, compute_values, engine_table, enter_engine, entry_of, fill,
+    Entry, as_ndarray, barrier, compute_values, engine_table, enter_engine, entry_of, fill,
     forget_temporaries, has_unfilled, leave_engine, may_leave_unfilled, new_unfilled, view_of_array,
 )
-
-import warnings
-
-from lazytensor._evaluate.writes import assign
+from .writing cimport write_value
 
 cnp.import_array()
 
 cdef enum:
     MOST_SMALL_STEPS = 24  # In a row. A few follow any reduction, but a loop of them is NumPy's.
     SHORT_ROW = 32  # NumPy takes as long to start a row as to compute so many elements.
-    # These bound the memory of the graph, and the time that Ctrl-C may have to wait for a fill.
-    MOST_NODES = 3000
-    FEW_NODES = 64
 
-cdef double MOST_WORK = 1 << 30
 cdef object general_ufunc = None
-cdef object get_filters = getattr(warnings, "_get_filters", None)  # From Python 3.14.
 
 
 def use_general_ufunc(recorder):
@@ -128,24 +119,6 @@ cdef bint is_worth_a_call(Table table, tuple args, dict kwargs, int64_t least) e
     return most == LARGE or most == CONTINUES
 
 
-cdef int note_work(Table table) except -1:
-    table.large_steps += 1
-    table.small_steps = table.idle_calls = 0
-    credit_callers()
-    return 0
-
-
-cdef bint warnings_raise() except -1:
-    """Whether a filter may turn a RuntimeWarning into an error."""
-    for action, message, category, module, line in get_filters() if get_filters else warnings.filters:
-        if issubclass(RuntimeWarning, category):
-            if action == "error":
-                return True
-            if message is None and module is None and not line:
-                return False
-    return warnings.defaultaction == "error"
-
-
 @cython.final
 cdef class Step:
     """What a recorder gives: a value, and either the order of a new array or an array to write."""
@@ -159,7 +132,8 @@ cdef class Step:
 def new_array(value, tuple order=None, then=None):
     """By default in C order. `then` makes the result from the array, as a view of it."""
     cdef Step step = Step.__new__(Step)
-    step.value, step.then = view_in(<Handle>value) if isinstance(value, Handle) else <View?>value, then
+    step.value = view_in(<Handle>value) if isinstance(value, Handle) else <View?>value
+    step.then = then
     rank = step.value.layout.shape.size()
     order = tuple(range(rank)) if order is None else order
     if sorted(order) != list(range(rank)):
@@ -288,7 +262,9 @@ cdef carry_out(Table table, found):
     if not size or not is_movable(step.value.dtype):
         return NotImplemented
     if table.is_step_large or size >= thresholds.step:
-        note_work(table)
+        table.large_steps += 1
+        table.small_steps = table.idle_calls = 0
+        credit_callers()
     else:
         table.small_steps += 1
     if step.target is not None:
@@ -299,7 +275,7 @@ cdef carry_out(Table table, found):
     cdef Storage value = entry_of(table, array).value.storage
     if claim(table, value) and warnings_raise():
         compute_values(table, [value], "a warning would be an error")
-    elif table.nodes > MOST_NODES or table.nodes > FEW_NODES and table.work > MOST_WORK:
+    elif is_overdrawn(table):
         barrier(table, "many steps were waiting")
     return array if step.then is None else step.then(array)
 
@@ -309,29 +285,6 @@ cdef scalar_from(Table table, View value):
         claim(table, value.storage)
         compute_values(table, [value.storage], "a scalar is computed on its line")
     return (<object>value.as_array(False))[()]
-
-
-cdef bint write_value(Table table, View value, cnp.ndarray array) except -1:
-    """False if nothing has been written, and NumPy is to do it."""
-    cdef View target = view_of_array(table, array)
-    cdef str reason = "it is written to memory that others can see"
-    if not target.writeable or overlaps_itself(target):
-        return False
-    if value.storage.is_pending and claim(table, value.storage) and warnings_raise():
-        return False
-    if covers_pending(target) and rebind(target, value):
-        claim(table, target.storage)
-        if table.nodes > MOST_NODES or table.nodes > FEW_NODES and table.work > MOST_WORK:
-            barrier(table, "many steps were waiting")
-        return True
-    before_write(table, array, value.storage if value.storage.is_pending else None)
-    if value.storage.is_pending:
-        compute_values(table, [value.storage], reason, True)
-    if target.storage.lender is None:
-        write(value, target)
-    else:
-        assign(value, target, consume=True)  # A file may have to be written in blocks.
-    return True
 
 
 cdef cnp.ndarray in_c_order(Table table, cnp.ndarray array):

@@ -14,9 +14,10 @@ from .following cimport thresholds
 from .sight cimport is_array, is_data, is_inert, is_plain_instance, look, publish, signal_threads
 from .steps cimport is_worth_a_call, record_call
 from .unfilled cimport (
-    Table, as_ndarray, barrier, before_write, current_table, enter_engine, entry_of, fill, has_unfilled,
+    Table, as_ndarray, barrier, current_table, enter_engine, entry_of, fill, has_unfilled,
     leave_engine, note_temporary, view_of_array,
 )
+from .writing cimport before_write
 
 import builtins
 import collections
@@ -99,7 +100,8 @@ cdef get_elements(Table table, cnp.ndarray array, key):
         fill(table, array, "one of its elements is read")
         return (<object>array)[key]
     if is_array(array) and is_data(key) and is_worth_gathering(table, array, key):
-        if (result := record_call(table, gather_recorder, (array, key), None)) is not NotImplemented:
+        result = record_call(table, gather_recorder, (array, key), None)
+        if result is not NotImplemented:
             return result
     look(table, key, "it is used as an index")
     fill(table, array, "indexing by a mask or an array is left to NumPy")
@@ -118,7 +120,8 @@ cdef bint is_worth_gathering(Table table, cnp.ndarray array, key) except -1:
         table, (key,), None, thresholds.step
     ):
         return False
-    table.is_step_large = thresholds.is_stressed or is_large_gather(view_of_array(table, array), key)
+    view = view_of_array(table, array)
+    table.is_step_large = thresholds.is_stressed or is_large_gather(view, key)
     return table.is_step_large
 
 
@@ -179,8 +182,9 @@ cdef as_view_key(key):
 
 
 cdef bint is_worth_writing(Table table, cnp.ndarray target, bint has_basic_key, value) except -1:
-    if entry_of(table, target) is not None and is_worth_a_call(table, (target,), None, thresholds.step):
-        return is_data(value)
+    if entry_of(table, target) is not None:
+        if is_worth_a_call(table, (target,), None, thresholds.step):
+            return is_data(value)
     return has_basic_key and is_array(value) and is_worth_a_call(
         table, (target, value), None, thresholds.call
     )
@@ -195,7 +199,8 @@ cdef get_attribute(Table table, owner, name):
     if PyModule_Check(owner) or PyType_Check(owner):
         return PyObject_GetAttr(owner, name)
     found = class_attribute(owner, name)
-    if type(found) is property and PyFunction_Check(getter := found.fget) and has_plain_access(owner):
+    getter = found.fget if type(found) is property else None
+    if PyFunction_Check(getter) and has_plain_access(owner):
         call = call_of(NULL, 0, NULL)
         call.first = <PyObject*>owner
         gated = followed(table, getter, &call)
@@ -255,7 +260,7 @@ cdef int prepare_attribute(Table table, owner, name, found) except -1:
 
 
 cdef inherited_gate(PyObject* _, PyObject** args, Py_ssize_t count):
-    """`super().name`. It gets `super`, the class, the object, the name, and if two are spelt out."""
+    """Gets `super`, the class, the object, the name, and whether the call spelt those two out."""
     cdef Table table = current_table()
     if <object>args[0] is not super:
         barrier(table, "`super` has been replaced")

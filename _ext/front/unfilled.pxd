@@ -6,20 +6,18 @@ from libcpp.map cimport map as ordered_map
 from ..graph.layout cimport Ints
 from ..graph.nodes cimport Home, Storage, View
 from .cpython_api cimport Frame
+from .lines cimport Ledger
 
 
 @cython.final
-cdef class Table:
+cdef class Table(Ledger):
     cdef ordered_map[uintptr_t, uintptr_t] entries  # By the address of their memory. Not held.
     cdef Table inner, outer
     cdef int depth  # How many fused calls are under way.
     cdef Frame* consumer  # The gated frame that is taking an item from a generator.
     cdef bint has_met_tensors, reads_lent_memory
-    cdef list dying, warnings, fortran
+    cdef list dying, fortran
     cdef object error
-    # Since it was last empty:
-    cdef int64_t nodes
-    cdef double work
     # Since the last large step:
     cdef int small_steps, idle_calls
     cdef bint is_step_large  # Of the step that is being recorded.
@@ -55,12 +53,12 @@ cdef Entry entry_of(Table table, cnp.ndarray array)
 cdef void note_temporary(Table table, value) noexcept
 cdef void forget_temporaries(Table table) noexcept
 cdef View view_of_array(Table table, cnp.ndarray array)
-cdef bint claim(Table table, Storage value) except -1
+cdef bint owns_memory(Storage storage) noexcept
+cdef bint is_held(Storage value) noexcept
 cdef cnp.ndarray new_unfilled(Table table, View value, Ints& order)
 cdef int compute_values(Table table, list values, str reason, bint is_written=*) except -1
 cdef int fill(Table table, cnp.ndarray array, str cause, subject=*) except -1
 cdef int barrier(Table table, str cause, subject=*) except -1
 cdef void settle(Table table, str cause, subject=*) noexcept
 cdef int raise_deferred(Table table) except -1
-cdef int before_write(Table table, cnp.ndarray target, Storage value=*) except -1
 cdef str name_of(subject)

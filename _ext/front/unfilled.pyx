@@ -16,34 +16,23 @@ from cython.operator cimport dereference, predecrement
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
-from ..graph cimport address_index
-from ..graph.elements cimport is_integer, kind_of
-from ..graph.layout cimport Span, is_dense
-from ..graph.nodes cimport (
-    Read, addresses_of, blank_like, constant, count_of, is_whole, reads_of, shared_view, view_like,
-)
-from ..graph.operations cimport CAST, FOLD, UFUNC, Operation, cast
-from ..graph.piles cimport is_only_read
-from ..kernels.api cimport kAllFlags, kNoOp, kOperations
+from ..graph.elements cimport kind_of
+from ..graph.nodes cimport Read, blank_like, is_whole, reads_of, shared_view, view_like
+from ..graph.operations cimport FOLD, cast
+from ..graph.piles cimport PyGC_Disable, PyGC_Enable
 from ..plan.tuning cimport tuning
 from ..run.evaluate cimport compute, run_together
-from ..run.overlap cimport may_overlap
 from ..run.profiling cimport recorders
 from ..run.record cimport record
-from ..run.writes cimport detach_cheaply, find_readers
 from ..runtime.buffers cimport new_strided
 from .cpython_api cimport (
-    Evaluator, PyEval_GetFrame, PyFrame_GetCode, PyFrame_GetGlobals, PyFrame_GetLasti,
-    PyThreadState_GetDict, Py_REFCNT, RawFrame, ThreadState, code_in, evaluator, has_trace_function,
-    offset_in, set_evaluator, thread_number,
+    Evaluator, PyThreadState_GetDict, Py_REFCNT, RawFrame, ThreadState, code_in, evaluator,
+    has_trace_function, offset_in, set_evaluator, thread_number,
 )
 from .following cimport has_gates_at, thresholds
 from .orders cimport is_c_order
 
 import os
-import warnings
-
-from lazytensor._evaluate.writes import protect
 
 cnp.import_array()
 
@@ -62,11 +51,8 @@ cdef extern from "front/cpython.h":
         PyObject* table
         int nested_frames
 
-    ctypedef struct CodeObject "PyCodeObject"
-
     OwnState own
     PyObject* evaluate_frame "_PyEval_EvalFrameDefault"(ThreadState*, RawFrame*, int) noexcept
-    int PyCode_Addr2Line(CodeObject*, int)
 
 
 cdef enum:
@@ -78,9 +64,9 @@ cdef Py_ssize_t tables_in_use = 0  # On any thread.
 
 
 @cython.final
-cdef class Table:
+cdef class Table(Ledger):
     def __cinit__(self):
-        self.dying, self.warnings, self.fortran = [], [], []
+        self.dying, self.fortran = [], []
 
 
 @cython.final
@@ -118,7 +104,7 @@ cdef Table current_table():
 cdef Table enter_engine(Table table):
     """Until it is left, Python code runs with no barrier, and any gates in it get another table.
 
-    That code is lazytensor's or NumPy's own. A finalizer that breaks in can reach no unfilled array.
+    That code is lazytensor's or NumPy's own. A finalizer that breaks in can reach nothing unfilled.
     """
     cdef Table previous = <Table>own.table
     if table.inner is None:
@@ -136,7 +122,7 @@ cdef int leave_engine(Table table, Table previous) except -1:
     try:
         while table.warnings:
             line, message = table.warnings.pop(0)
-            (<Line>line).give(message)
+            line.give(message)
     finally:
         table.warnings.clear()
         own.table = <PyObject*>table
@@ -292,82 +278,11 @@ cdef bint has_whole_elements(View view) noexcept:
     )
 
 
-cdef inline bint owns_memory(Storage storage) noexcept:
+cdef bint owns_memory(Storage storage) noexcept:
     """Memory that NumPy has only been lent may be mapped at two addresses."""
     return cnp.PyArray_Check(<object>storage.ownership.owner) and cnp.PyArray_CHKFLAGS(
         <cnp.ndarray>storage.ownership.owner, cnp.NPY_ARRAY_OWNDATA
     )
-
-
-@cython.final
-cdef class Line:
-    """Where steps were recorded. It gives each of their warnings once, when the engine is left."""
-
-    cdef Table table
-    cdef object code, names
-    cdef int offset
-    cdef tuple given
-
-    def warn(self, str message):
-        if message not in self.given:
-            self.given += (message,)
-            self.table.warnings.append((self, message))
-
-    cdef int give(self, str message) except -1:
-        warnings.warn_explicit(
-            message, RuntimeWarning, self.code.co_filename,
-            PyCode_Addr2Line(<CodeObject*>self.code, self.offset), self.names.get("__name__", "<string>"),
-            self.names.setdefault("__warningregistry__", {}),
-        )
-        return 0
-
-
-cdef Line this_line(Table table):
-    cdef Line line = Line.__new__(Line)
-    cdef Frame* frame = PyEval_GetFrame()
-    line.table, line.given = table, ()
-    if frame:
-        line.code, line.names = PyFrame_GetCode(frame), PyFrame_GetGlobals(frame)
-        line.offset = PyFrame_GetLasti(frame)
-    else:  # A thread that was started on a fused ufunc.
-        line.code, line.names = protect.__code__, {}
-    return line
-
-
-cdef bint claim(Table table, Storage value) except -1:
-    """Charges the new steps of a value to the running line. Returns whether any may warn."""
-    cdef Line line = this_line(table)
-    cdef list todo = [value]
-    cdef bint may_warn = False
-    cdef Storage step
-    while todo:
-        step = todo.pop()
-        if step.is_pending and step.line is None:
-            step.line = line
-            may_warn |= can_warn(step)
-            table.nodes += 1
-            table.work += <double>step.operation.cost * step.size / step.element.size
-            for read in step.reads:
-                if (<Read>read).view.storage.is_pending:
-                    todo.append((<Read>read).view.storage)
-    return may_warn
-
-
-cdef bint can_warn(Storage step) noexcept:
-    cdef Operation operation = step.operation
-    cdef int flags = 0
-    if not operation.warn:
-        return False
-    for number in range(min(operation.input_count, len(step.reads))):
-        given, wanted = (<Read>step.reads[number]).view.element, operation.elements[number]
-        if kind_of(given) in b"fc":
-            if kind_of(wanted) != c"b" and (is_integer(wanted) or wanted.size < given.size):
-                return True
-        elif kind_of(wanted) == c"f" and wanted.size == 2 and given.size > 1:
-            return True
-    if operation.kind == UFUNC or operation.kind == FOLD:
-        flags = kAllFlags if operation.op == kNoOp else kOperations[<int>operation.op].flags
-    return flags == kAllFlags or flags and kind_of(operation.elements[0]) in b"fc"
 
 
 cdef cnp.ndarray new_unfilled(Table table, View value, Ints& order):
@@ -394,7 +309,7 @@ cdef cnp.ndarray new_unfilled(Table table, View value, Ints& order):
     return array
 
 
-cdef inline bint is_held(Storage value) noexcept:
+cdef bint is_held(Storage value) noexcept:
     return value.home is not None and not (<Entry>value.home).is_dying
 
 
@@ -482,11 +397,6 @@ cdef list all_values(Table table):
     return [value for _, value in sorted([(value.serial, value) for value in values])]
 
 
-cdef extern from "Python.h":
-    bint PyGC_Disable()
-    bint PyGC_Enable()
-
-
 cdef int fill_all(Table table, str cause, subject, bint ignores_signals) except -1:
     cdef Storage value
     previous = enter_engine(table)
@@ -522,7 +432,7 @@ cdef void settle(Table table, str cause, subject=None) noexcept:
             break
         except BaseException as error:
             table.error = error if table.error is None else table.error
-    # There is no memory even for the steps. The error will say so, and nothing stale is left to see.
+    # There is no memory even for the steps. The error will say so, and nothing stale stays to see.
     while has_unfilled(table):
         entry = <Entry><PyObject*>dereference(table.entries.begin()).second
         memset(entry.start, 0xFF, entry.value.storage.size)
@@ -535,50 +445,3 @@ cdef int raise_deferred(Table table) except -1:
     if error is not None:
         raise error
     return 0
-
-
-cdef int before_write(Table table, cnp.ndarray target, Storage value=None) except -1:
-    """Fills the target, and whatever still has to read it but temporaries and the value."""
-    cdef View written
-    if address_index.is_empty() and not has_unfilled(table) or not cnp.PyArray_SIZE(target):
-        return 0
-    previous = enter_engine(table)
-    try:
-        fill(table, target, "a part of it is written")
-        written = constant(target)
-        if table.reads_lent_memory and not owns_memory(written.storage):
-            barrier(table, "memory is written that may be mapped twice")
-            if value is not None:
-                compute(value, "memory is written that may be mapped twice")
-        if not detach_cheaply(addresses_of(written)):
-            if not fill_readers(table, written):
-                protect(as_ndarray(target))
-    finally:
-        leave_engine(table, previous)
-    return 0
-
-
-cdef bint fill_readers(Table table, View written) except -1:
-    """False if there are other readers too: tensors, or the arrays of another thread."""
-    cdef list reads = find_readers(addresses_of(written)) or [], held = []
-    cdef set passed = set()
-    cdef bint are_all_ours = True
-    cdef Read read
-    cdef Storage reader
-    reads = [read for read in reads if read.view.storage.is_pending or may_overlap(read.view, written)]
-    while reads:
-        read = reads.pop()
-        if not read.reader or <object>read.reader in passed:
-            continue
-        reader = <Storage>read.reader
-        passed.add(reader)
-        if reader.home is not None and (<Entry>reader.home).table is not table:
-            are_all_ours = False
-        elif is_held(reader):
-            held.append(reader)
-        else:
-            are_all_ours &= reader.line is not None
-            reads += reads_of(reader)
-    if held:
-        compute_values(table, held, "what it reads is about to be written")
-    return are_all_ours

@@ -71,7 +71,9 @@ cdef inline bint broadcast(Source* source, Ints& shape) noexcept:
     return True
 
 
-cdef int64_t prepare(Operation operation, Operand* operands, Source* sources, Ints& shape) except -1:
+cdef int64_t prepare(
+    Operation operation, Operand* operands, Source* sources, Ints& shape
+) except -1:
     """Returns the room that any operand needs in the scratch, or 0 if the step is to wait."""
     cdef int k, rank = 0, widest = operation.result.size
     cdef double count = 1

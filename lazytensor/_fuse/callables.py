@@ -13,6 +13,7 @@ import threading
 from collections.abc import Callable
 from functools import partial
 from importlib.machinery import ModuleSpec
+from types import BuiltinFunctionType
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,8 @@ from numpy.lib import array_utils, stride_tricks
 from lazytensor._fuse import layouts, operators, recorders
 from lazytensor._fuse.recorders import Recorder, first_of, recorded
 from lazytensor._native.front import following, gates, managers, subscripts
-from lazytensor._native.front.calls import Kind, describe, describe_ufuncs
+from lazytensor._native.front.calls import describe_ufuncs
+from lazytensor._native.front.known import Kind, describe
 from lazytensor._native.tensor import arrays, joins
 from lazytensor._native.tensor import reductions as quick
 from lazytensor._record import (
@@ -69,6 +71,7 @@ def _describe_python() -> None:
             *_named(managers, "entering exiting"),
             *_named(sys, "_getframe"),
             abc.get_cache_token,
+            partial,
         ],
         Kind.RELEASES: [type(lock).release for lock in (threading.Lock(), threading.RLock())],
         Kind.CHECKS_TYPE: [isinstance, issubclass],
@@ -76,13 +79,12 @@ def _describe_python() -> None:
         Kind.LOOKS_UP: [
             *_named(dict, "copy get items keys values"),
             list.copy,
-            contextvars.ContextVar.get,
+            *_named(contextvars.ContextVar, "get reset set"),
         ],
         Kind.MUTATES: [
             *_named(dict, "clear pop popitem setdefault update"),
             *_named(list, "clear insert pop reverse"),
             *_named(set, "add discard remove update"),
-            *_named(contextvars.ContextVar, "reset set"),
         ],
         Kind.APPENDS: [list.append],
         Kind.EXTENDS: [list.extend],
@@ -102,7 +104,7 @@ def _describe_python() -> None:
     # An import of what is loaded already. Any other starts frames of its own.
     following.trust(ModuleSpec.parent.fget.__code__)  # type: ignore[attr-defined]
     following.trust(sys.modules["importlib._bootstrap"]._handle_fromlist.__code__)
-    with_gates = [
+    with_gates: list[tuple[Any, Any, int]] = [
         *operators.functions(),
         (abs, operators.UNARY["abs"], 1),
         (any, gates.builtin_any, 1),
@@ -150,6 +152,13 @@ def _describe_readers() -> None:
         array_utils.normalize_axis_tuple,
     ):
         describe(function, Kind.READS, inputs=_ALL, is_numpys=True)
+    for module, name, kind in [
+        ("umath", "_make_extobj", Kind.READS),  # For an `np.errstate` that decorates a function.
+        ("fromnumeric", "_wrapfunc", Kind.CALLS_METHOD),  # In Python until NumPy 2.6.
+    ]:
+        helper = getattr(sys.modules.get(f"numpy._core.{module}"), name, None)
+        if isinstance(helper, BuiltinFunctionType):
+            _numpys(helper, kind)
     for function in (np.empty, np.zeros):
         _numpys(function, Kind.READS, order_at=2)
     for function in _named(_ndarray, "cumprod cumsum trace"):
@@ -191,7 +200,7 @@ def _describe_steps() -> None:
     for function in (np.putmask, *_named(_ndarray, "partition put sort")):
         _numpys(function, Kind.WRITES_FIRST)
     concatenate = first_of(joins.concatenate, general_joins.concatenate)
-    for function, recorder, layout, inputs in [
+    steps: list[tuple[Any, Recorder, layouts.Layout, int]] = [
         (np.concatenate, concatenate, layouts.of_concatenation, 1),
         (np.stack, first_of(joins.stack, general_joins.stack), layouts.of_stack, 1),
         (np.pad, recorders.pad, layouts.of_padding, 1),
@@ -204,7 +213,8 @@ def _describe_steps() -> None:
         (np.isclose, choices.isclose, layouts.if_c_ordered, 2),
         (np.nan_to_num, choices.nan_to_num, layouts.if_c_ordered, 1),
         (np.select, choices.select, layouts.if_c_ordered, 2),
-    ]:
+    ]
+    for function, recorder, layout, inputs in steps:
         _numpys(function, Kind.READS, partial(recorded, recorder, layout), inputs=inputs)
 
 
@@ -230,7 +240,7 @@ def _describe_reductions() -> None:
     for name in ("argmax", "argmin"):
         recorder = partial(recorded, getattr(searches, name), layouts.always_c)
         _numpys(getattr(_ndarray, name), Kind.READS, recorder)
-    for function, recorder in [
+    others: list[tuple[Any, Recorder]] = [
         (np.count_nonzero, reductions.count_nonzero),
         (np.linalg.norm, products.norm),
         (np.linalg.vector_norm, products.vector_norm),
@@ -238,5 +248,6 @@ def _describe_reductions() -> None:
             (getattr(np, f"nan{name}"), getattr(partial_reductions, f"nan{name}"))
             for name in ("sum", "prod", "min", "max", "mean", "var", "std")
         ],
-    ]:
+    ]
+    for function, recorder in others:
         _numpys(function, Kind.READS, partial(recorded, recorder, layouts.if_c_ordered))

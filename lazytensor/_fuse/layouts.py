@@ -85,7 +85,8 @@ def of_reduction(array: Array, axis: Any, keepdims: Any, where: Any = None) -> I
 def of_statistic(a: Array, axis: Any = None, *others: Any, **kwargs: Any) -> Ints | None:
     """Where `keepdims` comes among the other arguments differs from one function to the next."""
     if others:
-        return if_c_ordered(a, *others, **kwargs)
+        if_c_ordered(a, *others, **kwargs)
+        return None
     return of_reduction(a, axis, kwargs.get("keepdims"), kwargs.get("where"))
 
 
@@ -144,6 +145,8 @@ def _model_key(item: Any) -> Any:
 def _model(array: Array, dtype: np.dtype[Any]) -> Array:
     """Zeros, whose strides are in the same order."""
     shape = [min(extent, 2) for extent in array.shape]
-    distinct = [extent if stride else 1 for extent, stride in zip(shape, array.strides, strict=True)]
+    distinct = [
+        extent if stride else 1 for extent, stride in zip(shape, array.strides, strict=True)
+    ]
     model = np.zeros_like(array, dtype, shape=distinct, subok=False)
     return model if distinct == shape else np.broadcast_to(model, shape)

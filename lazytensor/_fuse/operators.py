@@ -48,7 +48,11 @@ UNARY = {name: unary_gate_for(name, ufunc) for name, ufunc in _UNARY.items()}
 def functions() -> Iterator[tuple[Callable[..., Any], Gate, int]]:
     """Those of the `operator` module, each with its gate and its number of operands."""
     for name, symbol, ufunc in _ARITHMETIC + _COMPARISONS:
-        yield getattr(operator, f"__{name}__"), binary_gate_for(name, symbol, ufunc, False, False), 2
+        yield (
+            getattr(operator, f"__{name}__"),
+            binary_gate_for(name, symbol, ufunc, False, False),
+            2,
+        )
     for name, symbol, ufunc in _ARITHMETIC:
         gate = binary_gate_for(name, f"{symbol}=", ufunc, True, False)
         yield getattr(operator, f"__i{name}__"), gate, 2

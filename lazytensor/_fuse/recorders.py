@@ -75,7 +75,7 @@ def recorded(recorder: Recorder, layout: layouts.Layout, /, *args: Any, **kwargs
 
 
 def first_of(*recorders: Recorder) -> Recorder:
-    """They take the same arguments. The last has the most options, and the first is the quickest."""
+    """They take the same arguments. The first is the quickest, and the last has most options."""
 
     def record(*args: Any, **kwargs: Any) -> Any:
         for recorder in recorders[:-1]:
@@ -133,7 +133,9 @@ def call_ufunc(
     if out is not None:
         if type(out) is not np.ndarray or ufunc.nout != 1:
             raise Unfused
-        value = ufuncs.apply(ufunc, *tensors(operands), dtype=dtype, casting=casting, out_dtype=out.dtype)
+        value = ufuncs.apply(
+            ufunc, *tensors(operands), dtype=dtype, casting=casting, out_dtype=out.dtype
+        )
         return written(_converted(views.broadcast_to(value, out.shape), out.dtype), out, out)
     values = ufuncs.apply_all(ufunc, tensors(operands), dtype, casting)
     if reused is not None and reused.dtype == values[0].dtype:
@@ -170,7 +172,9 @@ def outer(ufunc: np.ufunc, left: Array, right: Array, /) -> Any:
 
 
 def reduce(ufunc: np.ufunc, array: Array, /, axis: Any = 0, *args: Any, **kwargs: Any) -> Step:
-    options = dict(zip(("dtype", "out", "keepdims", "initial", "where"), args, strict=False), **kwargs)
+    options = dict(
+        zip(("dtype", "out", "keepdims", "initial", "where"), args, strict=False), **kwargs
+    )
     if len(args) > 5 or options.pop("out", None) is not None:
         raise Unfused
     _require_plain([array])
@@ -195,7 +199,11 @@ def _converted(value: Any, dtype: DType, casting: str = "unsafe") -> View:
         raise Unfused
     if casting not in ("no", "equiv", "safe", "same_kind", "unsafe"):
         raise Unfused
-    if casting == "unsafe" and view.dtype != dtype and not (is_numeric(view.dtype) and is_numeric(dtype)):
+    if (
+        casting == "unsafe"
+        and view.dtype != dtype
+        and not (is_numeric(view.dtype) and is_numeric(dtype))
+    ):
         return cast_bfloat16(view, dtype)
     return casts.astype(view, dtype, casting)
 
@@ -302,7 +310,9 @@ def reshape(array: Array, /, *shape: Any, order: str = "C", copy: bool | None = 
     # For NumPy's error, and its sizes in place of -1.
     found = np.broadcast_to(np.empty((), []), array.shape).reshape(*shape).shape
     as_asked = partial(np.ndarray.reshape, order=order)
-    return new_array(tensors(array), layouts.of_copy(array, order), lambda made: as_asked(made, found))
+    return new_array(
+        tensors(array), layouts.of_copy(array, order), lambda made: as_asked(made, found)
+    )
 
 
 def flatten(array: Array, /, order: str = "C") -> Step:
@@ -329,7 +339,9 @@ def round(array: Array, /, decimals: int = 0, out: Any = None) -> Any:
     return recorded(elementwise.round, layouts.if_c_ordered, array, decimals, out)
 
 
-def take(array: Array, /, indices: Any, axis: Any = None, out: Any = None, mode: str = "raise") -> Step:
+def take(
+    array: Array, /, indices: Any, axis: Any = None, out: Any = None, mode: str = "raise"
+) -> Step:
     if mode == "raise":
         steps.keep_if_costly(indices)
     return recorded(gathers.take, layouts.always_c, array, indices, axis, out, mode)
@@ -350,7 +362,9 @@ def _assign(target: Array, key: Any, value: Any, casting: str | None = None) -> 
             raise Unfused
         if isinstance(value, np.ndarray) and value.ndim:
             raise Unfused
-        return written(with_masked(as_view(tensors(target)), tensors(key), tensors(value)), target, None)
+        return written(
+            with_masked(as_view(tensors(target)), tensors(key), tensors(value)), target, None
+        )
     if not isinstance(value, np.ndarray):
         if not (np.isscalar(value) and is_numeric(target.dtype) and casting is None):
             raise Unfused
@@ -384,7 +398,9 @@ def copyto(dst: Array, src: Any, casting: str = "same_kind", where: Any = True) 
         src = cell
     elif src.ndim and src.dtype != dst.dtype:
         raise Unfused  # The cast would warn of elements that are not copied.
-    chosen = elementwise.where(tensors(where), _converted(tensors(src), dst.dtype, casting), tensors(dst))
+    chosen = elementwise.where(
+        tensors(where), _converted(tensors(src), dst.dtype, casting), tensors(dst)
+    )
     if chosen.shape != dst.shape:
         raise Unfused
     return written(_converted(chosen, dst.dtype), dst, None)

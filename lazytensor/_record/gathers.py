@@ -104,7 +104,9 @@ def _gather(source: View, picks: dict[int, View], place: int, are_in_range: bool
     shape = (*before, *block, *after)
     if math.prod(shape) < _few_positions() and not source.is_pending:
         raise Unfused
-    positions = {axis: _checked(picked, source.shape[axis], are_in_range) for axis, picked in picks.items()}
+    positions = {
+        axis: _checked(picked, source.shape[axis], are_in_range) for axis, picked in picks.items()
+    }
     ((axis, only), *more) = positions.items()
     if not more and isinstance(only, np.ndarray) and only.ndim == 1 and len(only) <= _FEW_SLICES:
         return _slices(views.moveaxis(source, axis, place), place, only.tolist())

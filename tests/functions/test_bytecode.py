@@ -14,13 +14,20 @@ import warnings
 
 import numpy as np
 import pytest
-from lazytensor._native.front.following import Code
 
 import lazytensor as lt
 from lazytensor._api import functions
 from lazytensor._fuse import opcodes, rewriting
+from lazytensor._native.front.following import Code
 
-LAST_IN_BLOCK = ("JUMP_FORWARD", "JUMP_BACKWARD", "RETURN_VALUE", "RETURN_CONST", "RAISE", "RERAISE")
+LAST_IN_BLOCK = (
+    "JUMP_FORWARD",
+    "JUMP_BACKWARD",
+    "RETURN_VALUE",
+    "RETURN_CONST",
+    "RAISE",
+    "RERAISE",
+)
 
 
 def test_every_instruction_of_this_python_is_classified():

@@ -63,7 +63,8 @@ def test_warning_ignored_within_the_function():
 
 @unsanitized
 def test_memory_error_caught_within_the_function():
-    assert "fallback" == output_of("""
+    assert (
+        output_of("""
         import resource
         resource.setrlimit(resource.RLIMIT_AS, (8 << 30,) * 2)
         @lt.fuse
@@ -74,10 +75,14 @@ def test_memory_error_caught_within_the_function():
                 return "fallback"
         print(f(np.ones(300_000)))
     """)
+        == "fallback"
+    )
 
 
 def test_ctrl_c_does_not_wait_for_the_items_of_a_list():
-    assert 1 > float(output_of("""
+    assert (
+        float(
+            output_of("""
         signal.signal(signal.SIGALRM, signal.default_int_handler)
         @lt.fuse
         def f(x, log):
@@ -91,7 +96,10 @@ def test_ctrl_c_does_not_wait_for_the_items_of_a_list():
             f(x, [])
         except KeyboardInterrupt:
             print(time.time() - started)
-    """))
+    """)
+        )
+        < 1
+    )
 
 
 def three_divisions(x, zeros):

@@ -210,7 +210,8 @@ def test_a_tracebacks_frames_hold_filled_arrays():
 
 
 @pytest.mark.parametrize(
-    "block", ["with lock:\n  y = slow(x)", "lock.acquire()\n try: y = slow(x)\n finally: lock.release()"]
+    "block",
+    ["with lock:\n  y = slow(x)", "lock.acquire()\n try: y = slow(x)\n finally: lock.release()"],
 )
 def test_ctrl_c_in_the_fill_at_the_end_of_a_block_releases_its_lock(block):
     program = f"""

@@ -1,6 +1,5 @@
 """Within a fused function, arrays and scalars are NumPy's own."""
 
-
 import numpy as np
 import pytest
 
@@ -14,7 +13,10 @@ def test_isinstance_of_an_argument():
 
 
 def test_reduction_is_a_scalar():
-    assert lt.fuse(lambda x: (np.isscalar(x.max()), isinstance(x.max(), float)))(grid()) == (True, True)
+    assert lt.fuse(lambda x: (np.isscalar(x.max()), isinstance(x.max(), float)))(grid()) == (
+        True,
+        True,
+    )
 
 
 def test_substring_of_an_element():
@@ -49,19 +51,26 @@ def test_ravel_in_memory_order():
 
 
 def test_recursion_as_deep_as_the_plain_function_goes():
-    assert "600.0" == output_of("""
+    assert (
+        output_of("""
         @lt.fuse
         def f(x, n):
             return f(x + 1, n - 1) if n else x
         print(f(np.zeros(3), 600)[0])
     """)
+        == "600.0"
+    )
 
 
 @pytest.mark.parametrize(
     "code",
     [
-        "x.strides", "x.flags.c_contiguous", "x.flat[0]", "x.view(np.ndarray)",
-        "x.max().is_integer()", "np.random.default_rng(0).shuffle(x[0])",
+        "x.strides",
+        "x.flags.c_contiguous",
+        "x.flat[0]",
+        "x.view(np.ndarray)",
+        "x.max().is_integer()",
+        "np.random.default_rng(0).shuffle(x[0])",
         "np.random.default_rng(0).random(out=x)",
         "np.apply_along_axis(lambda row: row.sort() or row[0], 1, x)",
     ],

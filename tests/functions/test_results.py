@@ -39,10 +39,15 @@ def test_result_keeps_fortran_order_when_asked():
 @on_linux
 @unsanitized
 def test_returned_windows_are_not_expanded():
-    assert 200 > int(output_of("""
+    assert (
+        int(
+            output_of("""
         lt.fuse(lambda x: np.lib.stride_tricks.sliding_window_view(x, 500))(np.ones(200_000, "f"))
         print(status("VmHWM") >> 20)
-    """))
+    """)
+        )
+        < 200
+    )
 
 
 def test_dataclass_result_holds_an_ndarray():
@@ -95,10 +100,14 @@ SIZES = [(3, 4), (300, 400)]
 
 @pytest.mark.parametrize("shape", SIZES)
 @pytest.mark.parametrize(
-    "code", ["x.T * 2", "(x * 2).T", "(x * 2)[:, ::2]", "np.sort(x.T)", "x.T.astype('f')", "x[:, [1, 0]]"]
+    "code",
+    ["x.T * 2", "(x * 2).T", "(x * 2)[:, ::2]", "np.sort(x.T)", "x.T.astype('f')", "x[:, [1, 0]]"],
 )
 def test_a_new_result_is_in_c_order_on_every_call(code, shape):
-    plain, x = eval(f"lambda x: ({code}, [{{'k': {code}}}])"), np.random.default_rng(0).random(shape)
+    plain, x = (
+        eval(f"lambda x: ({code}, [{{'k': {code}}}])"),
+        np.random.default_rng(0).random(shape),
+    )
     expected, fused, kept = plain(x)[0], lt.fuse(plain), lt.fuse(order="K")(plain)
     for _ in range(5):  # Small work drops its gates on the way.
         first, [second] = fused(x)

@@ -39,7 +39,7 @@ def hook(name, action, result=None, *, is_compiled=False, base=object):
         return type("Hook", (base,), {name: lambda *_: (action(), result)[1]})()
     # Each call of `next` runs the action and gives the result. Any argument is its default.
     results = map(operator.itemgetter(1), zip(iter(action, hook), itertools.repeat(result)))
-    return type("Hook", (base,), {name: functools.partial(next, results)})()
+    return type("Hook", (base,), {name: staticmethod(functools.partial(next, results))})()
 
 
 def outcome(code, wrap):
@@ -135,7 +135,7 @@ seen = sys._getframe().f_locals["y"].tolist()
 seen = pickle.loads(pickle.dumps(y)).tolist(), copy.deepcopy([y])[0].tolist()
 seen = collections.namedtuple("Pair", "a b")(y, 1).a.tolist()
 seen = str(ValueError(y))
-seen = isinstance(y, type("Meta", (type,), {"__instancecheck__": lambda _, a: a.item(0) == 2})("A", (), {}))
+seen = isinstance(y, type("M", (type,), {"__instancecheck__": lambda _, a: a.all()})("A", (), {}))
 seen = functools.cache(lambda f: f())(lambda: y.item(1))
 seen = np.apply_along_axis(lambda row: y[0, 0] + row, 1, x).tolist()
 seen = np.frompyfunc(lambda _: y.item(1), 1, 1)(x).tolist()
@@ -326,7 +326,8 @@ PROGRAMS = {
         h.anything = 1
     """,
     "a with": """
-        h = type("Manager", (), {"__enter__": clear, "__exit__": lambda *_: x.fill(7)})()
+        methods = {"__enter__": staticmethod(clear), "__exit__": lambda *_: x.fill(7)}
+        h = type("Manager", (), methods)()
         y = x * 2
         with h:
             y = y + x

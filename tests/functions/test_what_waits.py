@@ -73,8 +73,7 @@ def collected(x):
 
 def within_errstate(x):
     with np.errstate(divide="ignore"):
-        x = 1 / x
-    return x
+        return 1 / x
 
 
 def closure(x):

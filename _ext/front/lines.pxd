@@ -1,0 +1,15 @@
+from libc.stdint cimport int64_t
+
+from ..graph.nodes cimport Storage
+
+
+cdef class Ledger:
+    cdef list warnings  # That are due, each with its line.
+    # What has been recorded since nothing was last waiting:
+    cdef int64_t nodes
+    cdef double work
+
+
+cdef bint is_overdrawn(Ledger ledger) noexcept
+cdef bint claim(Ledger ledger, Storage value) except -1
+cdef bint warnings_raise() except -1

@@ -1,0 +1,117 @@
+"""Charges waiting steps to the lines that recorded them, so that their warnings come from there."""
+
+cimport cython
+
+from ..graph.elements cimport is_integer, kind_of
+from ..graph.nodes cimport Read
+from ..graph.operations cimport FOLD, UFUNC, Operation
+from ..kernels.api cimport kAllFlags, kNoOp, kOperations
+from .cpython_api cimport (
+    Frame, PyEval_GetFrame, PyFrame_GetCode, PyFrame_GetGlobals, PyFrame_GetLasti,
+)
+
+import warnings
+
+
+cdef extern from "Python.h":
+    ctypedef struct CodeObject "PyCodeObject"
+
+    int PyCode_Addr2Line(CodeObject*, int)
+
+
+# These bound the memory of the graph, and the time that Ctrl-C may have to wait for a fill.
+cdef int64_t MOST_NODES = 3000, FEW_NODES = 64
+cdef double MOST_WORK = 1 << 30
+cdef object get_filters = getattr(warnings, "_get_filters", None)  # From Python 3.14.
+
+
+cdef class Ledger:
+    def __cinit__(self):
+        self.warnings = []
+
+
+cdef bint is_overdrawn(Ledger ledger) noexcept:
+    return ledger.nodes > MOST_NODES or ledger.nodes > FEW_NODES and ledger.work > MOST_WORK
+
+
+@cython.final
+cdef class Line:
+    """Where steps were recorded. It gives each of their warnings once, when the engine is left."""
+
+    cdef list queue
+    cdef object code, names
+    cdef int offset
+    cdef tuple given
+
+    def warn(self, str message):
+        if message not in self.given:
+            self.given += (message,)
+            self.queue.append((self, message))
+
+    def give(self, str message):
+        warnings.warn_explicit(
+            message, RuntimeWarning, self.code.co_filename,
+            PyCode_Addr2Line(<CodeObject*>self.code, self.offset),
+            self.names.get("__name__", "<string>"),
+            self.names.setdefault("__warningregistry__", {}),
+        )
+
+
+cdef Line this_line(list queue):
+    cdef Line line = Line.__new__(Line)
+    cdef Frame* frame = PyEval_GetFrame()
+    line.queue, line.given = queue, ()
+    if frame:
+        line.code, line.names = PyFrame_GetCode(frame), PyFrame_GetGlobals(frame)
+        line.offset = PyFrame_GetLasti(frame)
+    else:  # A thread that was started on a fused ufunc.
+        line.code, line.names = warnings.simplefilter.__code__, {}
+    return line
+
+
+cdef bint claim(Ledger ledger, Storage value) except -1:
+    """Charges the new steps of a value to the running line. Returns whether any may warn."""
+    cdef Line line = this_line(ledger.warnings)
+    cdef list todo = [value]
+    cdef bint may_warn = False
+    cdef Storage step
+    while todo:
+        step = todo.pop()
+        if step.is_pending and step.line is None:
+            step.line = line
+            may_warn |= can_warn(step)
+            ledger.nodes += 1
+            ledger.work += <double>step.operation.cost * step.size / step.element.size
+            for read in step.reads:
+                if (<Read>read).view.storage.is_pending:
+                    todo.append((<Read>read).view.storage)
+    return may_warn
+
+
+cdef bint can_warn(Storage step) noexcept:
+    cdef Operation operation = step.operation
+    cdef int flags = 0
+    if not operation.warn:
+        return False
+    for number in range(min(operation.input_count, len(step.reads))):
+        given, wanted = (<Read>step.reads[number]).view.element, operation.elements[number]
+        if kind_of(given) in b"fc":
+            if kind_of(wanted) != c"b" and (is_integer(wanted) or wanted.size < given.size):
+                return True
+        elif kind_of(wanted) == c"f" and wanted.size == 2 and given.size > 1:
+            return True
+    if operation.kind == UFUNC or operation.kind == FOLD:
+        flags = kAllFlags if operation.op == kNoOp else kOperations[<int>operation.op].flags
+    return flags == kAllFlags or flags and kind_of(operation.elements[0]) in b"fc"
+
+
+cdef bint warnings_raise() except -1:
+    """Whether a filter may turn a RuntimeWarning into an error."""
+    filters = get_filters() if get_filters else warnings.filters
+    for action, message, category, module, line in filters:
+        if issubclass(RuntimeWarning, category):
+            if action == "error":
+                return True
+            if message is None and module is None and not line:
+                return False
+    return warnings.defaultaction == "error"

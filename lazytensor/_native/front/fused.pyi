@@ -1,0 +1,6 @@
+from collections.abc import Callable
+from typing import Any
+
+class Fused:
+    def __init__(self, function: Callable[..., Any], keeps_layout: bool) -> None: ...
+    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
