@@ -24,6 +24,7 @@ from .known cimport (
     APPENDS, CALLS_METHOD, CHECKS_TYPE, EXTENDS, HARMLESS, HAS_GATE, ITERATES, LOOKS_UP, MEASURES,
     READS, RELEASES, UNKNOWN, VIEWS, WRITES_FIRST, Kind, Known, known_of, reader,
 )
+from .lines cimport ALWAYS_PAYS, is_resting
 from .sight cimport is_array, is_data, is_inert, iterate, look, publish, signal_threads
 from .steps cimport is_operand, is_worth_a_call, is_worth_a_step, record_call, record_ufunc
 from .unfilled cimport (
@@ -431,6 +432,9 @@ cdef try_handler(Table table, Known known, Call* call):
     least = thresholds.step if known.is_elementwise else thresholds.call
     if not is_worth_a_call(table, args, kwargs, least):
         return NotImplemented
+    if table.is_step_large and not thresholds.is_stressed:
+        if 8 * scale_of(call).elements < ALWAYS_PAYS and is_resting():
+            return NotImplemented
     note_temporaries(table, call)
     return record_call(table, known.handler, args, kwargs)
 
@@ -519,7 +523,7 @@ cdef prepare_ufunc(Table table, ufunc, Call* call):
 cdef try_ufunc(Table table, ufunc, Call* call, Py_ssize_t inputs, out):
     cdef tuple args = positional(call), operands = args[:inputs]
     if len(operands) == inputs and all([is_operand(operand) for operand in operands]):
-        if is_worth_a_step(table, operands):
+        if is_worth_a_step(table, operands, out is not None):
             is_usual = out is None or cnp.PyArray_CheckExact(out)
             if is_usual and count_with_keywords(call) == inputs + (out is not None):
                 note_temporaries(table, call)

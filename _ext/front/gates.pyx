@@ -30,6 +30,7 @@ cdef type WrapperDescriptorType = types.WrapperDescriptorType
 cdef enum:
     # How many turns a loop may take with no large step before it drops its gates.
     IDLE_TURNS = 32
+    IDLE_TURNS_AGAIN = 3
     IDLE_TURNS_IF_COSTLY = 512  # If that takes a barrier, or the loop has had such steps.
 
 
@@ -192,7 +193,7 @@ cdef class Loop:
     cdef Code code
     cdef int64_t run, large_steps
     cdef int idle_turns
-    cdef bint has_worked
+    cdef bint has_worked, has_dropped
 
     def __cinit__(self, Code code not None):
         self.code = code
@@ -202,13 +203,15 @@ cdef class Loop:
         if self.run != self.code.runs or self.large_steps != table.large_steps:
             self.has_worked |= self.run == self.code.runs and 0 < self.idle_turns < IDLE_TURNS
             self.run, self.large_steps, self.idle_turns = self.code.runs, table.large_steps, 0
+        patience = IDLE_TURNS_AGAIN if self.has_dropped else IDLE_TURNS
         is_costly = self.has_worked or has_unfilled(table)
-        if self.idle_turns < (IDLE_TURNS_IF_COSTLY if is_costly else IDLE_TURNS):
+        if self.idle_turns < (IDLE_TURNS_IF_COSTLY if is_costly else patience):
             self.idle_turns += 1
             return False
         if table.depth >= MOST_NESTED_ENTRANCES:
             return False
         barrier(table, "a long loop over small values goes on without gates")
+        self.has_dropped = True
         return True
 
 

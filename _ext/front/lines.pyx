@@ -1,11 +1,14 @@
-"""Charges waiting steps to the lines that recorded them, so that their warnings come from there."""
+"""Charges waiting steps to the lines that recorded them, for their warnings and their cost."""
 
 cimport cython
+from cpython.type cimport PyType_Check, PyType_IsSubtype
+from libc.stdint cimport uint8_t, uintptr_t
 
 from ..graph.elements cimport is_integer, kind_of
-from ..graph.nodes cimport Read
+from ..graph.layout cimport is_dense
+from ..graph.nodes cimport Read, count_of
 from ..graph.operations cimport FOLD, UFUNC, Operation
-from ..kernels.api cimport kAllFlags, kNoOp, kOperations
+from ..kernels.api cimport kAllFlags, kLoopCost, kNoOp, kOperations
 from .cpython_api cimport (
     Frame, PyEval_GetFrame, PyFrame_GetCode, PyFrame_GetGlobals, PyFrame_GetLasti,
 )
@@ -19,6 +22,13 @@ cdef extern from "Python.h":
     int PyCode_Addr2Line(CodeObject*, int)
 
 
+cdef enum:
+    PLACES = 4093
+    FEW_STEPS = 6
+    STEP_BYTES = 80 << 10  # Recording a step takes as long as writing so much and reading it back.
+    REST = 31  # In turns of one instruction.
+
+cdef uint8_t rests[PLACES]  # By a hash of the instruction. A clash costs only time.
 # These bound the memory of the graph, and the time that Ctrl-C may have to wait for a fill.
 cdef int64_t MOST_NODES = 3000, FEW_NODES = 64
 cdef double MOST_WORK = 1 << 30
@@ -88,6 +98,50 @@ cdef bint claim(Ledger ledger, Storage value) except -1:
     return may_warn
 
 
+cdef inline uint8_t* rests_of(code, int offset) noexcept:
+    return &rests[((<uintptr_t><void*>code >> 4) * 31 + offset // 2) % PLACES]
+
+
+cdef int note_fill(Storage value) except -1:
+    """A few cheap steps on plain rows take longer than in NumPy, unless they save much memory."""
+    cdef list steps = [value]
+    cdef Storage step
+    cdef int64_t saved = 0
+    if value.size >= ALWAYS_PAYS:
+        return 0
+    for step in steps:
+        if step.line is None or step.operation.kind == FOLD or step.operation.cost >= kLoopCost:
+            return 0
+        if len(steps) > FEW_STEPS:
+            return 0
+        for read in step.reads:
+            view = (<Read>read).view
+            if count_of(view) > 1 and not (
+                view.layout.shape == step.layout.shape
+                and is_dense(view.layout, view.element.size, False)
+            ):
+                return 0
+            if view.storage.is_pending:
+                steps.append(view.storage)
+                saved += view.storage.size
+    if saved < STEP_BYTES * (len(steps) + 1):
+        for step in steps:
+            rests_of((<Line>step.line).code, (<Line>step.line).offset)[0] = REST
+    return 0
+
+
+cdef bint is_resting() noexcept:
+    """Whether the running instruction is to leave its step to NumPy, as fusing it did not pay."""
+    cdef Frame* frame = PyEval_GetFrame()
+    if not frame:
+        return False
+    cdef uint8_t* left = rests_of(PyFrame_GetCode(frame), PyFrame_GetLasti(frame))
+    if not left[0]:
+        return False
+    left[0] -= 1
+    return True
+
+
 cdef bint can_warn(Storage step) noexcept:
     cdef Operation operation = step.operation
     cdef int flags = 0
@@ -109,7 +163,7 @@ cdef bint warnings_raise() except -1:
     """Whether a filter may turn a RuntimeWarning into an error."""
     filters = get_filters() if get_filters else warnings.filters
     for action, message, category, module, line in filters:
-        if issubclass(RuntimeWarning, category):
+        if PyType_Check(category) and PyType_IsSubtype(RuntimeWarning, category):
             if action == "error":
                 return True
             if message is None and module is None and not line:

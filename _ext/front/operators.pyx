@@ -116,7 +116,7 @@ cdef on_arrays(Table table, Operator op, left, right, int temporaries):
     cdef bint reuses_right = spare & RIGHT and op.reuses_right and is_reusable(op, right, left)
     cdef tuple operands = (left, right)
     reused = left if reuses_left else right if reuses_right else None
-    if is_worth_a_step(table, operands):
+    if is_worth_a_step(table, operands, writes):
         if writes and temporaries & RIGHT:
             note_temporary(table, right)
         result = record(table, op, operands, left if writes else None, reused)

@@ -15,7 +15,7 @@ from ..graph.nodes cimport Storage, count_of
 from ..run.rebinding cimport covers_pending
 from ..tensor.ufuncs cimport apply_ufunc
 from .following cimport credit_callers, thresholds
-from .lines cimport claim, is_overdrawn, warnings_raise
+from .lines cimport ALWAYS_PAYS, claim, is_overdrawn, is_resting, warnings_raise
 from .orders cimport order_like, order_of_loop
 from .sight cimport is_array, is_inert
 from .unfilled cimport (
@@ -56,10 +56,10 @@ cdef bint continues_pending(Table table, cnp.ndarray array) noexcept:
     )
 
 
-cdef bint is_worth_a_step(Table table, operands) except -1:
+cdef bint is_worth_a_step(Table table, operands, bint writes=False) except -1:
     """For operands that are broadcast together."""
     cdef int64_t extents[4]  # Of the last axes.
-    cdef int64_t most = 0, size
+    cdef int64_t most = 0, widest = 1, size
     cdef cnp.ndarray array
     cdef bint has_short_rows = False, continues = False
     for axis in range(4):
@@ -76,14 +76,18 @@ cdef bint is_worth_a_step(Table table, operands) except -1:
             has_short_rows |= most and size != most or not (
                 cnp.PyArray_IS_C_CONTIGUOUS(array) or cnp.PyArray_IS_F_CONTIGUOUS(array)
             )
-            most = max(most, size)
+            most, widest = max(most, size), max(widest, cnp.PyArray_ITEMSIZE(array))
     if not most:
         return False
     cdef double work = max(<double>most, <double>extents[0] * extents[1] * extents[2] * extents[3])
     if has_short_rows and 1 < extents[0] < work:
         work += work / extents[0] * SHORT_ROW
     table.is_step_large = work >= thresholds.step
-    return table.is_step_large or continues
+    if continues or not table.is_step_large or thresholds.is_stressed:
+        return table.is_step_large or continues
+    if writes:  # Nothing can follow it in its pass.
+        return work >= thresholds.call and work * widest >= ALWAYS_PAYS // 2
+    return work * widest >= ALWAYS_PAYS or not is_resting()
 
 
 cdef enum Weight:

@@ -116,13 +116,20 @@ cdef bint is_worth_gathering(Table table, cnp.ndarray array, key) except -1:
     for item in <tuple>key if type(key) is tuple else (key,):
         if cnp.PyArray_Check(item) and not cnp.PyArray_ISINTEGER(<cnp.ndarray>item):
             return False
-    if cnp.PyArray_SIZE(array) < thresholds.step and not is_worth_a_call(
-        table, (key,), None, thresholds.step
-    ):
-        return False
+    # Checking the indices takes a pass of its own.
+    if entry_of(table, array) is None and not thresholds.is_stressed:
+        if cnp.PyArray_SIZE(array) < 2 * thresholds.call and not has_many(key):
+            return False
     view = view_of_array(table, array)
     table.is_step_large = thresholds.is_stressed or is_large_gather(view, key)
     return table.is_step_large
+
+
+cdef bint has_many(key) noexcept:
+    for item in <tuple>key if type(key) is tuple else (key,):
+        if cnp.PyArray_Check(item) and cnp.PyArray_SIZE(item) >= 2 * thresholds.call:
+            return True
+    return False
 
 
 cdef int note_indexing(Table table, double started, tuple values) except -1:

@@ -30,6 +30,7 @@ from .cpython_api cimport (
     has_trace_function, offset_in, set_evaluator, thread_number,
 )
 from .following cimport has_gates_at, thresholds
+from .lines cimport note_fill
 from .orders cimport is_c_order
 
 import os
@@ -380,6 +381,7 @@ cdef int fill(Table table, cnp.ndarray array, str cause, subject=None) except -1
     cdef list values = [entry.value.storage]
     previous = enter_engine(table)
     try:
+        note_fill(values[0])
         return compute_values(table, values, reason_for(cause, subject))
     finally:
         leave_engine(table, previous)
@@ -405,6 +407,7 @@ cdef int fill_all(Table table, str cause, subject, bint ignores_signals) except 
         while has_unfilled(table):
             values = all_values(table)
             if len(values) == 1 and not ignores_signals:
+                note_fill(values[0])
                 compute(values[0], reason)
             else:
                 run_together([(value.whole(), None) for value in values], reason, ignores_signals)
