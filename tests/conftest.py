@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, settings
 import lazytensor as lt
 from lazytensor._evaluate import machine
 from lazytensor._native import engine
+from lazytensor._native.front import lines
 
 pytest.register_assert_rewrite("tests.support")
 
@@ -40,6 +41,11 @@ _ENGINES = [
     for threading, threads in [("serial", 1), ("threaded", 3)]
     for caches in ["real", "tiny"]
 ]
+
+
+@pytest.fixture(autouse=True)
+def no_step_rests():
+    lines.forget_rests()
 
 
 @pytest.fixture(params=_ENGINES)

@@ -432,7 +432,7 @@ cdef try_handler(Table table, Known known, Call* call):
     least = thresholds.step if known.is_elementwise else thresholds.call
     if not is_worth_a_call(table, args, kwargs, least):
         return NotImplemented
-    if table.is_step_large and not thresholds.is_stressed:
+    if table.is_step_large and not (thresholds.is_stressed or has_unfilled(table)):
         if 8 * scale_of(call).elements < ALWAYS_PAYS and is_resting():
             return NotImplemented
     note_temporaries(table, call)

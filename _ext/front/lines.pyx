@@ -3,6 +3,7 @@
 cimport cython
 from cpython.type cimport PyType_Check, PyType_IsSubtype
 from libc.stdint cimport uint8_t, uintptr_t
+from libc.string cimport memset
 
 from ..graph.elements cimport is_integer, kind_of
 from ..graph.layout cimport is_dense
@@ -128,6 +129,11 @@ cdef int note_fill(Storage value) except -1:
         for step in steps:
             rests_of((<Line>step.line).code, (<Line>step.line).offset)[0] = REST
     return 0
+
+
+def forget_rests():
+    """For tests, whose routes must not depend on those before."""
+    memset(rests, 0, PLACES)
 
 
 cdef bint is_resting() noexcept:

@@ -110,7 +110,10 @@ def call_ufunc(
     subok: bool = True,
     where: Any = True,
     reused: Array | None = None,
+    **core_axes: Any,
 ) -> Step | tuple[Step, ...]:
+    if core_axes and (ufunc is not np.vecdot or core_axes.keys() != {"axis"}):
+        raise Unfused
     if len(operands) == ufunc.nin + 1 and out is None:
         *inputs, out = operands
         operands = tuple(inputs)
@@ -129,7 +132,7 @@ def call_ufunc(
     if ufunc.signature:
         if out is not None or dtype is not None or casting != "same_kind":
             raise Unfused
-        return recorded(*_PRODUCTS[ufunc], *operands)
+        return recorded(*_PRODUCTS[ufunc], *operands, **core_axes)
     if out is not None:
         if type(out) is not np.ndarray or ufunc.nout != 1:
             raise Unfused
@@ -252,12 +255,12 @@ def convert(
     if type(value) is np.memmap and not subok:
         value = value.view(np.ndarray)
     _require_array(value)
-    if ndmin > value.ndim or copy not in (None, True, False):
+    if copy not in (None, True, False):
         raise Unfused
     dtype = value.dtype if dtype is None else np.dtype(dtype)
     if not copy and value.dtype == dtype and layouts.has_order(value, order):
-        return np.asarray(value, dtype)
-    if copy is False:
+        return np.array(value, dtype, copy=False, ndmin=ndmin)
+    if copy is False or ndmin > value.ndim:
         raise Unfused
     return astype(value, dtype, order)
 

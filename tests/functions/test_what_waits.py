@@ -117,7 +117,7 @@ def test_it_takes_one_pass(code):
 
 @pytest.mark.parametrize("code", ["TABLE[picks] * 2", "np.take(TABLE, picks) * 2"])
 def test_a_look_up_in_a_table_is_a_step(code):
-    function, picks = eval(f"lambda picks: {code}"), (grid() * 8).astype(int)
+    function, picks = eval(f"lambda picks: {code}"), np.tile(grid() * 8, 2).astype(int)
     with lt.profile() as report:
         result = lt.fuse(function)(picks)
     assert "multiply" in report.events[-1].what and "gather" in report.events[-1].what

@@ -89,7 +89,7 @@ def test_a_fused_function_gives_ndarray_chunks_from_one_zarr_store_to_another(cl
 
     @lt.fuse
     def fused(block):
-        assert isinstance(block, lt.LazyTensor)
+        assert type(block) is np.ndarray
         return stretch(block)
 
     result = da.from_zarr(tmp_path / "in.zarr").map_blocks(fused)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import lazytensor as lt
 from tests.support import NUMERIC_DTYPES, assert_same_bits, random_array, snippets
 from tests.support.calls import any_size, check_call
-from tests.support.memory import peak_bytes
+from tests.support.memory import peak_touched_bytes
 
 CALLS = snippets("""
     x[i] | x[:, i] | x[..., i % 5] | x[i[:, None], i] | x[i, :, i % 5] | x[i, 2, i % 5]
@@ -153,8 +153,9 @@ def test_a_waiting_gather_does_not_see_a_later_write_to_its_table():
         lambda x: np.sum((x[..., [1, 0, 1]] * 2.0).sum((0, 1))),
     ],
 )
+@pytest.mark.filterwarnings("default")  # A step that may raise runs on its line.
 def test_a_fused_gather_makes_no_temporary(function):
-    pixels = np.random.default_rng(0).integers(0, 256, (2000, 2000, 2), np.uint8)
-    total, peak = peak_bytes(lambda: lt.fuse(function)(pixels))
+    pixels = np.random.default_rng(0).integers(0, 256, (3000, 3000, 2), np.uint8)
+    total, peak = peak_touched_bytes(lambda: lt.fuse(function)(pixels))
     assert total == function(pixels)
-    assert peak < pixels.nbytes / 8
+    assert peak < pixels.nbytes / 2

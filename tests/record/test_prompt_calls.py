@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import lazytensor as lt
 from tests.support import assert_same_bits, assert_same_values, edge_values, snippets
 from tests.support.calls import any_size, check_call, function_of
-from tests.support.memory import peak_bytes
+from tests.support.memory import peak_touched_bytes
 
 EXACT = snippets("""
     x.argmax(0) | x.argmin(1) | np.argmax(x, -1) | x.T.argmax(axis=1, keepdims=True)
@@ -111,12 +111,17 @@ def test_calls_on_edge_values_among_views_and_arithmetic(code, before, dtype, si
         check_call(f"(lambda x: {code})({before})", on_engine=False, tolerance=1e-9, x=x, y=y)
 
 
+@pytest.fixture(scope="module")
+def large_arrays():
+    return arrays_of("f8", (1000, 1100, 4))
+
+
 @pytest.mark.parametrize("code", EXACT + SUMS)
-def test_inside_a_fused_function_no_call_makes_a_temporary(code):
-    arrays = arrays_of("f8", (500, 600, 4))
+def test_inside_a_fused_function_no_call_makes_a_temporary(code, large_arrays):
+    arrays = large_arrays
     function = lt.fuse(function_of(code, arrays))
     with warnings.catch_warnings(action="ignore"):
-        result, peak = peak_bytes(lambda: function(**arrays))
+        result, peak = peak_touched_bytes(lambda: function(**arrays))
     # Totals are kept, and along the last axis each array of them is a quarter of the input.
     totals = 6 * result.nbytes * (result.size <= arrays["x"].size // 4)
     assert peak < result.nbytes + totals + arrays["x"].nbytes / 4

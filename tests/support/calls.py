@@ -35,9 +35,14 @@ def any_size():
 
 
 @contextlib.contextmanager
-def calls_left_to_numpy():
+def calls_left_to_numpy(least_bytes=0):
     names = []
-    token = profiling.listen(lambda kind, what, *_: kind == "NumPy" and names.append(what))
+
+    def note(kind, what, reason, started, seconds, size):
+        if kind == "NumPy" and size >= least_bytes:
+            names.append(what)
+
+    token = profiling.listen(note)
     try:
         yield names
     finally:
@@ -55,8 +60,11 @@ def check_call(code, *, on_engine=True, tolerance=0, **arrays):
     """`tolerance` is in epsilons of the result, relative to 1 and to its size."""
     function = function_of(code, arrays)
     expected, expected_warnings = _observed(function, *arrays.values())
-    for way in (lambda *args: function(*map(lt.asarray, args)), lt.fuse(function)):
-        with calls_left_to_numpy() as left:
+    # A fused function also reports the calls that make its small operands.
+    large = max(array.nbytes for array in arrays.values()) // 2
+    on_tensors = lambda *args: function(*map(lt.asarray, args))  # noqa: E731
+    for way, least_bytes in ((on_tensors, 0), (lt.fuse(function), large)):
+        with calls_left_to_numpy(least_bytes) as left:
             actual, given = _observed(way, *arrays.values())
         if isinstance(expected, type):
             assert actual is expected

@@ -1,6 +1,8 @@
 """Measures what a computation allocates."""
 
+import re
 import tracemalloc
+from pathlib import Path
 
 import lazytensor as lt
 
@@ -14,6 +16,22 @@ def peak_bytes(function):
         return result, tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def _kibibytes(field):
+    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+
+
+def peak_touched_bytes(function):
+    """The same for a fused function, some of whose arrays are allocated but never touched.
+
+    It sees only arrays that are too large for the C library to reuse: those of over 32 MiB.
+    """
+    lt.empty_cache()
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the high-water mark.
+    before = _kibibytes("VmRSS")
+    result = function()
+    return result, 1024 * (_kibibytes("VmHWM") - before)
 
 
 def assert_no_temporaries(build, expected):
