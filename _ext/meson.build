@@ -35,7 +35,7 @@ modules = {
     'orders', 'sight', 'steps', 'subscripts', 'unfilled', 'writing',
   ],
   'graph': [
-    'address_index', 'capture', 'elements', 'errstate', 'fingerprints', 'handle', 'layout', 'nodes',
+    'address_index', 'capture', 'elements', 'errstate', 'handle', 'layout', 'mappings', 'nodes',
     'operations', 'ownership', 'piles',
   ],
   'plan': [
@@ -44,14 +44,14 @@ modules = {
     'sums', 'tile', 'totals', 'tuning', 'verify',
   ],
   'run': [
-    'evaluate', 'in_place', 'job', 'overlap', 'profiling', 'rebinding', 'record', 'small_jobs',
-    'snapshots', 'staleness', 'tiles', 'writes',
+    'digests', 'evaluate', 'in_place', 'job', 'overlap', 'profiling', 'rebinding', 'record',
+    'small_jobs', 'snapshots', 'staleness', 'tiles', 'writes',
   ],
   'runtime': ['_lazytensor_engine', 'buffers'],
   'tensor': [
     'arrays', 'at_once', 'base', 'containers', 'dispatch', 'fallback', 'gathers',
     'indexing', 'joins', 'masks', 'operands', 'products', 'reductions', 'results', 'scalars',
-    'shortcut', 'temporaries', 'traits', 'ufuncs',
+    'shortcut', 'traits', 'ufuncs',
   ],
 }
 # Each holds state, so it is linked where that is used.

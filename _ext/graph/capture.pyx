@@ -1,15 +1,14 @@
 """Makes a pending value, and holds on to what its inputs are at that moment.
 
-A small view that others can write to is copied, and a large one is sampled.
+A small view that others can write to is copied, and a large one is marked to be watched.
 """
 
 cimport numpy as cnp
-from cpython.ref cimport Py_INCREF, PyObject
+from cpython.ref cimport PyObject, Py_INCREF
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.string cimport memcmp, memcpy
 
 from .elements cimport dtype_numbered
-from .fingerprints cimport take
 from .layout cimport Span, copy_box, copy_layout, make_dense, span_of, unpack
 from .nodes cimport (
     SMALL_VIEW, Read, Storage, address_of, count_of, distinct_bytes, new_frozen, new_pending,
@@ -21,9 +20,6 @@ cnp.import_array()
 
 cdef extern from "Python.h":
     PyObject** PySequence_Fast_ITEMS(object)
-
-
-cdef int64_t MANY_SAMPLES_FROM = 256 << 10
 
 
 cdef View frozen_number(Element element, const void* bytes):
@@ -84,9 +80,7 @@ cdef Read read_of(View view, Storage reader, bint is_urgent):
     if size <= SMALL_VIEW:
         return new_read(small_copy(view), reader, False)
     cdef Read read = new_read(view, reader, False)
-    # Each sample of a mapped file can be a trip to the disk.
-    cdef bint takes_many = size >= MANY_SAMPLES_FROM and storage.ownership.bytes > 0
-    take(&read.fingerprint, storage.data, view.layout, view.element.size, takes_many)
+    read.needs_watch = not storage.is_promised
     return read
 
 

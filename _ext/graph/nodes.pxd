@@ -5,7 +5,6 @@ from libc.stdint cimport int64_t, uint64_t, uintptr_t
 
 from .address_index cimport Listing
 from .elements cimport Element, Number
-from .fingerprints cimport Fingerprint
 from .layout cimport Ints, Layout, Span, distinct_in, is_dense, size_of, span_of
 from .operations cimport Operation
 from .ownership cimport Ownership
@@ -42,6 +41,7 @@ cdef class Storage:
     cdef bint is_registered  # Whether `storage_of` finds it.
     cdef readonly bint is_pending
     cdef readonly bint is_opted_in  # Whether the user has agreed that it is read late.
+    cdef readonly bint is_promised  # Whether it is known not to change until then.
     cdef bint is_wrapped
     cdef bint is_exposed  # Whether arrays outside the graph can reach its memory.
     cdef bint is_frozen  # Whether it is a private copy, which is never written.
@@ -85,6 +85,10 @@ cdef class View:
     cdef cnp.ndarray make_phantom(self)
 
 
+cdef class Watch:
+    cdef bint has_changed(self, View view) except -1
+
+
 @cython.final
 @cython.no_gc
 cdef class Read:
@@ -93,12 +97,12 @@ cdef class Read:
     cdef PyObject* previous  # Its neighbours among the storage's readers.
     cdef PyObject* next
     cdef bint is_urgent  # Whether it is consumed at once, and so needs no protection.
-    cdef uint64_t checked_in
     cdef Listing listing
-    cdef Fingerprint fingerprint
+    cdef bint needs_watch  # Whether others can write to it, and it has no watch yet.
+    cdef Watch watch
 
     cpdef bint redirect(self, View original, View copy) except -1
-    cdef bint has_changed(self) noexcept
+    cdef bint has_changed(self) except -1
 
 
 cdef inline char* address_of(View view) noexcept:
@@ -140,4 +144,4 @@ cdef View view_like(Storage storage, cnp.ndarray array, char* start)
 cdef View shared_view(cnp.ndarray array)
 cpdef View constant(cnp.ndarray array)
 cpdef View adopt(cnp.ndarray array, origin=*)
-cpdef View wrap(cnp.ndarray array, origin=*)
+cpdef View wrap(cnp.ndarray array, origin=*, bint is_promised=*)

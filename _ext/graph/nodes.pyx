@@ -11,12 +11,12 @@ from libcpp.unordered_map cimport unordered_map
 
 from .address_index cimport enter, leave
 from .elements cimport element_of
-from .fingerprints cimport matches
 from .layout cimport (
     FARTHEST, checked_bytes, checked_span, contains, copy_layout, make_dense, shifted, tuple_of,
     unpack,
 )
-from .ownership cimport find_owner, hold, is_file, is_shared, let_go, mapping_of, still_lends
+from .mappings cimport is_file, mapping_of
+from .ownership cimport find_owner, hold, is_shared, let_go, still_lends
 from .recycling cimport Spares, owned
 
 import numpy as np
@@ -73,7 +73,7 @@ cdef class Storage:
 
     @property
     def is_mapped_file(self):
-        return self.lender is not None and is_file(self.lender, self.lent.low)
+        return self.lender is not None and is_file(self.lender)
 
     cpdef View whole(self):
         cdef View view = new_view(self, self.dtype, self.element)
@@ -117,9 +117,7 @@ cdef class Storage:
 
     cdef bint is_reachable(self) except -1:
         """Whether anything outside the graph could write to this memory."""
-        if not self.is_exposed or self.is_opted_in:
-            return self.is_exposed
-        return is_shared(<PyObject*>self.array, self.ownership.owner)
+        return self.is_exposed and is_shared(<PyObject*>self.array, self.ownership.owner)
 
     def check_open(self):
         self.require_open()
@@ -227,6 +225,13 @@ cdef class View:
         return array
 
 
+cdef class Watch:
+    """Tells whether the elements of a view have changed since it was made. This one says so."""
+
+    cdef bint has_changed(self, View view) except -1:
+        return True
+
+
 @cython.final
 @cython.no_gc
 cdef class Read:
@@ -241,22 +246,23 @@ cdef class Read:
         self.view.storage.require_open()
         return self.has_changed()
 
-    cdef bint has_changed(self) noexcept:
-        return self.fingerprint.is_taken and not matches(
-            &self.fingerprint, self.view.storage.data, self.view.layout, self.view.element.size
-        )
+    cdef bint has_changed(self) except -1:
+        cdef View view = self.view  # Held, as another thread may redirect the read meanwhile.
+        cdef Watch watch = self.watch
+        return watch is not None and watch.has_changed(view)
 
     cpdef bint redirect(self, View original, View copy) except -1:
-        """Reads a copy from now on. The fingerprint stays, so a stale source stays stale.
+        """Reads a copy from now on. A stale source stays stale, unless the copy is pending.
 
         False if another thread was first. Its copy stands: this one may hold that thread's write.
         """
+        is_stale = self.view is original and not copy.storage.is_pending and self.has_changed()
+        cdef Watch watch = Watch() if is_stale else None
         if self.view is not original:
             return False
         unlink(self)
-        self.view = copy
+        self.view, self.watch, self.needs_watch = copy, watch, False
         link(self)
-        self.fingerprint.is_taken &= not copy.storage.is_pending
         return True
 
 
@@ -410,10 +416,10 @@ cpdef View adopt(cnp.ndarray array, origin=None):
     return view
 
 
-cpdef View wrap(cnp.ndarray array, origin=None):
+cpdef View wrap(cnp.ndarray array, origin=None, bint is_promised=False):
     """Memory that the user has agreed to have read late."""
     cdef View view = adopt(array, origin)
-    view.storage.is_opted_in = True
+    view.storage.is_opted_in, view.storage.is_promised = True, is_promised
     return view
 
 
@@ -501,7 +507,7 @@ cdef inline void empty_storage(Storage storage) noexcept:
     if storage.origin is not None or storage.unwrapped is not None or storage.lender is not None:
         storage.origin = storage.unwrapped = storage.lender = None
     storage.is_pending = storage.is_opted_in = storage.is_wrapped = False
-    storage.is_exposed = storage.is_frozen = False
+    storage.is_exposed = storage.is_frozen = storage.is_promised = False
     storage.data, storage.lent = <char*>NULL, Span(0, 0)
     storage.depth = storage.elements_asked = storage.fused_into = 0
     storage.layout.shape.resize(0)
@@ -523,7 +529,7 @@ cdef inline void empty_view(View view) noexcept:
 cdef inline void empty_read(Read read) noexcept:
     if read.view is not None:
         unlink(read)
-    read.view, read.checked_in, read.fingerprint.is_taken = None, 0, False
+    read.view, read.watch, read.needs_watch = None, None, False
 
 
 cdef void release_storage(PyObject* node) noexcept:

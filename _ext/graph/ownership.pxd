@@ -17,9 +17,7 @@ cdef PyObject* base_of(PyObject* holder) except? NULL
 cdef object find_owner(Ownership* found, cnp.ndarray array, Span addresses)
 cdef bint is_shared(PyObject* array, PyObject* owner) except -1
 cdef bint still_lends(lender, Span addresses) noexcept
-cdef bint is_file(lender, int64_t address) except -1
 cdef int hold(Ownership* ownership, PyObject* storage) except -1
 cdef void let_go(Ownership* ownership) noexcept
 cdef int64_t held_growth() noexcept
 cdef Ownership* survey_held() noexcept
-cdef object mapping_of(lender)

@@ -1,25 +1,20 @@
 """Who owns an array's memory, who else can reach it, and whether it is still there."""
 
 cimport numpy as cnp
-from cpython.buffer cimport (
-    PyBUF_SIMPLE, PyBuffer_Release, PyObject_CheckBuffer, PyObject_GetBuffer,
-)
+from cpython.buffer cimport PyObject_CheckBuffer
 from libc.stdint cimport uintptr_t
 from libcpp.unordered_map cimport unordered_map
 
 from .layout cimport contains
+from .mappings cimport mapping_of, memory_of, note_mapping
 
 import mmap
-from pathlib import Path
-from weakref import WeakKeyDictionary
 
 cnp.import_array()
 
 cdef int64_t COUNTED_ONCE = 64 << 10  # Smaller owners count once for each storage: that is quicker.
-cdef tuple NOT_FILES = ("/dev/shm/", "/dev/zero", "/memfd:")
 
 cdef unordered_map[uintptr_t, size_t] holders
-cdef object known_files = WeakKeyDictionary()
 cdef Ownership* first_held = NULL
 cdef int64_t held_bytes = 0, least_held_bytes = 0
 
@@ -31,11 +26,6 @@ cdef PyObject* base_of(PyObject* holder) except? NULL:
     # as_strided puts an object of its own in between.
     base = getattr(<object>holder, "__dict__", {}).get("base")
     return <PyObject*>base if isinstance(base, cnp.ndarray) else NULL
-
-
-cdef object mapping_of(lender):
-    lender = lender.obj if isinstance(lender, memoryview) else lender
-    return lender if isinstance(lender, mmap.mmap) else None
 
 
 cdef object find_owner(Ownership* found, cnp.ndarray array, Span addresses):
@@ -64,19 +54,9 @@ cdef object find_lender(Ownership* found, owner, Span addresses):
     if not (isinstance(owner, mmap.mmap) or contains(lent, addresses)):
         return None
     found.bytes = lent.high - lent.low if found.bytes else 0
+    if not found.bytes:
+        note_mapping(mapping_of(owner))
     return owner
-
-
-cdef Span memory_of(lender) noexcept:
-    cdef Py_buffer buffer
-    cdef Span span
-    try:
-        PyObject_GetBuffer(lender, &buffer, PyBUF_SIMPLE)
-    except (BufferError, TypeError, ValueError):
-        return Span(0, 0)
-    span = Span(<int64_t><uintptr_t>buffer.buf, <int64_t><uintptr_t>buffer.buf + buffer.len)
-    PyBuffer_Release(&buffer)
-    return span
 
 
 cdef bint still_lends(lender, Span addresses) noexcept:
@@ -94,29 +74,6 @@ cdef bint is_shared(PyObject* array, PyObject* owner) except -1:
         cnp.PyArray_Check(<object>owner)
         and cnp.PyArray_CHKFLAGS(<cnp.ndarray>owner, cnp.NPY_ARRAY_OWNDATA)
     )
-
-
-cdef bint is_file(lender, int64_t address) except -1:
-    """Whether it maps a file. Shared and anonymous mappings are memory, and get refilled."""
-    mapping = mapping_of(lender)
-    if mapping is None:
-        return False
-    if mapping not in known_files:
-        path = path_mapped_at(address)
-        known_files[mapping] = path.startswith("/") and not path.startswith(NOT_FILES)
-    return known_files[mapping]
-
-
-cdef str path_mapped_at(int64_t address):
-    maps = Path("/proc/self/maps")
-    if maps.exists():
-        with maps.open(errors="replace") as lines:
-            for line in lines:
-                extent, *fields = line.split(maxsplit=5)
-                low, high = [int(end, 16) for end in extent.split("-")]
-                if low <= address < high:
-                    return "".join(fields[4:])
-    return "/"  # Where the system does not say, a mapping counts as a file.
 
 
 cdef int hold(Ownership* ownership, PyObject* storage) except -1:

@@ -184,6 +184,10 @@ struct KernelSet {
   // For fewer elements than a block. `spare` holds kMaxBlock bytes and a pointer for each slot.
   void (*run_short_chain)(const Chain&, char** slots, size_t slot_count, size_t count, char* spare);
   void (*finish_streaming)(Tails*);  // Writes what they hold, and orders the streamed stores.
+  // Hashes some bytes. With a period, of a line at most, `mask` says which count: it repeats, and
+  // is two lines long.
+  uint64_t (*digest)(const char* at, size_t size, const uint8_t* mask, size_t period,
+                     uint64_t seed);
 };
 
 }  // namespace lt

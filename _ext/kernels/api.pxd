@@ -1,7 +1,9 @@
 # The C++ side, as Cython sees it.
 
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport int32_t, int64_t, intptr_t, uint16_t, uint32_t, uint64_t, uintptr_t
+from libc.stdint cimport (
+    int32_t, int64_t, intptr_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t,
+)
 
 
 cdef extern from "kernels/operations.h" namespace "lt" nogil:
@@ -112,6 +114,7 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
         RowsKernel run_rows
         void (*run_short_chain)(const Chain&, char**, size_t, size_t, char*) noexcept nogil
         void (*finish_streaming)(Tails*) noexcept nogil
+        uint64_t (*digest)(const char*, size_t, const uint8_t*, size_t, uint64_t) noexcept nogil
 
 
 cdef extern from "runtime/move_plan.h" namespace "lt" nogil:

@@ -30,7 +30,7 @@ extern const KernelSet kernel_set = {
     find_streamed_shuffle, find_strips,
 #endif
     find_step, find_pair, find_sum, find_reducer, run_chain, run_rows, run_short_chain,
-    finish_streaming,
+    finish_streaming, digest,
 };
 // clang-format on
 

@@ -11,6 +11,7 @@ else
 endif
 
 kernel_sources = files(
+  'digests/digest.cpp',
   'folds/fold.cpp',
   'kernel_set.cpp',
   'moves/shuffle.cpp',

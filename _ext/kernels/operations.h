@@ -50,8 +50,10 @@ constexpr int kLoopCost = 8;  // What an element of a loop costs, in register st
   X(kSquareRoot,      "sqrt",             1, kFloats,            kNoOp,          1, kInvalidFlag) \
   X(kNegative,        "negative",         1, kReals,             kNoOp,          1, 0)            \
   X(kAbsolute,        "absolute",         1, kReals,             kNoOp,          1, 0)            \
-  X(kMaximum,         "maximum",          2, kBools | kReals,    kMaximum,       1, 0)            \
-  X(kMinimum,         "minimum",          2, kBools | kReals,    kMinimum,       1, 0)            \
+  X(kMaximum,         "maximum",          2, kBools | kReals,    kMaximumOf,     1, 0)            \
+  X(kMaximumOf,       "rmaximum",         2, kBools | kReals,    kMaximum,       1, 0)            \
+  X(kMinimum,         "minimum",          2, kBools | kReals,    kMinimumOf,     1, 0)            \
+  X(kMinimumOf,       "rminimum",         2, kBools | kReals,    kMinimum,       1, 0)            \
   X(kAtLeast,         "at_least",         2, kFloats,            kNoOp,          1, 0)            \
   X(kAtMost,          "at_most",          2, kFloats,            kNoOp,          1, 0)            \
   X(kClip,            "clip",             3, 0,                  kNoOp,          1, 0)            \

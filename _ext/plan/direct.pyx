@@ -88,7 +88,7 @@ cdef class Direct:
             read = <Read>node.reads[number]
             view = read.view
             if not view.storage.is_pending:
-                if view.storage.lender is not None or read.has_changed():
+                if view.storage.lender is not None or is_doubtful(read):
                     return DECLINED
                 value.args[number] = self.leaf_value(view)
             elif (
@@ -208,3 +208,10 @@ cdef class Direct:
                 self.routine.row_extents[axis] = self.shape[last - 1 - axis]
                 self.routine.accesses[k].row_strides[axis] = layouts[k][0][last - 1 - axis]
         return True
+
+
+cdef inline bint is_doubtful(Read read) noexcept:
+    try:
+        return read.has_changed()
+    except BaseException:
+        return True  # The whole plan will meet the error again.

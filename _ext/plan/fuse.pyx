@@ -187,7 +187,7 @@ cdef class Fuser:
         elif (
             is_operand and view.element.size <= 8 and view.element.type != kOpaque
             and distinct_in(self.shape[0], at.strides) == 1
-            and not read.fingerprint.is_taken and storage.lender is None
+            and read.watch is None and storage.lender is None
         ):
             value = self.immediate_value(view.element, storage.data + at.offset)
         if value == STORED:

@@ -273,6 +273,7 @@ cdef class Plan:
     cdef vector[PyObject*] references
     cdef bint holds_uses
     cdef bint ignores_signals
+    cdef bint is_checked  # Whether its sources are known to be fresh.
     cdef public str reason  # Why it runs, for a profile.
     cdef public object progress  # If set, it is called with the fraction that is done.
     cdef vector[int] flags  # What the last pass raised, for each event of each part.

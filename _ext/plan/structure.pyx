@@ -52,7 +52,7 @@ cdef class Plan:
         for index in range(self.passes.size() if self.holds_uses else 0):
             self.release_uses(&self.passes[index])
         self.holds_uses, self.passes_done, self.progress = False, 0, None
-        self.ignores_signals = False
+        self.ignores_signals = self.is_checked = False
         self.passes.clear()
         self.parts.clear()
         self.places.clear()

@@ -9,9 +9,8 @@ from ..graph.elements cimport is_movable
 from ..graph.layout cimport Ints, copy_box, make_dense, size_of
 from ..graph.nodes cimport address_of, constant, copy_of_view, count_of, is_whole
 from ..graph.operations cimport FOLD, Operation, fold_of
-from ..kernels.api cimport (
-    as_numpy_flags, kDivideFlag, kInvalidFlag, kOverflowFlag, kUnderflowFlag,
-)
+from ..kernels.api cimport as_numpy_flags, kDivideFlag, kInvalidFlag, kOverflowFlag, kUnderflowFlag
+from ..plan.describe cimport operations_of
 from ..plan.partition cimport partition, want
 from ..plan.structure cimport (
     Part, Pass, Place, Program, Witness, new_plan, operands_in, places_of, recycle, sources_in,
@@ -21,12 +20,11 @@ from ..runtime.buffers cimport new_array
 from .in_place cimport announce
 from .job cimport run_job
 from .profiling cimport clock, note, recorders
-from .small_jobs cimport is_small, run_directly
+from .small_jobs cimport is_small, note_copy, run_directly
 from .staleness cimport keep_open, require_fresh, was_redirected
 
 import warnings
 
-from ..plan.describe import passes_of
 from .profiling import callers_frame
 
 cnp.import_array()
@@ -85,12 +83,15 @@ cpdef bint run_passes(Plan plan, int spared=0) except -1:
 
 
 cdef bint run_noted(Plan plan) except -1:
-    described = passes_of(plan, 1)[0]
+    cdef Pass* one = &plan.passes[plan.passes_done]
+    steps = [
+        operations_of(<Program>plan.parts[k].program) for k in range(one.parts.first, one.parts.end)
+    ]
     is_last = plan.passes_done + 1 == plan.passes.size()
     started = clock()
-    is_done = run_pass(plan, &plan.passes[plan.passes_done])
+    is_done = run_pass(plan, one)
     reason = plan.reason if is_last else "a later pass needs its result"
-    note("pass", described, reason, started, described.bytes_moved)
+    note("pass", steps, reason, started, one.traffic)
     return is_done
 
 
@@ -108,8 +109,8 @@ cdef inline cnp.ndarray array_for(Storage value):
     return <cnp.ndarray>value.home.array
 
 
-cdef inline bint run_into(Storage value, cnp.ndarray out) except -1:
-    return run_directly(value, cnp.PyArray_BYTES(out), value.layout.strides)
+cdef inline bint run_into(Storage value, cnp.ndarray out, str reason) except -1:
+    return run_directly(value, cnp.PyArray_BYTES(out), value.layout.strides, reason)
 
 
 cpdef int compute(Storage storage, str reason=ASKED) except -1:
@@ -117,7 +118,7 @@ cpdef int compute(Storage storage, str reason=ASKED) except -1:
     cdef cnp.ndarray out
     if storage.is_pending and (not storage.size or is_small(storage)):
         out = array_for(storage)
-        if not storage.size or run_into(storage, out):
+        if not storage.size or run_into(storage, out, reason):
             storage.publish(out)
     while storage.is_pending:
         run_once(storage.whole(), None, reason)
@@ -140,7 +141,7 @@ cpdef int compute_early(list storages, str reason) except -1:
 cdef bint is_small_copy(View view) noexcept:
     """Whether a plain loop copies it in less time than a plan takes."""
     cdef int last = view.layout.shape.size() - 1
-    return not view.storage.is_pending and not recorders and (
+    return not view.storage.is_pending and (
         count_of(view) <= 256
         or count_of(view) * view.element.size <= 64 << 10
         and view.layout.strides[last] == view.element.size
@@ -165,13 +166,15 @@ cpdef cnp.ndarray evaluate(View view, str order="C", str reason=ASKED):
         return view.as_array().copy()
     cdef cnp.ndarray out = new_array(view.layout.shape, view.dtype)
     if count_of(view) and is_small_copy(view):
+        started = clock() if recorders else 0.0
         view.storage.require_open()
         make_dense(view.layout.shape, view.element.size, strides)
         copy_box(
             view.layout.shape, cnp.PyArray_BYTES(out), strides, address_of(view),
             view.layout.strides, view.element.size,
         )
-    elif count_of(view) and not (is_direct(view) and run_into(view.storage, out)):
+        note_copy(view, reason, started)
+    elif count_of(view) and not (is_direct(view) and run_into(view.storage, out, reason)):
         target = constant(out)
         while not run_once(view, target, reason):
             continue

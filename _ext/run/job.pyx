@@ -14,13 +14,6 @@ cdef extern from "runtime/pool.h" namespace "lt" nogil:
     void run_on_pool(void (*)(void*, int) noexcept nogil, void*, int)
 
 
-cdef extern from "runtime/tasks.h" namespace "lt" nogil:
-    cdef cppclass Tasks:
-        void divide(size_t, size_t)
-        bint claim(size_t, size_t&, size_t&)
-        size_t left()
-
-
 cdef extern from "runtime/support.h" namespace "lt" nogil:
     void merge_flags(int*, int)
     char* thread_scratch(size_t)
@@ -90,6 +83,10 @@ cdef void work(void* context, int seat) noexcept nogil:
         hand_in_flags(job, begun, worker)
         if job.deadline:
             worker.kernels.finish_streaming(&worker.tails)
+
+
+cdef void share_work(Work work, void* context, int helpers) noexcept nogil:
+    run_on_pool(work, context, helpers)
 
 
 cdef char* scratch_memory(size_t size) noexcept:

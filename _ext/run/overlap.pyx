@@ -1,6 +1,7 @@
 """Questions of overlap: within one layout, and between a plan's sources and its output."""
 
 from ..graph.layout cimport Ints, magnitude, order_by_stride, overlap, shifted, span_of
+from ..graph.mappings cimport aliases_of, meets_alias
 from ..graph.nodes cimport Storage, addresses_of, count_of
 from ..plan.structure cimport Pass, places_of, shape_of, sources_in
 
@@ -46,7 +47,7 @@ cdef bint collide(list axes, itemsize) except -1:
 
 cpdef bint may_overlap(View a, View b) except -1:
     if not overlap(addresses_of(a), addresses_of(b)):
-        return False
+        return meets_alias(aliases_of(addresses_of(b)), addresses_of(a))
     try:
         return np.shares_memory(a.as_array(False), b.as_array(False), max_work=MOST_WORK)
     except (np.exceptions.TooHardError, OverflowError):
@@ -81,14 +82,18 @@ cpdef bint needs_temporary(Plan plan) except -1:
     cdef View target = <View>plan.targets[0]
     cdef Part* part
     cdef Place* source
-    for index in range(last.parts.first, last.parts.end if last.is_in_place else 0):
+    cdef list aliases = aliases_of(addresses_of(target))
+    for index in range(last.parts.first, last.parts.end if last.is_in_place or aliases else 0):
         part = &plan.parts[index]
         for k in range(sources_in(part)):
             source, sinks = places_of(plan, part) + k, places_of(plan, part) + sources_in(part)
             if source.was_pending or is_a_sink(source, sinks, part.box_count):
                 continue
             span = span_of(shape_of(plan, part)[0], source.at.strides, 0, source.element.size)
-            if overlap(shifted(span, <size_t>first_element(source)), addresses_of(target)):
+            span = shifted(span, <size_t>first_element(source))
+            if aliases and (source.is_table or meets_alias(aliases, span)):
+                return True
+            if overlap(span, addresses_of(target)):
                 # For a brief pass, a temporary costs less than an exact answer.
                 if last.is_brief or may_overlap(view_at(plan, part, source), target):
                     return True

@@ -9,6 +9,8 @@ import sys
 from contextvars import ContextVar
 
 cdef str PACKAGE = os.path.dirname(sys.modules["lazytensor"].__file__) + os.sep
+cdef tuple STANDARD_LIBRARY = (os.path.dirname(os.__file__) + os.sep, "<frozen ")
+cdef dict is_library = {}  # By the name of a file.
 cdef object listeners = ContextVar("listeners", default=())
 
 recorders = 0
@@ -35,6 +37,26 @@ def callers_frame():
     while frame.f_back and frame.f_code.co_filename.startswith(PACKAGE):
         depth, frame = depth + 1, frame.f_back
     return frame, depth
+
+
+def package_of(frame):
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
+
+
+def users_place(str package):
+    """The innermost file and line outside libraries, other than this package."""
+    frame = sys._getframe()
+    while frame is not None:
+        file = frame.f_code.co_filename
+        if file not in is_library:
+            is_library[file] = "site-packages" in file or "dist-packages" in file or (
+                file.startswith((PACKAGE, *STANDARD_LIBRARY))
+            )
+        if not is_library[file] or not file.startswith(PACKAGE) and package_of(frame) == package:
+            return file, frame.f_lineno
+        frame = frame.f_back
+    frame = callers_frame()[0]
+    return frame.f_code.co_filename, frame.f_lineno
 
 
 cpdef double clock() noexcept:

@@ -5,13 +5,12 @@ Its tensors then see the new values, and what was recorded before is pointed at 
 
 from cpython.ref cimport PyObject
 
-from ..graph.address_index cimport leave
 from ..graph.capture cimport capture
 from ..graph.elements cimport is_same
-from ..graph.layout cimport Ints, magnitude, order_by_stride, overlap
-from ..graph.nodes cimport Read, blank_like, count_of, new_pending, reads_of
+from ..graph.layout cimport Ints, magnitude, order_by_stride
+from ..graph.nodes cimport Read, Storage, blank_like, count_of, new_pending, reads_of
 from ..graph.operations cimport cast
-from ..graph.piles cimport is_only_read
+from .staleness cimport watch_sources
 
 
 cdef extern from *:
@@ -82,6 +81,7 @@ cpdef int rebind(View target, View value) except -1:
     cdef Storage storage = target.storage
     cdef View ordered = in_storage_order(target, value), moved
     cdef View new = capture(cast(storage.dtype), (ordered,), ordered.layout.shape, False)
+    watch_sources(new.storage)
     cdef View old = new_pending(storage.operation, storage.layout.shape)
     cdef list readers = reads_of(storage)
     cdef Read read
@@ -95,25 +95,3 @@ cpdef int rebind(View target, View value) except -1:
         read.redirect(read.view, moved)
     take_definition(storage, new.storage)
     return True
-
-
-cdef bint give_up_reads(Storage value, Span written) except -1:
-    """Stops protecting what only `value` reads of some addresses, as it is about to be dropped.
-
-    Returns whether there was any.
-    """
-    cdef set own = {value}
-    cdef list todo = [value]
-    cdef bint has_given_up = False
-    cdef Read read, other
-    while todo:
-        for read in (<Storage>todo.pop()).reads:
-            source = read.view.storage
-            if read.listing.shelf and overlap(read.listing.addresses, written):
-                leave(&read.listing)
-                has_given_up = True
-            elif source.is_pending and source not in own and is_only_read(source):
-                if all([other.belongs_to in own for other in reads_of(source)]):
-                    own.add(source)
-                    todo.append(source)
-    return has_given_up

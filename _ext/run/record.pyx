@@ -9,6 +9,7 @@ from ..graph.operations cimport fold_of, join, op_named
 from ..graph.piles cimport is_too_deep, piled_up
 from .evaluate cimport compute, compute_early
 from .snapshots cimport snapshot
+from .staleness cimport watch_sources
 
 from ..graph.operations import look_up
 
@@ -46,11 +47,12 @@ cdef View record_with_shape(Operation operation, Inputs inputs, Ints& shape):
         if is_unwrapped(<Read>read):
             read_now(storage)
             break
+    watch_sources(storage)
     return value
 
 
 cdef inline bint is_unwrapped(Read read) except -1:
-    if not read.fingerprint.is_taken or read.view.storage.is_opted_in:
+    if not read.needs_watch or read.view.storage.is_opted_in:
         return False
     cdef Storage storage = read.view.storage
     return storage.is_exposed and not (storage.lender is not None and storage.is_mapped_file)

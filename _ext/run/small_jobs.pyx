@@ -2,16 +2,19 @@
 
 cimport cython
 from cpython.exc cimport PyErr_Occurred
+from libc.stdint cimport int64_t
 
-from ..graph.layout cimport copy_box, make_dense
+from ..graph.layout cimport copy_box, distinct_in, make_dense
+from ..graph.nodes cimport distinct_bytes
 from ..graph.operations cimport FOLD, JOIN, Operation
 from ..kernels.api cimport as_numpy_flags, take_float_flags
 from ..plan.cache cimport release_all
+from ..plan.describe cimport operations_of
 from ..plan.direct cimport Direct, DirectOperand
 from ..plan.structure cimport Program
 from ..plan.tuning cimport DIRECT_BYTES, counts
 from .job cimport thread_worker
-from .profiling cimport recorders
+from .profiling cimport clock, note, recorders
 from .tiles cimport Worker, fill_slots, run_rows
 
 cdef object lock = object()
@@ -19,21 +22,36 @@ cdef Direct direct = Direct()
 
 
 cdef bint is_small(Storage value) noexcept:
-    # A profile describes passes by their plans.
-    return value.size <= DIRECT_BYTES and value.operation.kind not in (JOIN, FOLD) and not recorders
+    return value.size <= DIRECT_BYTES and value.operation.kind not in (JOIN, FOLD)
 
 
-cdef bint run_directly(Storage value, char* out, Ints& strides) except -1:
+cdef bint run_directly(Storage value, char* out, Ints& strides, str reason) except -1:
     """Writes a pending value to memory that has its shape.
 
     False if it needs a whole plan, as it does to give a warning. Its sources are then unchanged.
     """
+    cdef double started = clock() if recorders else 0
     with cython.critical_section(lock):
         is_done = direct.prepare(value, out, strides) and run(direct.program)
         for node in range(direct.nodes.size() if is_done else 0):
             (<Storage>direct.nodes[node]).fused_into = value.serial
+        if started and is_done:
+            steps, size = [operations_of(direct.program)], direct_traffic()
         release_all(direct.evicted)
+    if started and is_done:
+        note("pass", steps, reason, started, size)
     return is_done
+
+
+cdef int64_t direct_traffic() noexcept:
+    cdef int64_t size = 0
+    for k in range(direct.formula.source_count + 1):
+        size += distinct_in(direct.shape, direct.operands[k].strides) * direct.operands[k].size
+    return size
+
+
+cdef int note_copy(View view, str reason, double started) except -1:
+    return note("pass", (), reason, started, 2 * distinct_bytes(view)) if started else 0
 
 
 cdef bint run(Program program) except -1:

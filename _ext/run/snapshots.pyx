@@ -5,7 +5,8 @@ cimport numpy as cnp
 from ..graph.capture cimport frozen_copy
 from ..graph.nodes cimport Storage, constant, copy_of_view, distinct_bytes
 from .evaluate cimport evaluate
-from .profiling cimport recorders
+from .profiling cimport clock
+from .small_jobs cimport note_copy
 
 import mmap
 
@@ -65,9 +66,12 @@ def has_readable_gaps(Storage storage not None):
 
 cpdef View copy_of(View view, str reason=PROTECTING):
     """Its distinct elements, in its own order, which is the fastest to copy."""
-    if distinct_bytes(view) <= CHEAP_COPY and not recorders:
+    if distinct_bytes(view) <= CHEAP_COPY:
         view.storage.require_open()
-        return frozen_copy(view)
+        started = clock()
+        frozen = frozen_copy(view)
+        note_copy(view, reason, started)
+        return frozen
     cdef int rank = view.layout.shape.size()
     cdef View ordered = copy_of_view(view)
     order = [axis for _, axis in sorted([(-abs(view.layout.strides[a]), a) for a in range(rank)])]

@@ -10,8 +10,8 @@ from libc.stdint cimport int64_t
 from libcpp.vector cimport vector
 
 from ..graph.address_index cimport find
-from ..graph.capture cimport frozen_copy
 from ..graph.layout cimport copy_box, is_dense, overlap
+from ..graph.mappings cimport aliases_of
 from ..graph.nodes cimport (
     Read, Storage, address_of, addresses_of, constant, count_of, distinct_bytes, is_whole,
 )
@@ -20,9 +20,9 @@ from ..plan.tuning cimport tuning
 from .evaluate cimport compute, evaluate, is_direct, is_small_copy, plan_for, run_passes
 from .in_place cimport wait_for_readers
 from .overlap cimport needs_temporary, overlaps_itself
-from .profiling cimport recorders
-from .small_jobs cimport run_directly
-from .snapshots cimport CHEAP_COPY
+from .profiling cimport clock, recorders
+from .small_jobs cimport note_copy, run_directly
+from .snapshots cimport CHEAP_COPY, copy_of
 
 cnp.import_array()
 
@@ -32,7 +32,14 @@ cdef int64_t CHEAP_RESULT = 256 << 10
 
 
 cdef list find_readers(Span written):
-    """The reads whose range of addresses meets this one, or None."""
+    """The reads whose range of addresses meets this one, in any mapping of a file; or None."""
+    cdef list reads = readers_at(written)
+    for low, high in aliases_of(written) or ():
+        reads = (reads or []) + (readers_at(Span(low, high)) or [])
+    return reads
+
+
+cdef list readers_at(Span written):
     cdef vector[PyObject*] found
     find(written, found)
     if found.empty():
@@ -62,11 +69,11 @@ cdef bint detach_cheaply(Span written) except -1:
         size = 0
         for read in reads:
             size += distinct_bytes(read.view)
-        if size > CHEAP_COPY or recorders:
+        if size > CHEAP_COPY:
             return False
         for read in reads:
             if not read.view.storage.is_pending:
-                read.redirect(read.view, frozen_copy(read.view))
+                read.redirect(read.view, copy_of(read.view))
     wait_for_readers(written)
     return True
 
@@ -87,29 +94,37 @@ cpdef cnp.ndarray share_cheaply(View view):
     return view.as_array()
 
 
-cpdef int write(View view, View target, progress=None) except -1:
-    """Fills a non-empty target of the same shape and movable dtype, which has no readers left."""
+cpdef int write(View view, View target, progress=None, bint is_checked=False) except -1:
+    """Fills a non-empty target of the same shape and movable dtype, which has no readers left.
+
+    Once it has begun to write it goes on to the end, as NumPy does, unless there is `progress`.
+    """
     cdef Plan plan
-    if is_small_copy(view) and not overlap(addresses_of(view), addresses_of(target)):
+    cdef double started = clock() if recorders else 0
+    if is_small_copy(view) and not (
+        overlap(addresses_of(view), addresses_of(target)) or aliases_of(addresses_of(target))
+    ):
         view.storage.require_open()
         target.storage.require_open()
         copy_box(
             view.layout.shape, address_of(target), target.layout.strides, address_of(view),
             view.layout.strides, view.element.size,
         )
-        return 0
+        return note_copy(view, WRITING, started)
     if is_direct(view) and view.layout.shape == view.storage.layout.shape:
         target.storage.require_open()
-        if run_directly(view.storage, address_of(target), target.layout.strides):
+        if run_directly(view.storage, address_of(target), target.layout.strides, WRITING):
             return 0
     while True:
         plan = plan_for(view, target, WRITING)
-        plan.progress = progress
+        plan.progress, plan.is_checked = progress, is_checked
         try:
             if needs_temporary(plan):
                 view = constant(evaluate(view, "C", "a write overlaps what it reads"))
-            elif run_passes(plan):
-                return 0
+            elif run_passes(plan, 1):
+                plan.ignores_signals = progress is None
+                if run_passes(plan):
+                    return 0
         finally:
             recycle(plan)
 

@@ -5,6 +5,10 @@
 
 #include "loops.h"
 
+#if defined(__x86_64__)
+#include <emmintrin.h>
+#endif
+
 namespace lt {
 namespace {
 
@@ -72,6 +76,12 @@ To convert(From value) {
   else if constexpr (kIsComplex<To>) return {decltype(To::real)(value), 0};
   else if constexpr (std::is_same_v<To, Bool>) return {value != 0};
   else if constexpr (std::is_same_v<To, Half>) return to_half(double(value));
+#if defined(__x86_64__)
+  // As NumPy's vector loop has it. Its scalar loop, for the last few, differs out of range.
+  else if constexpr (std::is_floating_point_v<From> && std::is_same_v<To, uint32_t>)
+    return value >= 0x1p31f ? uint32_t(_mm_cvttsd_si32(_mm_set_sd(value - 0x1p31))) ^ 0x80000000
+                            : uint32_t(_mm_cvttsd_si32(_mm_set_sd(value)));
+#endif
   else return To(value);
 }
 

@@ -2,7 +2,6 @@
 """Shortcuts for the usual conversions, views, casts and choices. Each may give NotImplemented."""
 
 cimport numpy as cnp
-from cpython.ref cimport PyObject
 from libc.string cimport memcpy
 
 from ..graph.elements cimport NUMBERS, dtype_numbered, element_of, is_integer, kind_of
@@ -13,7 +12,6 @@ from ..graph.nodes cimport View, adopt, blank_like, copy_of_view, count_of, is_w
 from ..graph.operations cimport Operation, cast
 from ..graph.operations cimport where as where_operation
 from ..run.evaluate cimport compute, evaluate
-from ..run.profiling cimport recorders
 from ..run.record cimport record
 from ..run.writes cimport is_own_memory, share_cheaply, write_cheaply
 from ..runtime.buffers cimport new_array
@@ -37,25 +35,10 @@ def asarray(obj):
     return tensor_of(wrap(<cnp.ndarray>obj)) if cnp.PyArray_CheckExact(obj) else NotImplemented
 
 
-cdef inline bint is_about_to_go(tensor, View view) noexcept:
-    """Whether it is the whole of a pending value, and one reference is all that keeps that."""
-    return (
-        (<PyObject*>tensor).ob_refcnt == 1 and view.storage.view_count == 1
-        and view.storage.is_pending and view.writeable and view.dtype is view.storage.dtype
-        and view.layout.shape == view.storage.layout.shape and is_whole(view)
-    )
-
-
 def values_of(tensor):
     cdef View view = array_in(tensor)
     if view is None:
         return NotImplemented
-    if is_about_to_go(tensor, view):
-        # So no view need stand between the caller and an array that it might resize.
-        compute(view.storage)
-        view.storage.is_exposed = True
-        if not view.storage.first_reader:
-            return view.storage.array
     array = share_cheaply(view) if is_own_memory(view, "C") else evaluate(view)
     return NotImplemented if array is None else array
 
@@ -180,7 +163,7 @@ def imag(val, /, *rest, **others):
 
 cdef made_like(make, str name, a):
     cdef View view = array_in(a)
-    if view is None or view.element.number < 0 or recorders:
+    if view is None or view.element.number < 0:
         return NotImplemented
     return tensor_of(adopt(make(tuple_of(view.layout.shape), view.dtype), name))
 

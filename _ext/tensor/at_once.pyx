@@ -14,7 +14,6 @@ from ..kernels.api cimport Type, as_numpy_flags, kCacheLine, kNoOp, take_float_f
 from ..plan.tuning cimport tuning
 from ..run.job cimport scratch_memory
 from ..run.overlap cimport overlaps_itself
-from ..run.profiling cimport recorders
 from ..run.writes cimport detach_cheaply
 from ..runtime._lazytensor_engine cimport cast_loop_for
 from .operands cimport convert
@@ -167,7 +166,7 @@ cdef bint step_into(View target, Operation operation, Operand* operands) except 
     """Writes to a writeable view of the result's type. If False, nothing has been written."""
     cdef Source sources[3]
     cdef Ints shape, dense
-    if recorders or target.storage.is_pending or target.storage.lender is not None:
+    if target.storage.is_pending or target.storage.lender is not None:
         return False
     if count_of(target) * target.element.size > few_bytes() or overlaps_itself(target):
         return False

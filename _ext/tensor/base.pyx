@@ -20,7 +20,6 @@ from .indexing cimport get_items, set_element, set_items
 from .operands cimport Operand, classify, is_large
 from .products cimport inner_product
 from .scalars cimport as_index, scalar_step
-from .temporaries cimport consume, discard
 from .ufuncs cimport Recipes, apply, apply_into, recipes_of
 
 import operator
@@ -108,14 +107,9 @@ cdef reflected(Operator op, Tensor tensor, other):
 cdef in_place(Operator op, Tensor tensor, other):
     if tensor._is_scalar:
         return NotImplemented  # Python then rebinds the name, as it does for NumPy's scalars.
-    cdef bint is_consumed = consume(other, tensor)
-    try:
-        if op.recipes is not None and apply_into(tensor, op.recipes, tensor, other):
-            return tensor
-        return (<object>tensor)._in_place(op, other)
-    finally:
-        if is_consumed:
-            discard(<Handle>other)
+    if op.recipes is not None and apply_into(tensor, op.recipes, tensor, other):
+        return tensor
+    return (<object>tensor)._in_place(op, other)
 
 
 cdef unary(Operator op, Tensor tensor):
@@ -200,15 +194,8 @@ cdef class Tensor(Handle):
         return (<object>self)._get_items(key) if found is None else found
 
     def __setitem__(self, key, value):
-        if set_element(self, key, value):
-            return
-        cdef bint is_consumed = consume(value, self)
-        try:
-            if not set_items(self, key, value):
-                (<object>self)._set_items(key, value)
-        finally:
-            if is_consumed:
-                discard(<Handle>value)
+        if not (set_element(self, key, value) or set_items(self, key, value)):
+            (<object>self)._set_items(key, value)
 
     def __delitem__(self, key):
         raise ValueError("cannot delete the elements of a tensor; np.delete gives a new one")

@@ -11,7 +11,6 @@ from ..graph.nodes cimport address_of, constant, count_of
 from ..kernels.api cimport kI4, kI8, kU4
 from ..plan.tuning cimport tuning
 from ..run.evaluate cimport compute
-from ..run.profiling cimport recorders
 from ..runtime.buffers cimport new_array
 from .operands cimport plain_view
 
@@ -28,7 +27,7 @@ cdef Handle gather_few(View view, key):
     cdef Ints shape
     if picks is None or picks.layout.shape.size() != 1 or not is_integer(picks.element):
         return None
-    if not view.layout.shape.size() or view.element.number < 0 or recorders:
+    if not view.layout.shape.size() or view.element.number < 0:
         return None
     cdef int64_t cell = cell_after(view, 1)
     if not cell or cell // view.element.size * picks.layout.shape[0] >= tuning.least_fused:

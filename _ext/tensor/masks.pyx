@@ -15,7 +15,6 @@ from ..kernels.api cimport kB1
 from ..plan.tuning cimport BRIEF_BYTES
 from ..run.evaluate cimport compute
 from ..run.overlap cimport overlaps_itself
-from ..run.profiling cimport recorders
 from ..run.writes cimport detach_cheaply
 from ..runtime.buffers cimport new_array
 from .gathers cimport cell_after
@@ -101,7 +100,7 @@ cdef void run(Transfer job) noexcept:
 cdef View mask_for(View view, key, Transfer* job, Ints& rest):
     """Computes both. `rest` gets the shape of a cell."""
     cdef View mask = plain_view(key)
-    if mask is None or mask.element.type != kB1 or view.element.number < 0 or recorders:
+    if mask is None or mask.element.type != kB1 or view.element.number < 0:
         return None
     cdef int axis, rank = mask.layout.shape.size()
     cdef int64_t run = 1
@@ -175,7 +174,9 @@ cdef bint set_masked(View view, key, value) except -1:
         if source.storage.lender is not None or overlap(addresses_of(source), addresses_of(view)):
             return False
         job.listed, job.listed_stride = address_of(source), job.cell
-    if overlap(addresses_of(mask), addresses_of(view)) or not detach_cheaply(addresses_of(view)):
+    if mask.storage.lender is not None or overlap(addresses_of(mask), addresses_of(view)):
+        return False
+    if not detach_cheaply(addresses_of(view)):
         return False
     job.is_write = True
     run(job)

@@ -11,7 +11,6 @@ from ..graph.nodes cimport View, address_of, constant
 from ..kernels.api cimport kF4, kF8, kUnderflowFlag
 from ..plan.tuning cimport tuning
 from ..run.evaluate cimport compute
-from ..run.profiling cimport recorders
 from ..runtime.buffers cimport new_array
 from .operands cimport plain_view
 
@@ -60,7 +59,7 @@ cdef object inner_product(a, b, bint is_dot=False):
     cdef View left = plain_view(a), right = plain_view(b)
     cdef Number result
     cdef int warn = warning_flags()
-    if recorders or warn == MUST_RUN_NOW or warn & kUnderflowFlag:
+    if warn == MUST_RUN_NOW or warn & kUnderflowFlag:
         return None
     if not (is_plain_vector(left, is_dot) and is_plain_vector(right, is_dot)):
         return None

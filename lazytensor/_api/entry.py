@@ -29,6 +29,7 @@ def asarray(
     dtype: npt.DTypeLike | None = None,
     device: str | None = None,
     copy: bool | None = None,
+    constant: bool = False,
 ) -> LazyTensor:
     """Wrap an array as a tensor, without copying it.
 
@@ -43,6 +44,9 @@ def asarray(
         Taken for the Array API's sake.
     copy : bool, optional
         True takes a snapshot now, so that `obj` can be reused at once. False refuses to copy.
+    constant : bool, optional
+        True promises that `obj` changes only through tensors while a pending value reads it. That
+        saves hashing it, which is how a change is otherwise caught. A tensor is left as it is.
 
     Returns
     -------
@@ -69,12 +73,12 @@ def asarray(
         # As in NumPy, a scalar becomes a 0-d array: of its own, unless it is a record.
         tensor = tensor_of(views.aliased(obj)) if obj._is_scalar or obj._is_record else obj
     elif isinstance(obj, np.ndarray):
-        tensor = tensor_of(wrap(as_ndarray(obj)))
+        tensor = tensor_of(wrap(as_ndarray(obj), is_promised=bool(constant)))
     else:
         array = as_ndarray(torch_floats.readable(obj), dtype, None if copy is None else bool(copy))
         if copy or isinstance(obj, list | tuple):
             return tensor_of(adopt(array if array.flags.c_contiguous else array.copy()))
-        return tensor_of(wrap(array))
+        return tensor_of(wrap(array, is_promised=bool(constant)))
 
     if dtype is not None and np.dtype(dtype) != tensor.dtype:
         if copy is not None and not copy:

@@ -6,7 +6,6 @@ import os
 from lazytensor._evaluate import machine
 from lazytensor._native import engine
 from lazytensor._native.front import following
-from lazytensor._native.graph import fingerprints
 from lazytensor._native.plan import cache, tuning
 from lazytensor._native.runtime import buffers
 
@@ -76,13 +75,6 @@ def _default_isa() -> str:
     return [name for name in engine.available_isas() if not cap or name in _ISA_CAPS[cap]][-1]
 
 
-def _checks_whole_sources() -> bool:
-    mode = os.environ.get("LAZYTENSOR_CHECK_SOURCES", "").strip().lower()
-    if mode not in ("", "sample", "full"):
-        raise ValueError(f"LAZYTENSOR_CHECK_SOURCES must be sample or full, got {mode!r}")
-    return mode == "full"
-
-
 def _is_stressed() -> bool:
     text = os.environ.get("LAZYTENSOR_STRESS", "").strip()
     if text not in ("", "0", "1"):
@@ -92,6 +84,5 @@ def _is_stressed() -> bool:
 
 machine.detect_caches()
 following.set_stress(_is_stressed())
-fingerprints.check_whole_sources(_checks_whole_sources())
 set_num_threads(_default_threads())
 engine.use_isa(_default_isa())

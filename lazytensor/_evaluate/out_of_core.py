@@ -7,7 +7,7 @@ each page, and come back for the rest after the page had been evicted.
 import itertools
 import math
 import mmap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,6 +20,8 @@ from lazytensor._native.graph import View
 from lazytensor._native.plan import tuning
 from lazytensor._native.plan.describe import passes_of
 from lazytensor._native.run.evaluate import plan_for, run_passes
+from lazytensor._native.run.overlap import needs_temporary
+from lazytensor._native.run.staleness import check_last_pass
 
 if TYPE_CHECKING:
     from lazytensor._native.plan.describe import Operand
@@ -58,17 +60,16 @@ class Mapped(NamedTuple):
         return (length + _PAGE) * math.prod([shape[axis] for axis in repeating])
 
 
-def blocks(view: View, out: View, meter: Meter | None = None) -> Iterable[tuple[View, View]]:
-    """Matching parts of `view` and `out`, to be written in turn: the whole, if one pass will do."""
-    whole = [(view, out)]
+def blocks(view: View, out: View, meter: Meter | None = None) -> Iterator[tuple[View, View]] | None:
+    """Matching parts of `view` and `out` to write in turn, checked. None if one pass will do."""
     # Asking how much memory there is would slow a small job.
     if out.size * out.dtype.itemsize < 128 * tuning.current()["parallel_bytes"]:
-        return whole
+        return None
     plan = plan_for(view, out)
     last = passes_of(plan)[-1]
     # In place, one block would make its source look stale to the next.
-    if last.is_in_place:
-        return whole
+    if last.is_in_place or needs_temporary(plan):
+        return None
     regions = [
         (region.shape, root, sink, [m for o in (sink, *region.sources) if (m := _in_file(o))])
         for region in last.regions
@@ -76,9 +77,10 @@ def blocks(view: View, out: View, meter: Meter | None = None) -> Iterable[tuple[
     ]
     needed = sum(mapped.footprint(shape) for shape, *_, files in regions for mapped in files)
     if not needed or needed <= (memory := machine.available_memory()) // 2:
-        return whole
+        return None
     plan.progress = meter.stage() if meter else None
     run_passes(plan, 1)
+    check_last_pass(plan)
     # The next block is read while this one is still being written back, and others need room too.
     budget = min(memory // 4, _LARGEST_BLOCK)
     return (

@@ -8,6 +8,7 @@ from lazytensor._native.graph import Read, Storage, View, operations
 from lazytensor._native.graph.capture import pending, splice
 from lazytensor._native.run.overlap import may_overlap
 from lazytensor._native.run.snapshots import copy_of
+from lazytensor._native.run.staleness import watch_sources
 
 # Each piece of a patchwork costs a later pass some planning, so it takes a large source to pay.
 _LEAST_PATCHED = 4 << 20
@@ -47,9 +48,13 @@ def patch(read: Read, view: View, written: View) -> None:
     pieces = tuple(copy_of(p) if p is slab else p for p in (before, slab, after) if p.size)
     operation = operations.join(view.dtype, axis, "patchwork")
     if around and around[0].operation is operation:
-        splice(around[0], read, view, pieces)
+        patchwork = around[0]
+        splice(patchwork, read, view, pieces)
     else:
-        read.redirect(view, _repeated(pending(operation, pieces, distinct.shape), view.shape))
+        joined = pending(operation, pieces, distinct.shape)
+        patchwork = joined.storage
+        read.redirect(view, _repeated(joined, view.shape))
+    watch_sources(patchwork)
 
 
 def _patchworks_around(read: Read) -> list[Storage]:

@@ -1,19 +1,15 @@
 """Records what the engine reports, under the line of the user's code that caused it."""
 
-import os
-import threading
+from collections import deque
 from contextvars import Token
 from itertools import takewhile
-from pathlib import Path
-from types import FrameType
+from threading import get_ident
 from typing import Any, Self
 
 from lazytensor._evaluate import tables
-from lazytensor._evaluate.summaries import steps_of
+from lazytensor._evaluate.summaries import steps_in
 from lazytensor._evaluate.tables import Event
-from lazytensor._native.run.profiling import callers_frame, listen, stop
-
-_STANDARD_LIBRARY = (f"{Path(os.__file__).parent}{os.sep}", "<frozen ")
+from lazytensor._native.run.profiling import callers_frame, listen, package_of, stop, users_place
 
 
 class Report:
@@ -37,16 +33,23 @@ class Report:
         self._log: list[tuple[int, float, Event]] = []  # With its thread, and when it began.
         self._token: Token[Any] | None = None
         self._package = ""
-        self.rest = 0.0
+        self._raw: deque[tuple[int, tuple[str, int], tuple[Any, ...]]] = deque()
+        self._rest = 0.0
 
     @property
     def events(self) -> tuple[Event, ...]:
+        self._digest()
         return tuple(event for *_, event in self._log)
+
+    @property
+    def rest(self) -> float:
+        self._digest()
+        return self._rest
 
     def __enter__(self) -> Self:
         if self._token is not None:
             raise RuntimeError("profile: this report is already open; call lt.profile() again")
-        self._package = _package_of(callers_frame()[0])
+        self._package = package_of(callers_frame()[0])
         self._token = listen(self._record)
         return self
 
@@ -64,45 +67,46 @@ class Report:
     def _repr_html_(self) -> str:
         return tables.as_html(self.events, self.rest)
 
-    def _record(
-        self, kind: str, what: Any, reason: str, started: float, seconds: float, size: int
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Report.__init__(self)  # An earlier release stored fewer fields.
+        vars(self).update(state)
+
+    def _record(self, *entry: Any) -> None:
+        """Only what cannot wait: a small step takes less time than wording its event."""
+        # A task that was started within the block may outlive it.
+        if self._token is not None:
+            self._raw.append((get_ident(), users_place(self._package), entry))
+
+    def _digest(self) -> None:
+        while self._raw:
+            thread, place, entry = self._raw.popleft()
+            self._add(thread, place, *entry)
+
+    def _add(
+        self,
+        thread: int,
+        place: tuple[str, int],
+        kind: str,
+        what: Any,
+        reason: str,
+        started: float,
+        seconds: float,
+        size: int,
     ) -> None:
-        if self._token is None:
-            return  # From a task that was started within the block, and has outlived it.
-        thread, log = threading.get_ident(), self._log
+        log = self._log
         if kind == "fused" or kind == "call":
             seconds -= self._seconds_since(started, thread)  # It may have run passes of its own.
         if kind == "fused":
-            self.rest += seconds
+            self._rest += seconds
             return
         if kind == "pass":
             # Adding up a reduction's partial results is reported too, but is part of its pass.
             while log and log[-1][0] == thread and log[-1][1] > started:
                 log.pop()
-            what = steps_of(what)  # Words only: the description holds the arrays.
+            what = steps_in(what)
             kind, what = ("pass", what) if what else ("copy", "copy")
-        frame = self._users_frame()
-        place = frame.f_code.co_filename, frame.f_lineno
         log.append((thread, started, Event(kind, what, reason, *place, seconds, size)))
 
     def _seconds_since(self, started: float, thread: int) -> float:
         later = takewhile(lambda entry: entry[1] + entry[2].seconds > started, reversed(self._log))
         return sum(event.seconds for owner, _, event in later if owner == thread)
-
-    def _users_frame(self) -> FrameType:
-        """The innermost outside libraries, other than a library that opened the report."""
-        innermost = callers_frame()[0]
-        frame: FrameType | None = innermost
-        while frame and _is_library(frame) and _package_of(frame) != self._package:
-            frame = frame.f_back
-        return frame or innermost
-
-
-def _package_of(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__")).partition(".")[0]
-
-
-def _is_library(frame: FrameType) -> bool:
-    file = frame.f_code.co_filename
-    is_installed = "site-packages" in file or "dist-packages" in file
-    return is_installed or file.startswith(_STANDARD_LIBRARY) or _package_of(frame) == "lazytensor"

@@ -1,6 +1,7 @@
 """Short words for passes, sizes and times, which plans and profiles share."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -8,10 +9,14 @@ if TYPE_CHECKING:
 
 
 def steps_of(one: "Pass") -> str:
-    """Its operations in order of first use, as in "cast, 2 add". Empty if it only moves data."""
+    return steps_in([region.operations for region in one.regions])
+
+
+def steps_in(regions: Iterable[list[str]]) -> str:
+    """In order of first use, as in "cast, 2 add". Empty for a pass that only moves data."""
     counts: Counter[str] = Counter()
-    for region in one.regions:
-        counts |= Counter(region.operations)
+    for operations in regions:
+        counts |= Counter(operations)
     return ", ".join(name if n == 1 else f"{n} {name}" for name, n in counts.items())
 
 

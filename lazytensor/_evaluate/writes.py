@@ -1,5 +1,10 @@
 """Writes to memory, and hands memory out, without changing what pending values will give."""
 
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
 import numpy as np
 
 from lazytensor._evaluate.out_of_core import blocks
@@ -104,10 +109,31 @@ def assign(
     if _readers(target, spared):
         _run(view, target, meter, 1)  # What the earlier passes compute needs no snapshot.
     _detach(target, spared)
+    if (parts := blocks(view, target, meter)) is None:
+        write(view, target, meter.stage() if meter else None)
+        return
     left = target.size
-    for part, out_part in blocks(view, target, meter):
-        write(part, out_part, meter.stage(out_part.size / left) if meter else None)
-        left -= out_part.size
+    with nullcontext() if meter else _interrupt_put_off():
+        for part, out_part in parts:
+            write(part, out_part, meter.stage(out_part.size / left) if meter else None, True)
+            left -= out_part.size
+
+
+@contextmanager
+def _interrupt_put_off() -> Iterator[None]:
+    """Ctrl-C takes effect at the end of the block, so that nothing is left half written."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    received = []
+    signal.signal(signal.SIGINT, lambda *arguments: received.append(arguments))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if received:
+            handler(*received[0])
 
 
 def _detach(written: View, spared: tuple[Read, ...] = ()) -> None:

@@ -33,12 +33,13 @@ def as_view(obj: Any) -> View:
 
 
 def for_write(obj: Any) -> Any:
-    """An operand of a write, which runs before anything can change, and so needs no copy."""
+    """An operand of a write, which runs before anything can change, and so needs no hash."""
     if isinstance(obj, np.ndarray) and obj.nbytes > SMALL_VIEW_BYTES:
-        return wrap(as_ndarray(obj))
+        return wrap(as_ndarray(obj), is_promised=True)
     view = obj._view if isinstance(obj, Handle) else obj
     if isinstance(view, View) and view.distinct_bytes > SMALL_VIEW_BYTES:
-        return view if view.is_pending or view.storage.is_opted_in else wrap(view.as_array())
+        is_ready = view.is_pending or view.storage.is_promised
+        return view if is_ready else wrap(view.as_array(), is_promised=True)
     return obj
 
 

@@ -18,6 +18,9 @@ from lazytensor._record.views import broadcast_to
 
 _COMPARISONS = (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal)
 
+_SHORTCUT_EXPONENTS = (-1, 0, 0.5, 1, 2)
+_TINY = 1e-37  # What is smaller may be a zero in float32.
+
 
 def apply(
     ufunc: np.ufunc,
@@ -58,7 +61,7 @@ def apply_all(
         if ufunc not in _COMPARISONS or loop.dtypes[0].kind not in "iu" or asked is not None:
             raise Unfused from None  # NumPy knows which other loops forgive it.
         return [_compare_out_of_range(ufunc, inputs)]
-    if loop.with_plain_bounds and all(map(_is_plain_bound, operands[1:])):
+    if loop.with_plain_bounds and _are_plain_bounds(operands[1:]):
         return [record(loop.with_plain_bounds, views)]
     if loop.with_scalar_exponent:
         return [record(_power_of(loop.outputs[0], *views), views)]
@@ -98,9 +101,22 @@ def _power_of(plain: Operation, base: View, exponent: View) -> Operation:
     distinct = exponent.distinct_bytes // exponent.dtype.itemsize
     if distinct == 1 and (size > 1 or not exponent.ndim):
         form = Exponent.SCALAR
+    elif distinct >= size or not size or not _may_take_shortcut(base, exponent):
+        form = Exponent.FULL
     else:
-        form = Exponent.FULL if distinct == size else Exponent.ANY
+        raise Unfused  # Only NumPy knows which axis its loop will run along.
     return operation_of(np.power, (*plain.inputs, plain.dtype), plain.warn, 0, False, form)
+
+
+def _may_take_shortcut(base: View, exponent: View) -> bool:
+    if exponent.shape[-1] > 1 and exponent.is_contiguous() and base.is_contiguous():
+        return False
+    if exponent.is_pending:
+        return True
+    distinct = tuple(slice(None if stride else 1) for stride in exponent.strides)
+    # An exponent may be rounded to the loop's dtype on the way in.
+    gaps = np.subtract.outer(exponent.as_array(False)[distinct], _SHORTCUT_EXPONENTS)
+    return bool((abs(gaps) < 1e-3).any())
 
 
 def _check_scalars(loop: Loop | None, inputs: list[Any]) -> None:
@@ -121,8 +137,11 @@ def _is_known_scalar(x: Any) -> bool:
     return isinstance(x, int | float | np.generic) or (type(x) is np.ndarray and x.ndim == 0)
 
 
-def _is_plain_bound(x: Any) -> bool:
-    return _is_known_scalar(x) and bool(x == x)
+def _are_plain_bounds(bounds: Sequence[Any]) -> bool:
+    """Such a bound loses a tie, as it does in `clip`. In `maximum`, a zero wins one."""
+    if not all(_is_known_scalar(x) and x == x for x in bounds):
+        return False
+    return len(bounds) == 2 or not -_TINY < float(bounds[0].real) < _TINY
 
 
 def _compare_out_of_range(ufunc: np.ufunc, inputs: list[Any]) -> View:

@@ -55,9 +55,11 @@ void add_arithmetic(std::vector<StepCase>& cases) {
   BINARY("multiply", T, x * y);
   UNARY("negative", T, -x);
   UNARY("square", T, x * x);
-  // Of two zeros, either will do.
-  BINARY("maximum", T, a == b && got == a ? got : a != a || a > b ? a : b);
-  BINARY("minimum", T, a == b && got == a ? got : a != a || a < b ? a : b);
+  // Of two zeros, either will do: which one is x86-64's rule, and is tested against NumPy.
+  for (const char* name : {"maximum", "rmaximum"})
+    BINARY(name, T, a == b && got == a ? got : a != a || a > b ? a : b);
+  for (const char* name : {"minimum", "rminimum"})
+    BINARY(name, T, a == b && got == a ? got : a != a || a < b ? a : b);
   BINARY("equal", uint8_t, a == b);
   BINARY("not_equal", uint8_t, a != b);
   BINARY("less", uint8_t, a < b);
@@ -118,9 +120,10 @@ void add_arithmetic(std::vector<StepCase>& cases) {
 void add_logic(std::vector<StepCase>& cases) {
   using T = uint8_t;
   const char* type = "b1";
-  for (const char* name : {"logical_and", "bitwise_and", "multiply", "minimum"})
+  for (const char* name : {"logical_and", "bitwise_and", "multiply", "minimum", "rminimum"})
     BINARY(name, T, a && b);
-  for (const char* name : {"logical_or", "bitwise_or", "add", "maximum"}) BINARY(name, T, a || b);
+  for (const char* name : {"logical_or", "bitwise_or", "add", "maximum", "rmaximum"})
+    BINARY(name, T, a || b);
   for (const char* name : {"logical_xor", "bitwise_xor", "not_equal"}) BINARY(name, T, !a != !b);
   BINARY("equal", T, !a == !b);
   for (const char* name : {"logical_not", "invert"}) UNARY(name, T, !a);

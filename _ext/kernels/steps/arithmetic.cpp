@@ -14,6 +14,13 @@ LT_OPERATOR(BitXor, a ^ b);
 LT_OPERATOR(LogicalAnd, (a != 0) & (b != 0) & 1);
 LT_OPERATOR(LogicalOr, ((a | b) != 0) & 1);
 LT_OPERATOR(LogicalXor, ((a != 0) ^ (b != 0)) & 1);
+LT_OPERATOR(LaterMaximum, Extreme<true>::apply(b, a));
+LT_OPERATOR(LaterMinimum, Extreme<false>::apply(b, a));
+
+// Of two zeros it gives the second, as NumPy does on x86-64.
+template <bool Greater, class T>
+using LaterExtreme = std::conditional_t<std::is_integral_v<T>, Extreme<Greater>,
+                                        std::conditional_t<Greater, LaterMaximum, LaterMinimum>>;
 LT_OPERATOR(LogicalEqual, ((a == 0) == (b == 0)) & 1);
 LT_OPERATOR(Equal, a == b);
 LT_OPERATOR(NotEqual, a != b);
@@ -118,8 +125,10 @@ StepKernel find_numeric(Op op, size_t width) {
   LT_STEP(kNegative, Unary<Negative, W>);
   LT_STEP(kSquare, Unary<Square, W>);
   LT_STEP(kAbsolute, Unary<Absolute<T>, T>);
-  LT_STEP(kMaximum, Binary<Extreme<true>, T>);
-  LT_STEP(kMinimum, Binary<Extreme<false>, T>);
+  LT_STEP(kMaximum, Binary<LaterExtreme<true, T>, T>);
+  LT_STEP(kMinimum, Binary<LaterExtreme<false, T>, T>);
+  LT_STEP(kMaximumOf, Binary<Extreme<true>, T>);
+  LT_STEP(kMinimumOf, Binary<Extreme<false>, T>);
   LT_STEP(kEqual, Test<Binary<Equal, W>, size>);
   LT_STEP(kNotEqual, Test<Binary<NotEqual, W>, size>);
   LT_STEP(kLess, Test<Binary<Less, T>, size>);
@@ -157,8 +166,10 @@ StepKernel find_boolean(Op op, size_t width) {
   LT_STEP(kBitwiseXor, Binary<LogicalXor, T>);
   LT_STEP(kAdd, Binary<LogicalOr, T>);
   LT_STEP(kMaximum, Binary<LogicalOr, T>);
+  LT_STEP(kMaximumOf, Binary<LogicalOr, T>);
   LT_STEP(kMultiply, Binary<LogicalAnd, T>);
   LT_STEP(kMinimum, Binary<LogicalAnd, T>);
+  LT_STEP(kMinimumOf, Binary<LogicalAnd, T>);
   LT_STEP(kEqual, Binary<LogicalEqual, T>);
   LT_STEP(kNotEqual, Binary<LogicalXor, T>);
   LT_STEP(kLogicalNot, Unary<LogicalNot, T>);

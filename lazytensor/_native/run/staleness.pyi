@@ -1,1 +1,5 @@
-# Only other compiled modules use this one.
+from lazytensor._native.graph.nodes import Storage
+from lazytensor._native.plan.structure import Plan
+
+def watch_sources(value: Storage) -> int: ...
+def check_last_pass(plan: Plan) -> None: ...

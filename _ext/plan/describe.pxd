@@ -1,0 +1,3 @@
+from .structure cimport Program
+
+cdef list operations_of(Program program)
