@@ -1,8 +1,10 @@
 #include "pool.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -49,6 +51,7 @@ class Pool {
     while (offer != std::end(offers_) && offer->is_taken.exchange(true)) ++offer;
     if (offer == std::end(offers_)) return work(context, 0);
     if (started_ < helpers) start_workers(helpers);
+    place_workers();
     offer->work = work;
     offer->context = context;
     std::fegetenv(&offer->environment);
@@ -68,6 +71,7 @@ class Pool {
       is_stopping_ = true;
       wake(sleepers_, has_work_, kMostWorkers);
       while (started_) pthread_join(workers_[--started_], nullptr);
+      placed_ = 0;
       is_stopping_ = false;
     }
     while (offer != offers_) (--offer)->is_taken = false;
@@ -97,6 +101,19 @@ class Pool {
   void start_workers(int count) {
     const std::lock_guard<std::mutex> lock(starting_);
     while (started_ < std::min(count, kMostWorkers) && start_worker(workers_[started_])) ++started_;
+  }
+
+  // A thread inherits the CPUs of its creator, which may be pinned to one. Workers serve every
+  // caller, so they keep to those of the process: its main thread's.
+  void place_workers() {
+#if defined(__linux__)
+    cpu_set_t cpus;
+    if (sched_getaffinity(getpid(), sizeof cpus, &cpus) != 0) return;
+    const std::lock_guard<std::mutex> lock(starting_);
+    if (!CPU_EQUAL(&cpus, &cpus_)) placed_ = 0;
+    cpus_ = cpus;
+    while (placed_ < started_) pthread_setaffinity_np(workers_[placed_++], sizeof cpus, &cpus);
+#endif
   }
 
   bool start_worker(pthread_t& thread) {
@@ -148,6 +165,10 @@ class Pool {
   std::mutex mutex_, starting_;
   std::condition_variable has_work_, is_done_;
   pthread_t workers_[kMostWorkers];
+  int placed_ = 0;  // How many of them have been given `cpus_`.
+#if defined(__linux__)
+  cpu_set_t cpus_{};
+#endif
 };
 
 // Never destroyed, since workers may outlive main. Idle workers end before a fork, so that the

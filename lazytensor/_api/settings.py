@@ -37,7 +37,8 @@ def get_num_threads() -> int:
     """Return how many threads an evaluation may use.
 
     The default is ``LAZYTENSOR_NUM_THREADS``, else ``OMP_NUM_THREADS``, else the number of CPUs
-    that the process's affinity and container quota allow.
+    that the process's affinity and container quota allow. From Python 3.13, ``PYTHON_CPU_COUNT``
+    stands in for the affinity.
     """
     return engine.get_num_threads()
 

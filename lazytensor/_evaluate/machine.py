@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,6 +10,11 @@ from pathlib import Path
 from lazytensor._native.plan import cache, tuning
 
 _LEAST_MEMORY = 16 << 20
+# Each limit, with what counts against it and cannot make way, as cached files do.
+_MEMORY_LIMITS = {
+    **dict.fromkeys(["memory.max", "memory.high"], ("anon", "shmem", "slab_unreclaimable")),
+    "memory.limit_in_bytes": ("total_rss", "total_shmem"),
+}
 _pretended_memory = 0
 
 
@@ -39,7 +45,10 @@ def override(*, memory: int = 0, **constants: int) -> Iterator[None]:
 
 
 def usable_cpus(root: Path = Path("/")) -> int:
-    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if sys.version_info >= (3, 13):
+        cpus = os.process_cpu_count()  # It obeys PYTHON_CPU_COUNT and `-X cpu_count`.
+    else:
+        cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return max(1, min([cpus or 1, *_cpu_quotas(root)]))
 
 
@@ -50,9 +59,8 @@ def available_memory(root: Path = Path("/")) -> int:
     sizes = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     sizes += [size << 10 for size in _figures(root / "proc/meminfo", "MemAvailable:")]
     for folder in _control_groups(root, "memory"):
-        # Cached files make way, but the group's other memory does not.
-        taken = sum(_figures(folder / "memory.stat", "anon", "total_rss"))
-        for name in ("memory.max", "memory.high", "memory.limit_in_bytes"):
+        for name, kinds in _MEMORY_LIMITS.items():
+            taken = sum(_figures(folder / "memory.stat", *kinds))
             sizes += [limit - taken for limit in _numbers(folder, name)]
     return max(min(sizes), _LEAST_MEMORY)
 
@@ -67,13 +75,16 @@ def _cpu_quotas(root: Path) -> Iterator[int]:
 
 def _control_groups(root: Path, controller: str) -> list[Path]:
     """Where the limits of the process's groups, and of those above them, may lie: v2 and v1."""
-    groups = {Path()}
+    groups = {"": Path(), controller: Path()}  # Each hierarchy has a path of its own.
     for line in _text(root / "proc/self/cgroup").splitlines():
         match line.split(":", 2):
             case [_, names, path] if not names or controller in names.split(","):
-                group = Path(path.lstrip("/"))
-                groups |= {group, *group.parents}
-    return [root / "sys/fs/cgroup" / tree / group for group in groups for tree in ("", controller)]
+                groups[controller if names else ""] = Path(path.lstrip("/"))
+    return [
+        root / "sys/fs/cgroup" / tree / group
+        for tree, own in groups.items()
+        for group in (own, *own.parents)
+    ]
 
 
 def _numbers(folder: Path, *names: str) -> list[int]:

@@ -1,12 +1,13 @@
 """The environment variables, and the limits of containers."""
 
 import os
+import sys
 
 import pytest
 
 import lazytensor as lt
 from lazytensor._evaluate import machine
-from tests.safety.processes import output_of, run_python
+from tests.safety.processes import on_linux, output_of, run_python
 
 GIB = 1 << 30
 
@@ -44,6 +45,65 @@ def test_a_bad_thread_count_changes_nothing(count, error):
     assert lt.get_num_threads() == before
 
 
+@pytest.mark.skipif(sys.version_info < (3, 13), reason="older Pythons have no such variable")
+def test_the_default_follows_pythons_count_of_cpus():
+    assert output_of("print(lt.get_num_threads())", PYTHON_CPU_COUNT="1") == "1"
+
+
+@on_linux
+def test_workers_keep_to_the_cpus_of_the_process_and_not_of_their_first_caller():
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("needs two CPUs")
+    code = """
+        from pathlib import Path
+
+        def job(cpus):
+            os.sched_setaffinity(0, cpus)
+            (lt.asarray(np.ones(1 << 21)) * 2).materialize()
+
+        def workers_cpus():
+            others = {int(task.name) for task in Path("/proc/self/task").iterdir()}
+            return [os.sched_getaffinity(n) for n in others - {os.getpid(), thread.native_id}]
+
+        lt.set_num_threads(2)
+        every = os.sched_getaffinity(0)
+        (thread := threading.Thread(target=job, args=({min(every)},))).start()
+        thread.join()
+        print(workers_cpus() == [every])
+        job({max(every)})
+        print(workers_cpus() == [{max(every)}])
+    """
+    assert output_of(code).split() == ["True", "True"]
+
+
+def test_large_results_use_the_memory_handler_in_force():
+    code = """
+        import ctypes as c
+        from numpy._core import _multiarray_umath as core
+
+        def api(name, result, *arguments):
+            return c.PYFUNCTYPE(result, *arguments)((name, c.pythonapi))
+
+        pointer_in = api("PyCapsule_GetPointer", c.c_void_p, c.py_object, c.c_char_p)
+        table = c.cast(pointer_in(core._ARRAY_API, None), c.POINTER(c.c_void_p))
+        set_handler = c.PYFUNCTYPE(c.py_object, c.py_object)(table[304])
+        default = c.PYFUNCTYPE(c.py_object)(table[305])()
+
+        # The default handler under another name. Its memory has to outlive every array.
+        handler = api("PyMem_RawMalloc", c.c_void_p, c.c_size_t)(256)
+        c.memmove(handler, pointer_in(default, b"mem_handler"), 128 + 5 * 8)
+        c.memmove(handler, b"pinned\\0", 7)
+        c.memmove(handler + 192, b"mem_handler\\0", 12)
+        new = api("PyCapsule_New", c.py_object, c.c_void_p, c.c_void_p, c.c_void_p)
+        set_handler(new(handler, handler + 192, None))
+
+        a = np.ones(1 << 20)
+        for result in a * 2, np.array(lt.asarray(a) * 2), lt.fuse(lambda x: x * 2)(a):
+            print(core.get_handler_name(result))
+    """
+    assert output_of(code).split() == ["pinned"] * 3
+
+
 def fake_root(root, groups, files):
     files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
     files |= {"proc/self/cgroup": groups, "proc/meminfo": f"MemAvailable: {GIB >> 10} kB\n"}
@@ -69,6 +129,7 @@ V1_PERIOD = {"cpu/cpu.cfs_period_us": "100000\n"}
         ("3:cpu:/\n", {"cpu/cpu.cfs_quota_us": "-1\n", **V1_PERIOD}, 64),
         ("nonsense\n0::/a\n", {"cpu.max": "5 0", "a/cpu.max": "500000 100000"}, 5),
         ("0::/\n", {"cpu.max": "a b c"}, 64),
+        ("1:cpu:/a\n0::/b\n", {"cpu/b/cpu.cfs_quota_us": "1", "cpu/b/cpu.cfs_period_us": "1"}, 64),
     ],
 )
 def test_cpu_quotas(tmp_path, monkeypatch, groups, files, cpus):
@@ -82,6 +143,15 @@ def test_cpu_quotas(tmp_path, monkeypatch, groups, files, cpus):
         ("0::/\n", {"memory.max": "max\n"}, GIB),
         ("0::/a/b\n", {"a/memory.max": f"{GIB // 2}", "a/b/memory.high": f"{GIB // 4}"}, GIB // 4),
         ("0::/\n", {"memory.max": f"{GIB}", "memory.stat": "anon 100\nfile 9000\n"}, GIB - 100),
+        ("0::/\n", {"memory.max": f"{GIB}", "memory.stat": "anon 100\nshmem 20\n"}, GIB - 120),
+        (
+            "4:memory:/\n",
+            {
+                "memory/memory.limit_in_bytes": f"{GIB}",
+                "memory/memory.stat": "shmem 5\ntotal_rss 100\ntotal_shmem 20\n",
+            },
+            GIB - 120,
+        ),
         ("4:memory:/a\n", {"memory/a/memory.limit_in_bytes": f"{GIB // 2}\n"}, GIB // 2),
         ("4:memory:/\n", {"memory/memory.limit_in_bytes": f"{2**63 - 4096}\n"}, GIB),
     ],
