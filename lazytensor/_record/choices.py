@@ -45,7 +45,11 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> View:
         raise Unfused
     # A trial on one element of each gives NumPy's dtype, its errors and its converted scalars.
     *samples, last = [np.zeros((), c.dtype) if type(c) is View else c for c in choices]
-    trial = np.select(list(np.eye(len(masks), len(masks) + 1, dtype=bool)), samples, last)
+    try:
+        with np.errstate(all="raise"):
+            trial = np.select(list(np.eye(len(masks), len(masks) + 1, dtype=bool)), samples, last)
+    except FloatingPointError:
+        raise Unfused from None  # NumPy warns of a scalar that overflows only if it is taken.
     if not is_numeric(trial.dtype):
         raise Unfused
     *values, result = [

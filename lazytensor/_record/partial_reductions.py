@@ -54,7 +54,9 @@ def _divided(top: View, bottom: View, complaint: str) -> View:
 
 
 def _is_silenced(message: str) -> bool:
-    for action, pattern, category, module, line in warnings.filters:
+    # With context-aware warnings, from Python 3.14, `filters` is not the list in force.
+    filters = getattr(warnings, "_get_filters", lambda: warnings.filters)()
+    for action, pattern, category, module, line in filters:
         if issubclass(RuntimeWarning, category) and (pattern is None or pattern.match(message)):
             return action == "ignore" and module is None and not line
     return False

@@ -1,5 +1,6 @@
 """When the calls that run at once read their arguments, and what they write."""
 
+import sys
 import warnings
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 import lazytensor as lt
 from tests.record.test_prompt_calls import EXACT, SUMS, arrays_of
+from tests.safety.processes import output_of
 from tests.support import assert_same_bits, outcome, snippets
 from tests.support.calls import any_size, calls_left_to_numpy, function_of
 
@@ -91,3 +93,34 @@ def test_an_unusual_out_gives_numpys_error_or_result(code, out):
         assert actual is expected
     else:
         assert_same_bits(actual, expected)
+
+
+@pytest.mark.parametrize("through", [lt.fuse, lambda f: lambda x: f(lt.asarray(x))])
+@pytest.mark.parametrize("limit", [0, 2], ids=["never taken", "taken"])
+def test_select_warns_only_of_a_choice_that_it_takes(through, limit):
+    def choose(x):
+        return np.select([x < limit], [1e9], x)
+
+    results = []
+    for function in through(choose), choose:
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            values = np.asarray(function(np.ones(70_000, np.float16)))
+        results.append((values.tobytes(), {str(each.message) for each in caught}))
+    assert results[0] == results[1]
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="older Pythons have one list of filters")
+@pytest.mark.parametrize("call", ["lt.fuse(quiet_mean)(nans)", "quiet_mean(lt.asarray(nans))"])
+def test_a_filter_around_nanmean_holds_with_context_aware_warnings(call):
+    code = f"""
+        import warnings
+
+        def quiet_mean(x):
+            with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+                return np.nanmean(x, axis=0)
+
+        warnings.simplefilter("error", RuntimeWarning)
+        nans = np.full((400, 400), np.nan)
+        print(np.isnan(np.asarray({call})).all())
+    """
+    assert output_of(code, PYTHON_CONTEXT_AWARE_WARNINGS="1") == "True"
