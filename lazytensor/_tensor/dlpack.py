@@ -9,9 +9,32 @@ from lazytensor._native.run.evaluate import evaluate, peek
 
 CPU = (1, 0)
 _IS_COPIED = 2
+# DLPack's codes for the floats of ml_dtypes, which NumPy cannot export.
+_NARROW_FLOATS = {
+    "bfloat16": 4,
+    "float8_e3m4": 7,
+    "float8_e4m3": 8,
+    "float8_e4m3b11fnuz": 9,
+    "float8_e4m3fn": 10,
+    "float8_e4m3fnuz": 11,
+    "float8_e5m2": 12,
+    "float8_e5m2fnuz": 13,
+    "float8_e8m0fnu": 14,
+}
 
 
-class _Header(ctypes.Structure):
+class _Tensor(ctypes.Structure):
+    """The start of a DLTensor, which is also that of a DLManagedTensor."""
+
+    _fields_ = (
+        ("data", ctypes.c_void_p),
+        ("device", ctypes.c_int32 * 2),
+        ("ndim", ctypes.c_int32),
+        ("type_code", ctypes.c_uint8),
+    )
+
+
+class _Versioned(ctypes.Structure):
     """The start of a DLManagedTensorVersioned."""
 
     _fields_ = (
@@ -19,10 +42,11 @@ class _Header(ctypes.Structure):
         ("manager_ctx", ctypes.c_void_p),
         ("deleter", ctypes.c_void_p),
         ("flags", ctypes.c_uint64),
+        ("tensor", _Tensor),
     )
 
 
-_header_in = ctypes.PYFUNCTYPE(ctypes.POINTER(_Header), ctypes.py_object, ctypes.c_char_p)(
+_pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
 )
 
@@ -36,9 +60,19 @@ def export(
         raise BufferError(f"__dlpack__: cannot share a tensor that {obstacle}; pass copy=None")
     is_copied = copy or obstacle
     array = evaluate(tensor._view) if is_copied else share(tensor._view)
+    is_foreign = array.dtype.type.__module__ == "ml_dtypes" and array.dtype.isnative
+    code = _NARROW_FLOATS.get(array.dtype.name) if is_foreign else None
+    if code is not None:
+        array = array.view(f"u{array.itemsize}")
     capsule = array.__dlpack__(max_version=max_version, **options)
-    if is_copied and has_flags:  # NumPy flags only a copy of its own, which would be a second one.
-        _header_in(capsule, b"dltensor_versioned").contents.flags |= _IS_COPIED
+    if has_flags:
+        header = _Versioned.from_address(_pointer_in(capsule, b"dltensor_versioned"))
+        if is_copied:  # NumPy flags only a copy of its own, which would be a second one.
+            header.flags |= _IS_COPIED
+        if code is not None:
+            header.tensor.type_code = code
+    elif code is not None:
+        _Tensor.from_address(_pointer_in(capsule, b"dltensor")).type_code = code
     return capsule
 
 
