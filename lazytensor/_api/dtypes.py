@@ -24,7 +24,7 @@ def astype(
     copy: bool = True,
     device: Device = None,
     order: Literal["C", "F", "A", "K"] = "K",
-    casting: Literal["no", "equiv", "safe", "same_kind", "unsafe"] = "unsafe",
+    casting: Literal["no", "equiv", "safe", "same_kind", "same_value", "unsafe"] = "unsafe",
 ) -> LazyTensor:
     """`x` cast to `dtype`; with ``copy=False``, `x` itself if it has that dtype already."""
     require_cpu("astype", device)

@@ -83,6 +83,8 @@ def asarray(
                 "pass copy=None"
             )
         tensor = tensor.astype(dtype)
+    elif dtype is not None and np.dtype(dtype).num != tensor.dtype.num:  # `long` and `longlong`.
+        tensor = tensor_of(tensor._view.field(np.dtype(dtype), 0))
     return tensor_of(adopt(evaluate(tensor._view))) if copy else tensor
 
 

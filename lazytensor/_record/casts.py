@@ -11,11 +11,16 @@ from lazytensor._native.run.evaluate import evaluate
 from lazytensor._native.run.record import record
 from lazytensor._record.operands import Unfused, as_view
 
+# The rules of casting that look at no values, unlike "same_value".
+RULES_OF_DTYPE = ("no", "equiv", "safe", "same_kind", "unsafe")
+
 
 def astype(x: Any, dtype: npt.DTypeLike, casting: Any = "unsafe") -> View:
     """The values in another dtype, or the view itself if it has that dtype already."""
     view, target = as_view(x), np.dtype(dtype)
     source = view.dtype
+    if casting not in RULES_OF_DTYPE:
+        raise Unfused
     if not (is_numeric(source) and is_numeric(target)):
         if source == target:
             return view

@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from lazytensor._hints import DType
 from lazytensor._native.graph import View, is_movable, is_numeric
 from lazytensor._native.run.record import joined
-from lazytensor._record.casts import astype, copied, drops_imaginary_part
+from lazytensor._record.casts import RULES_OF_DTYPE, astype, copied, drops_imaginary_part
 from lazytensor._record.operands import WEAK_SCALARS, Unfused, as_view
 from lazytensor._record.views import reshape
 
@@ -98,6 +98,8 @@ def _join(name: str, pieces: list[View], axis: Any, dtype: Any, casting: Any) ->
 
 
 def _common_dtype(dtypes: list[DType], requested: Any, casting: Any) -> DType:
+    if casting not in RULES_OF_DTYPE:
+        raise Unfused
     distinct = list({(dtype, dtype.char): dtype for dtype in dtypes}.values())
     target = None if requested is None else np.dtype(requested)
     if target is not None and any(drops_imaginary_part(dtype, target) for dtype in distinct):
