@@ -49,9 +49,9 @@ modules = {
   ],
   'runtime': ['_lazytensor_engine', 'buffers'],
   'tensor': [
-    'arrays', 'at_once', 'base', 'containers', 'dispatch', 'fallback', 'gathers',
+    'arrays', 'at_once', 'base', 'containers', 'dispatch', 'exports', 'fallback', 'gathers',
     'indexing', 'joins', 'masks', 'operands', 'products', 'reductions', 'results', 'scalars',
-    'shortcut', 'temporaries', 'traits', 'ufuncs',
+    'shortcut', 'shuffles', 'temporaries', 'traits', 'ufuncs',
   ],
 }
 # Each holds state, so it is linked where that is used.

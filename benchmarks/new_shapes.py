@@ -50,7 +50,8 @@ def normalise(image: Any, crops: Call) -> Array:
         (image[y : y + h, x : x + w].transpose(2, 0, 1).astype(np.float32) / 255 - MEAN) / STD
         for y, x, h, w in crops
     ]
-    return np.ascontiguousarray(np.stack(planes) if len(planes) > 1 else planes[0])
+    batch = np.stack(planes) if len(planes) > 1 else planes[0]
+    return batch.materialize() if isinstance(batch, lt.LazyTensor) else np.ascontiguousarray(batch)
 
 
 def _others(make: Callable[[int, int], Crop], values: range) -> Iterator[Crop]:

@@ -34,7 +34,7 @@ class Step(NamedTuple):
     @property
     def statement(self) -> str:
         """The code that is timed, for tensors and for ndarrays alike."""
-        return f"np.ascontiguousarray({self.code})" if self.gives == "array" else self.code
+        return f"finish({self.code})" if self.gives == "array" else self.code
 
 
 # The writes only assign, or add what they leave unchanged, so repeats cannot overflow.
@@ -66,7 +66,8 @@ _WRAPS: dict[str, Wrap] = {"numpy": np.asarray, "lazytensor": lt.asarray}
 
 def _namespace(wrap: Wrap = np.asarray, side: int = 32, dtype: str = "f8") -> dict[str, Any]:
     a, b = (np.random.default_rng(seed).standard_normal((side, side), dtype) for seed in (0, 1))
-    return {"gc": gc, "np": np, "lt": lt, "a": wrap(a), "b": wrap(b)}
+    finish = lt.LazyTensor.materialize if wrap is lt.asarray else np.ascontiguousarray
+    return {"gc": gc, "np": np, "lt": lt, "finish": finish, "a": wrap(a), "b": wrap(b)}
 
 
 def _outcome(step: Step, wrap: Wrap) -> Array:

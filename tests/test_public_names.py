@@ -6,6 +6,7 @@ import pkgutil
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import lazytensor as lt
@@ -42,10 +43,12 @@ FFT = """
     fft fftfreq fftn fftshift hfft ifft ifftn ifftshift ihfft irfft irfftn rfft rfftfreq rfftn
 """
 TENSOR = """
-    T all any argmax argmin argpartition argsort astype clip conj conjugate copy cumprod cumsum
-    device diagonal dot dtype fill flatten imag item itemsize mT materialize max mean min nbytes
-    ndim nonzero partition prod put ravel real repeat reshape round searchsorted shape size sort
-    squeeze std sum swapaxes take to_device to_numpy tobytes tolist trace transpose var view
+    T all any argmax argmin argpartition argsort astype base byteswap choose clip compress conj
+    conjugate copy ctypes cumprod cumsum data device diagonal dot dtype dump dumps fill flags flat
+    flatten getfield imag item itemsize mT materialize max mean min nbytes ndim nonzero partition
+    prod put ravel real repeat reshape resize round searchsorted setfield setflags shape size sort
+    squeeze std strides sum swapaxes take to_device to_numpy tobytes tofile tolist trace transpose
+    var view
 """
 MODULES = {
     lt: OWN + STANDARD + FROM_NUMPY,
@@ -79,6 +82,11 @@ def test_every_other_module_is_private():
 def test_a_tensor_has_exactly_these_attributes_each_with_a_docstring():
     assert public(dir(lt.asarray(0))) == set(TENSOR.split())
     assert [name for name in TENSOR.split() if not getattr(lt.LazyTensor, name).__doc__] == []
+
+
+def test_a_tensor_has_every_attribute_of_an_ndarray():
+    removed = {"itemset", "newbyteorder", "ptp"}  # NumPy 2.3 lists them, only to raise.
+    assert public(dir(np.ndarray)) - removed <= set(TENSOR.split())
 
 
 def test_a_plan_has_exactly_these_attributes():

@@ -60,6 +60,14 @@ def values_of(tensor):
     return NotImplemented if array is None else array
 
 
+def memory_of(tensor):
+    cdef View view = array_in(tensor)
+    if view is None or not count_of(view):
+        return NotImplemented
+    array = share_cheaply(view)
+    return NotImplemented if array is None else array
+
+
 def to_array(tensor, /, dtype=None, copy=None):
     """`__array__`, as NumPy calls it to assign a tensor to an ndarray or to list several."""
     cdef Operand operand
@@ -69,7 +77,7 @@ def to_array(tensor, /, dtype=None, copy=None):
     if dtype is not None and dtype is not dtype_numbered(operand.kind):
         return NotImplemented
     if not (<Handle>tensor)._is_scalar:
-        return values_of(tensor) if copy is None else evaluate((<Handle>tensor).held)
+        return memory_of(tensor) if copy is None else evaluate((<Handle>tensor).held)
     if not operand.is_known and is_whole((<Handle>tensor).held):
         compute((<Handle>tensor).held.storage)
     if not operand.is_known:

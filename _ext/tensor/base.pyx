@@ -6,6 +6,7 @@ Whatever is unusual goes to the private methods of its subclass, in `_tensor/`.
 cimport cython
 cimport numpy as cnp
 from cpython.object cimport Py_EQ, Py_GE, Py_GT, Py_LE, Py_LT, Py_NE
+from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t
 
 from ..graph.elements cimport dtype_numbered, is_integer, kind_of
@@ -15,11 +16,13 @@ from ..graph.nodes cimport View, copy_of_view, count_of, is_whole
 from ..graph.operations cimport op_named
 from ..kernels.api cimport Op, kB1, kF8
 from ..run.evaluate cimport compute, peek
+from .exports cimport offer_memory
 from .fallback cimport run_in_numpy
 from .indexing cimport get_items, set_element, set_items
 from .operands cimport Operand, classify, is_large
 from .products cimport inner_product
 from .scalars cimport as_index, scalar_step
+from .shuffles cimport refuse_shuffle
 from .temporaries cimport consume, discard
 from .ufuncs cimport Recipes, apply, apply_into, recipes_of
 
@@ -27,24 +30,18 @@ import operator
 
 import numpy as np
 
+from lazytensor._record.empty_masks import note_indexing
 from lazytensor._record.operands import stand_in
 
 cnp.import_array()
 
 
 cdef extern from "numpy/arrayobject.h":
-    """
-    static PyObject* refuse_interface(PyObject*, void*) {
-      static PyObject* message =
-          PyUnicode_FromString("a LazyTensor has no __array_interface__; pass t.materialize()");
-      PyErr_SetObject(PyExc_AttributeError, message);
-      return NULL;
-    }
-    static PyGetSetDef no_interface = {"__array_interface__", refuse_interface};
-    #define refusal_for(type) PyDescr_NewGetSet((PyTypeObject*)type, &no_interface)
-    """
-    object refusal_for(object)
     object PyArray_Scalar(void*, cnp.dtype, void*)
+
+
+cdef extern from "Python.h":
+    PyObject* PyEval_GetGlobals()
 
 
 @cython.final
@@ -160,8 +157,19 @@ cdef number_in(Tensor tensor):
     return values[()] if tensor._is_scalar else values
 
 
+cdef bint may_misread_tensors() except -1:
+    """Whether the Python code that is running is of a library in `_tensor/type_checks.py`."""
+    cdef PyObject* names = PyEval_GetGlobals()
+    module = (<dict>names).get("__name__") if names else None
+    return type(module) is str and (<str>module).startswith(("pandas.", "torch.utils.data."))
+
+
 @cython.no_gc
 cdef class Tensor(Handle):
+    @property
+    def __class__(self):
+        return (<object>self)._class_for_caller() if may_misread_tensors() else type(self)
+
     @property
     def shape(self):
         """The length of each axis."""
@@ -202,6 +210,7 @@ cdef class Tensor(Handle):
     def __setitem__(self, key, value):
         if set_element(self, key, value):
             return
+        refuse_shuffle(self, key, value)
         cdef bint is_consumed = consume(value, self)
         try:
             if not set_items(self, key, value):
@@ -239,6 +248,8 @@ cdef class Tensor(Handle):
             return index
         # NumPy tries this on every shape and index it is given, so a refusal must cost nothing.
         if self.ndim or not is_integer(self.element if self.held is None else self.held.element):
+            if self.held is not None and not count_of(self.held):
+                note_indexing(self.held)
             raise TypeError(
                 f"only a 0-d integer tensor can be an index, got shape {self.shape} and "
                 f"dtype {self.dtype}"
@@ -384,6 +395,4 @@ cdef class Tensor(Handle):
         return in_place(MATMUL, self, other)
 
 
-# NumPy would prefer an interface to `__array__`, and do its own slow copy. It asks on every
-# conversion, so the refusal is written in C; Pillow insists on one, so it says what to do.
-NO_ARRAY_INTERFACE = refusal_for(Tensor)
+offer_memory(Tensor)

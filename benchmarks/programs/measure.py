@@ -29,7 +29,7 @@ def wrapped(function: Expression) -> Expression:
 
 
 def _run(function: Expression, inputs: Inputs) -> Array:
-    return np.ascontiguousarray(function(*inputs))
+    return np.ascontiguousarray(lt.materialize(function(*inputs)))
 
 
 def check_program(program: Program, function: Expression, inputs: Inputs) -> None:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from lazytensor._api.dispatch import dispatch
 from lazytensor._api.entry import asarray
 from lazytensor._tensor import LazyTensor
+from lazytensor._tensor.neighbours import wraps_results
 
 __all__ = [
     "abs",
@@ -195,7 +196,8 @@ def clip(x: ArrayLike, /, min: ArrayLike | None = None, max: ArrayLike | None = 
     with floating-point bounds, the result is that of `numpy.clip`.
     """
     x = asarray(x)
-    clipped = dispatch(np.clip, x, min, max)
+    bounds = [asarray(bound) if wraps_results(bound) else bound for bound in (min, max)]
+    clipped = dispatch(np.clip, x, *bounds)
     kinds = {x.dtype.kind, clipped.dtype.kind}
     if clipped.dtype == x.dtype or not (kinds == {"f"} or kinds <= {"i", "u"}):
         return clipped

@@ -1,7 +1,5 @@
 """`LazyTensor`, and how Python and NumPy reach the recording functions through it."""
 
-import warnings
-
 from lazytensor._native.graph import tensor_of
 from lazytensor._native.tensor.dispatch import call_function
 from lazytensor._native.tensor.fallback import run_in_numpy
@@ -12,7 +10,3 @@ from lazytensor._tensor.tensor import LazyTensor, require_cpu
 __all__ = ["LazyTensor", "call_function", "call_ufunc", "require_cpu", "run_in_numpy", "tensor_of"]
 
 numpy_functions.register()
-
-# NumPy's shuffles swap a tensor's rows through views, which duplicates some. They dispatch on
-# nothing, but warn beforehand. This stops them only until the program sets filters of its own.
-warnings.filterwarnings("error", "you are shuffling a 'LazyTensor' object", UserWarning)

@@ -26,10 +26,11 @@ from lazytensor._native.run.rebinding import may_defer, rebind
 from lazytensor._native.tensor.fallback import run_in_numpy
 from lazytensor._native.tensor.indexing import set_by_arrays
 from lazytensor._record import elementwise, views
-from lazytensor._record.casts import astype
+from lazytensor._record.casts import RULES_OF_DTYPE, astype
 from lazytensor._record.indexing import basic_key, picks_element
 from lazytensor._record.operands import Unfused, as_ndarray, as_view, for_write
 from lazytensor._record.ufuncs import apply
+from lazytensor._tensor.neighbours import held_object
 
 
 def destination(call: str, out: Any) -> View | Array:
@@ -80,7 +81,7 @@ def set_items(tensor: Handle, key: Any, value: Any) -> None:
     if tensor._is_scalar:
         # NumPy's scalars refuse, but array libraries do this to the 0-d results that they get.
         tensor._view = adopt(evaluate(tensor._view))
-    target = tensor._view
+    target, value = tensor._view, held_object(value)
     _require_writeable("assignment", target)
     basic = basic_key(key)
     if basic is None:
@@ -134,7 +135,7 @@ def _as_assigned(value: Any, dtype: DType, shape: Ints) -> View:
 
 
 def copyto(dst: Any, src: Any, casting: str = "same_kind", where: Any = True) -> None:
-    if where is not True or casting not in ("no", "equiv", "safe", "same_kind", "unsafe"):
+    if where is not True or casting not in RULES_OF_DTYPE:
         raise Unfused
     target = destination("copyto", dst)
     _require_writeable("copyto", target)

@@ -14,9 +14,9 @@ from lazytensor._hints import Array
 from lazytensor._native.graph import Handle
 from lazytensor._native.run.evaluate import evaluate, peek
 from lazytensor._native.tensor import arrays
-from lazytensor._native.tensor.base import NO_ARRAY_INTERFACE, Tensor
+from lazytensor._native.tensor.base import Tensor
 from lazytensor._native.tensor.shortcut import shortcut
-from lazytensor._record import views
+from lazytensor._record import empty_masks, views
 from lazytensor._record.casts import astype
 from lazytensor._record.operands import Unfused, stand_in
 from lazytensor._tensor import dlpack, pickling, printing, tokens
@@ -78,7 +78,7 @@ class Conversions(Tensor):
             return out
         return peek(self._view).copy() if self._is_scalar else materialize(self._view, order)
 
-    @shortcut(arrays.to_array, alone=arrays.values_of)
+    @shortcut(arrays.to_array, alone=arrays.memory_of)
     def __array__(self, dtype: npt.DTypeLike | None = None, copy: bool | None = None) -> Array:
         view = self._view
         if dtype is not None and np.dtype(dtype) != view.dtype:
@@ -93,11 +93,9 @@ class Conversions(Tensor):
                 return peek(view).astype(dtype, order="C")
         if self._is_scalar:
             return peek(view).copy()
-        if copy is None:
-            return materialize(view)
+        if empty_masks.is_indexing(view):
+            return empty_masks.as_index(view)
         return evaluate(view) if copy else share(view)
-
-    __array_interface__ = NO_ARRAY_INTERFACE
 
     def __dlpack__(
         self,

@@ -18,6 +18,7 @@ from lazytensor._native.tensor.shortcut import shortcut
 from lazytensor._record.bits import seen_as
 from lazytensor._record.operands import Unfused
 from lazytensor._tensor import prompt
+from lazytensor._tensor.neighbours import held_object
 from lazytensor._tensor.numpy_ufuncs import call_ufunc
 
 if TYPE_CHECKING:
@@ -85,6 +86,16 @@ class Methods(Tensor):
         """`numpy.dot` of the tensor and `other`, at once. Within `fuse`, a thin one waits."""
         return call_function(np.dot, (self, other) if out is None else (self, other, out))
 
+    def choose(self, *choices: Any, **kwargs: Any) -> Any:
+        """Elements of `choices`, by the tensor's indices, at once: see `numpy.ndarray.choose`."""
+        if len(choices) > 1:
+            choices = (choices,)
+        return call_function(np.choose, (self, *choices), kwargs)
+
+    def compress(self, condition: Any, axis: Any = None, out: Any = None) -> Any:
+        """The slices along an axis for which `condition` holds, computed at once."""
+        return call_function(np.compress, (condition, self, axis, out))
+
     def nonzero(self) -> Any:
         """The indices of the non-zero elements, one tensor for each axis, computed at once."""
         return run_in_numpy(np.nonzero, (self,))
@@ -102,7 +113,7 @@ class Methods(Tensor):
 
     def fill(self, value: Any) -> None:
         """Write one value to every element, at once."""
-        run_in_numpy(np.ndarray.fill, (self, value), writes=(0,))
+        run_in_numpy(np.ndarray.fill, (self, held_object(value)), writes=(0,))
 
     def put(self, indices: Any, values: Any, mode: str = "raise") -> None:
         """Write values at flat indices, at once."""

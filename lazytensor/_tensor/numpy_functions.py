@@ -23,6 +23,7 @@ from lazytensor._record import (
 from lazytensor._record.indexing import element
 from lazytensor._record.operands import Unfused, as_view, stand_in
 from lazytensor._tensor import assignment, prompt
+from lazytensor._tensor.neighbours import wraps_results
 from lazytensor._tensor.numpy_ufuncs import call_ufunc
 
 Function: TypeAlias = Callable[..., Any]
@@ -92,6 +93,8 @@ def _clip(
         a_min, a_max = kwargs.pop("min", None), kwargs.pop("max", None)
     elif a_min is _ABSENT or a_max is _ABSENT or "min" in kwargs or "max" in kwargs:
         raise Unfused  # For NumPy's error.
+    if wraps_results(a_min) or wraps_results(a_max):
+        raise Unfused
     a = a if isinstance(a, Handle | np.ndarray) else tensor_of(as_view(a))
     return call_ufunc(*elementwise.clip_call(a, a_min, a_max), {**kwargs, "out": out})
 

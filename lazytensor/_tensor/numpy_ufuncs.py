@@ -13,7 +13,7 @@ from lazytensor._record import reductions, views
 from lazytensor._record.operands import Unfused, as_view
 from lazytensor._record.ufuncs import apply, apply_all
 from lazytensor._tensor.assignment import apply_into
-from lazytensor._tensor.neighbours import adds_meaning, operand
+from lazytensor._tensor.neighbours import adds_meaning, operand, wraps_results
 from lazytensor._tensor.prompt import product, reduction
 
 _NDARRAY_UFUNC = np.ndarray.__array_ufunc__
@@ -36,6 +36,9 @@ def dispatch_ufunc(
     involved = (*inputs, *kwargs.get("out", ()), kwargs.get("where")) if kwargs else inputs
     if any(map(overrides_ufuncs, involved)):
         return NotImplemented
+    if method != "at" and "out" not in kwargs and any(map(wraps_results, inputs)):
+        options = {key: operand(value) for key, value in kwargs.items()}
+        return getattr(ufunc, method)(*map(operand, inputs), **options)
     if type(ufunc) is not np.ufunc:  # Numba's, for one, only look like it.
         return _call_lookalike(ufunc, method, inputs, kwargs)
     if method == "__call__":

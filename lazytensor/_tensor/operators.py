@@ -11,7 +11,7 @@ from lazytensor._record.elementwise import power_call
 from lazytensor._record.operands import Unfused
 from lazytensor._record.ufuncs import apply
 from lazytensor._tensor.assignment import apply_into
-from lazytensor._tensor.neighbours import adds_meaning, operand
+from lazytensor._tensor.neighbours import adds_meaning, held_object, operand
 from lazytensor._tensor.numpy_ufuncs import call_ufunc, overrides_ufuncs
 
 _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
@@ -101,7 +101,8 @@ def _evaluated_or_recorded(operator: Operator, left: Any, right: Any) -> Any:
 def _in_numpy(operator: Operator, left: Any, right: Any) -> Any:
     # The operator and not the ufunc: `==` answers even for dtypes that np.equal refuses.
     name = f"np.{operator.ufunc.__name__}"
-    return run_in_numpy(operator.python, (left, right), writes=(), name=name)
+    operands = held_object(left), held_object(right)
+    return run_in_numpy(operator.python, operands, writes=(), name=name)
 
 
 def _power(base: Any, exponent: Any) -> Handle:

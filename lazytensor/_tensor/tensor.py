@@ -28,11 +28,13 @@ from lazytensor._record.indexing import basic_key, element, picks_element
 from lazytensor._record.operands import Unfused
 from lazytensor._tensor.assignment import set_items
 from lazytensor._tensor.conversions import Conversions
+from lazytensor._tensor.memory import Memory
 from lazytensor._tensor.methods import Methods
-from lazytensor._tensor.neighbours import call_torch
+from lazytensor._tensor.neighbours import call_torch, element_value
 from lazytensor._tensor.numpy_ufuncs import dispatch_ufunc
 from lazytensor._tensor.operators import Operators
 from lazytensor._tensor.prompt import promptly
+from lazytensor._tensor.type_checks import class_for
 
 _API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
@@ -42,7 +44,7 @@ def require_cpu(call: str, device: object) -> None:
         raise ValueError(f'{call}: the only device is "cpu", got {device!r}')
 
 
-class LazyTensor(Conversions, Operators, Methods, is_public=True):
+class LazyTensor(Conversions, Operators, Methods, Memory, is_public=True):
     """An array whose views and elementwise operations wait until their values are needed.
 
     Make one with `asarray`, use it as you would an ndarray, and get the result with
@@ -139,8 +141,9 @@ class LazyTensor(Conversions, Operators, Methods, is_public=True):
             dtype = np.dtype(dtype).newbyteorder("=")  # NumPy's scalars have no other order.
         if (
             not copy
+            and casting in casts.RULES_OF_DTYPE
             and np.dtype(dtype) == source.dtype
-            and (letter not in "CF" or source.is_contiguous(letter))
+            and (letter == "K" or any(map(source.is_contiguous, "CF" if letter == "A" else letter)))
         ):
             return self
         try:
@@ -153,8 +156,11 @@ class LazyTensor(Conversions, Operators, Methods, is_public=True):
                 return converted
         if view is None:
             new_order: Any = casts.new_order(letter)
-            values = peek(source).astype(dtype, new_order, casting)  # type: ignore[call-overload]
-            cast = adopt(values, "astype")
+            array: Any = peek(source)
+            values = array.astype(dtype, new_order if copy else letter, casting, copy=bool(copy))
+            if values is array:
+                return self
+            cast = adopt(np.asarray(values, order=new_order), "astype")
             return derived_from(self, element(cast) if self._is_scalar and not cast.ndim else cast)
         if view is source or letter == "F":
             view = casts.copied(view, casts.new_order(letter))
@@ -202,12 +208,17 @@ class LazyTensor(Conversions, Operators, Methods, is_public=True):
         yield from self._rows(done)
 
     def __contains__(self, value: Any) -> bool:
+        if self._is_scalar or self._is_record:
+            return element_value(value) in element_value(self)
         return bool(np.any(self == value))
 
     def __round__(self, ndigits: int | None = None) -> Any:
         if not self._is_scalar:
             raise TypeError("round() takes only a scalar; use np.round for a tensor")
         return round(self._number()) if ndigits is None else self.round(ndigits)
+
+    def _class_for_caller(self) -> type:
+        return class_for(self, sys._getframe(1))
 
     def _get_items(self, key: Any) -> LazyTensor:
         basic = basic_key(key)

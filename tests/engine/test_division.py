@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
-from tests.support import assert_same_bits, assert_same_values, random_array
+from tests.support import assert_same_bits, assert_same_values, random_array, values_of
 
 pytestmark = pytest.mark.usefixtures("each_engine")
 
@@ -17,7 +17,7 @@ INTEGERS = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"]
 def warned(function):
     with warnings.catch_warnings(record=True) as caught, np.errstate(all="warn"):
         warnings.simplefilter("always")
-        result = np.asarray(function())
+        result = values_of(function())
     return result, {str(warning.message) for warning in caught}
 
 

@@ -41,14 +41,31 @@ def test_matplotlib_draws_the_same_picture(code):
 FRAMES = """
     pd.DataFrame(a.T * 2) | pd.DataFrame({"v": v, "k": k}) | pd.Series(v, index=k) | df * v | v * df
     df - a.mean() | df.assign(z=a[:, 0]) | df.iloc[k] | df.where(a > 0) | df @ a.T | df[0] > v.min()
+    df.iloc[a[:, 0] > 0] | df.iloc[:, v > 0] | df[0].iloc[a[:, 1] > 0] | df[a[:, 0] > 0]
+    df.loc[a[:, 0] > 0, 1] | df.assign(peak=a.max(), n=k[0]) | pd.DataFrame({"v": v, "k": k.sum()})
+    pd.Series(a.max(), index=k) | pd.Series([a.min(), a.max()], dtype=float) | df.fillna(a.max())
 """
 
 
+@pytest.mark.filterwarnings("ignore:Treating an array-like object:DeprecationWarning")
 @pytest.mark.parametrize("code", snippets(FRAMES))
 def test_pandas_builds_the_same_frame(code):
     pd = pytest.importorskip("pandas")
     (result, _), (expected, _) = both(code, pd=lambda: pd, df=lambda: pd.DataFrame(TABLE))
     pd.testing.assert_frame_equal(pd.DataFrame(result), pd.DataFrame(expected))
+
+
+ITEMS = """
+    pd.Series([t.min(), t.max()]) | pd.Series({"peak": t.max()}) | pd.DataFrame([[t.min(), 1]])
+    pd.DataFrame([{"peak": t.max()}]) | pd.Index(list(t)) | pd.Series([0, 1]).map(lambda i: t[i])
+    pd.DataFrame(t.max(), [0], [0]) | pd.Series([1, 2]).where([True, False], t.max())
+"""
+
+
+@pytest.mark.parametrize("code", snippets(ITEMS))
+def test_pandas_makes_no_column_of_objects_from_scalars(code):
+    with pytest.raises(TypeError, match=r"lt\.materialize"):
+        eval(code, {"pd": pytest.importorskip("pandas"), "t": lt.asarray(TABLE[0])})
 
 
 DATASETS = """

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
-from tests.support import assert_same_bits, snippets
+from tests.support import assert_same_bits, outcome, snippets
 from tests.support.datasets import Augmented, augment
 
 torch = pytest.importorskip("torch")
@@ -79,6 +79,7 @@ MIXED = """
     x[a.argmax(1)] | x[k[:2]] | x[k[::-1] * 1] | x[k, k] | x[:, k] | x[a > 3] | x[a[0] > 0]
     x[k[0]] | x[: k[0]] | x[np.tile(k, 20)] | (x.__setitem__(k[:2], a.max()), x)[1]
     torch.tensor(a) | torch.as_tensor(k) | torch.Tensor(a) | torch.zeros((k[0], k[2]))
+    np.add(a, x) | np.multiply(x, a.T * 2) | np.maximum(a.max(), x) | np.clip(a, x, 7)
 """
 
 
@@ -112,3 +113,23 @@ def test_narrow_floats_are_wrapped_without_a_copy(name, wrap):
     assert_same_bits(tensor.astype(np.float32), source.float().numpy())
     tensor[0] = 8
     assert source[0].tolist() == [8, 8, 8]
+
+
+@pytest.mark.parametrize("name", ["bfloat16", "float8_e4m3fn", "float8_e5m2", "float8_e5m2fnuz"])
+@pytest.mark.parametrize("export", [lambda t: t, lambda t: t.__dlpack__()], ids=["1.0", "older"])
+def test_narrow_floats_go_back_without_a_copy(name, export):
+    source = torch.linspace(-2, 2, 12).reshape(3, 4).to(getattr(torch, name))
+    tensor = lt.from_dlpack(source)
+    result = torch.from_dlpack(export(tensor.T))
+    assert (result.dtype, result.data_ptr()) == (source.dtype, source.data_ptr())
+    assert torch.equal(result.float(), source.T.float())
+    assert torch.equal(torch.from_dlpack(export(tensor[::-1])).float(), source.float().flip(0))
+
+
+@pytest.mark.parametrize("convert", [torch.asarray, torch.utils.data.default_convert])
+@pytest.mark.parametrize("dtype", ["i8", "f4", "f8"])
+def test_a_conversion_gives_numpys_result_or_raises(convert, dtype):
+    array = np.arange(6, dtype=dtype).reshape(2, 3)
+    result = outcome(convert, lt.asarray(array))
+    if not isinstance(result, type):
+        assert_same_bits(result.numpy(), array)

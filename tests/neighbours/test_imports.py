@@ -96,3 +96,8 @@ def test_it_needs_none_of_numpys_private_names():
         "import lazytensor as lt",
         "print(np.clip(lt.asarray(np.arange(5)) * 2, 1, 6).sum(0).item())",
     ) == ["19"]
+
+
+def test_importing_sets_no_warning_filter():
+    lines = "import warnings, numpy", "before = warnings.filters[:]", "import lazytensor"
+    assert output_of(*lines, "print(warnings.filters == before)") == ["True"]

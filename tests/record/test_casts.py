@@ -12,6 +12,7 @@ from tests.support import (
     edge_values,
     outcome,
     random_array,
+    snippets,
 )
 
 
@@ -96,3 +97,34 @@ def test_a_cast_is_c_ordered_unless_fortran_order_is_asked_for(dtype):
     source = lt.asarray(np.ones((3, 4))).T
     assert np.asarray(source.astype(dtype), copy=False).flags.c_contiguous
     assert np.asarray(source.T.astype(dtype, order="F"), copy=False).flags.f_contiguous
+
+
+CHECKED = """
+    x.astype(d, casting=c) | x.T.astype(d, "F", c) | x.astype(d, casting=c, copy=False)
+    x[1, 1].astype(d, casting=c) | (x * 1).astype(d, "K", c) | np.stack([x, x], dtype=d, casting=c)
+    np.concatenate([x, x], dtype=d, casting=c) | np.add(x, 0, dtype=d, casting=c)
+    (np.copyto(y := np.zeros_like(x, d), x, casting=c), y)[1]
+    np.positive(x, out=np.zeros_like(x, d), casting=c)
+"""
+
+
+@pytest.mark.parametrize("code", snippets(CHECKED))
+@pytest.mark.parametrize("casting", ["same_value", "nonsense"])
+@pytest.mark.parametrize(("value", "dtype"), [(300, "u1"), (3, "u1"), (1.5, "i4"), (1.5, "f8")])
+def test_a_cast_that_must_keep_its_values_is_checked_on_its_line(code, casting, value, dtype):
+    names = {"np": np, "c": casting, "d": dtype}
+    result, expected = (
+        outcome(eval, code, names | {"x": wrap(np.full((2, 3), value))})
+        for wrap in (lt.asarray, np.asarray)
+    )
+    if isinstance(expected, type):
+        assert result is expected
+    else:
+        assert_same_bits(result, expected)
+
+
+@pytest.mark.parametrize("order", "CFAK")
+@pytest.mark.parametrize("view", snippets("x | x.T | x[:, ::2]"))
+def test_a_cast_without_a_copy_minds_the_order(view, order):
+    tensor, array = (eval(view, {"x": wrap(np.ones((3, 4)))}) for wrap in (lt.asarray, np.asarray))
+    assert len({x.astype("f8", order, copy=False) is x for x in (tensor, array)}) == 1

@@ -14,6 +14,7 @@ from tests.support import (
     assert_same_values,
     outcome,
     strided_arrays,
+    values_of,
     view_chains,
 )
 
@@ -36,7 +37,7 @@ def draw_options(data, ndim):
 
 
 def assert_close(result, expected):
-    result, expected = np.asarray(result), np.asarray(expected)
+    result, expected = values_of(result), np.asarray(expected)
     assert (result.shape, result.dtype) == (expected.shape, expected.dtype)
     if expected.dtype.kind not in "fc":
         return assert_same_bits(result, expected)
@@ -49,7 +50,7 @@ def assert_same_outcome(call, x, compare=assert_close):
     for operand in (lt.asarray(x), x):
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
-            result = outcome(lambda operand=operand: np.asarray(call(operand)))
+            result = outcome(lambda operand=operand: values_of(call(operand)))
         seen.append((result, {(w.category, str(w.message).split(" in ")[0]) for w in caught}))
     (result, result_warnings), (expected, expected_warnings) = seen
     assert result_warnings == expected_warnings
@@ -98,7 +99,7 @@ def test_float_results_are_near_a_wider_precision(each_engine, x, chain, functio
     options = draw_options(data, values.ndim)
     wide = values.astype(np.clongdouble if x.dtype.kind == "c" else np.longdouble)
     with np.errstate(over="ignore", invalid="ignore"):
-        result = np.asarray(function(prepare(lt.asarray(x)), **options))
+        result = values_of(function(prepare(lt.asarray(x)), **options))
         expected = function(values, **options)
     assert (result.shape, result.dtype) == (expected.shape, expected.dtype)
     measure = np.sum if function is np.sum else np.mean

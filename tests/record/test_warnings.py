@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
+from tests.support import values_of
 
 
 def caught(function):
@@ -44,7 +45,7 @@ def test_warnings_are_numpys(expression, under):
 
     def run(x):
         with np.errstate(under=under):
-            return caught(lambda: np.asarray(eval(expression, {"np": np, "x": x})))
+            return caught(lambda: values_of(eval(expression, {"np": np, "x": x})))
 
     assert run(lt.asarray(array)) == run(array)
 

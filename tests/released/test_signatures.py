@@ -147,12 +147,6 @@ def test_the_classes_and_the_namespace_keep_their_roles():
     assert info.capabilities()["boolean indexing"]
 
 
-def test_a_tensor_offers_numpy_no_way_round_its_own_copy():
-    assert not hasattr(lt.asarray([1]), "__array_interface__")
-    with pytest.raises(TypeError):
-        memoryview(lt.asarray([1]))
-
-
 # These may be C slots, whose parameters have no names of their own: only their effect is pinned.
 BINARY = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift"
 OPERATORS = [f"{form}{name}" for name in BINARY.split() for form in ("", "r", "i")]

@@ -10,7 +10,7 @@ from tests.support.arrays import (
     strided_arrays,
 )
 from tests.support.chains import random_chain, view_chains
-from tests.support.compare import assert_same_bits, assert_same_values, outcome, snippets
+from tests.support.compare import assert_same_bits, assert_same_values, outcome, snippets, values_of
 
 __all__ = [
     "MOVABLE_DTYPES",
@@ -25,5 +25,6 @@ __all__ = [
     "shapes",
     "snippets",
     "strided_arrays",
+    "values_of",
     "view_chains",
 ]

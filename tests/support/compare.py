@@ -2,6 +2,8 @@
 
 import numpy as np
 
+import lazytensor as lt
+
 
 def assert_same_bits(actual, expected):
     """Same shape, dtype and bytes. Either may be a tensor. For data that was only moved."""
@@ -42,8 +44,13 @@ def snippets(table):
     return [code.strip() for line in table.strip().splitlines() for code in line.split("|")]
 
 
+def values_of(x):
+    """An ndarray. Unlike `np.asarray`, it plans a view of a pending value together with it."""
+    return x.materialize() if isinstance(x, lt.LazyTensor) else np.asarray(x)
+
+
 def _same_kind(actual, expected):
-    actual, expected = np.asarray(actual), np.asarray(expected)
+    actual, expected = values_of(actual), values_of(expected)
     assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
     return actual, expected
 

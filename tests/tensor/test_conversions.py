@@ -24,10 +24,9 @@ def test_a_view_in_the_right_order_is_the_wrapped_memory(array):
     assert np.shares_memory(tensor[1:].materialize(), array)
     assert np.shares_memory(tensor.T.materialize(order="F"), array)
     assert np.shares_memory(np.ascontiguousarray(tensor), array)
-    for private in [tensor.T.materialize(), np.asarray(tensor.T), np.array(tensor)]:
+    for private in [tensor.T.materialize(), np.array(tensor.T), np.array(tensor)]:
         assert private.flags.c_contiguous
         assert not np.shares_memory(private, array)
-    assert np.asarray(tensor.T, copy=False).strides == array.T.strides
 
 
 @pytest.mark.parametrize("computed_first", [False, True])
@@ -79,6 +78,10 @@ def test_questions_about_shape_and_dtype_never_evaluate(huge):
     for convert, error in [(bool, ValueError), (float, TypeError), (operator.index, TypeError)]:
         with pytest.raises(error):
             convert(huge)
+
+
+def test_a_copy_or_a_cast_computes_only_what_it_covers(huge):
+    assert np.array(huge[3, :2]).tolist() == np.asarray(huge[3, :2], "f4").tolist() == [3, 4]
 
 
 def test_printing_and_item_compute_only_what_they_show(huge):
@@ -161,12 +164,6 @@ def test_bytes_gives_what_it_gives_for_the_array(array, dtype, key):
 def test_repr_shows_a_single_number_only_if_it_is_known(array, huge):
     assert repr(lt.asarray(array)[1, 2]) == "LazyTensor(6.0, dtype=float64)"
     assert repr(huge.sum()) == "LazyTensor(shape=(), dtype=float64, pending)"
-
-
-def test_pillow_is_told_the_way_out():
-    image = pytest.importorskip("PIL.Image")
-    with pytest.raises(AttributeError, match=r"pass t\.materialize\(\)"):
-        image.fromarray(lt.asarray(np.zeros((2, 2), np.uint8)))
 
 
 def test_a_view_without_a_dtype_aliases_the_tensor(array):

@@ -1,5 +1,7 @@
 """Reads and writes by masks and short lists of indices, against NumPy."""
 
+import operator
+
 import numpy as np
 import pytest
 
@@ -56,3 +58,20 @@ def test_any_layout_and_value(code, wraps_keys):
     else:
         for pair in zip(got, expected, strict=True):
             assert_same_bits(*pair)
+
+
+EMPTY_MASKS = """
+    a[m] | a[m, ...] | a[None][0, m] | operator.getitem(a, m) | (a.__setitem__(m, 1), a)[1]
+    np.asanyarray(m).astype(int) | (outcome(operator.index, m), np.asanyarray(m).astype(int))[1]
+"""
+
+
+@pytest.mark.parametrize("code", snippets(EMPTY_MASKS))
+@pytest.mark.parametrize("shape", [(0,), (0, 5), (3, 0), (2, 0, 4)])
+def test_an_empty_tensor_is_still_a_mask_of_an_ndarray(shape, code):
+    names = {"np": np, "operator": operator, "outcome": outcome, "a": np.zeros((*shape, 2))}
+    result, expected = (
+        eval(code, names | {"m": wrap(np.zeros(shape)) > 0}) for wrap in (lt.asarray, np.asarray)
+    )
+    assert type(result) is np.ndarray
+    assert_same_bits(result, expected)

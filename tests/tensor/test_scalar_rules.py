@@ -59,3 +59,26 @@ def test_the_parts_of_another_librarys_dtype(name, part):
     assert_same_bits(getattr(lt, part)(t.T.flatten()), getattr(a.T.flatten(), part))
     assert outcome(setattr, t, part, 1) is outcome(setattr, a, part, 1)
     assert_same_bits(b, a)
+
+
+ELEMENTS = """
+    "cat" in s[0] | "cat" in s[1] | s[2] in s[0] | b"at" in b[0] | 2 in o[0] | 5 in o[0]
+    1.0 in f[1] | 2 in r[0] | 7 in r[0] | "cat" in s | s[0] + "s" | "a " + s[0] | s[0] * 2
+    s[0] < "d" | o[0] + [3] | [3] + o[0] | o[0] == [1, 2] | o[0] * 2 | o[0] + o[1] | o[0] < o[1]
+    (o.__setitem__(1, o[0]), repr(o.tolist())) | (o.fill(o[1]), repr(o.tolist()))
+"""
+
+
+@pytest.mark.parametrize("code", snippets(ELEMENTS))
+def test_an_element_that_is_not_a_number_has_its_own_operators(code):
+    def run(wrap):
+        arrays = {
+            "s": np.array(["cat_1", "dog_1", "t_"]),
+            "b": np.array([b"cat"]),
+            "o": np.array([[1, 2], [4]], object),
+            "f": np.arange(3.0),
+            "r": np.array([(1, 2)], "i4,i2"),
+        }
+        return lt.materialize(outcome(eval, code, {k: wrap(x) for k, x in arrays.items()}))
+
+    assert run(lt.asarray) == run(np.asarray)

@@ -1,31 +1,43 @@
 """NumPy's shuffles do not dispatch, and must not lose a tensor's rows."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
 import lazytensor as lt
 from tests.support import assert_same_bits
 
-# In a process of its own, because pytest replaces the warning filters.
-SHUFFLES = """
-import numpy as np, lazytensor as lt
-for shuffle in np.random.shuffle, np.random.default_rng(0).shuffle:
-    array = np.arange(40).reshape(20, 2)
-    try:
-        shuffle(lt.asarray(array))
-    except UserWarning:
-        print("refused", array.ravel().tolist() == list(range(40)))
-"""
+pytestmark = pytest.mark.filterwarnings("ignore:you are shuffling")
 
 
-def test_shuffling_in_place_is_refused_before_anything_is_written():
-    run = subprocess.run(
-        [sys.executable, "-c", SHUFFLES], capture_output=True, text=True, check=True
-    )
-    assert run.stdout.splitlines() == ["refused True"] * 2
+@pytest.mark.parametrize("generator", [np.random.RandomState, np.random.default_rng])
+@pytest.mark.parametrize("shape", [(20, 2), (20, 3, 2), (20,)])
+@pytest.mark.parametrize("is_pending", [False, True])
+@pytest.mark.parametrize("through", [lambda f: f, lt.fuse], ids=["plain", "fused"])
+def test_shuffling_views_is_refused_before_any_is_written(generator, shape, is_pending, through):
+    array = np.arange(np.prod(shape)).reshape(shape)
+    array = array.astype("i4,f4") if len(shape) == 1 else array  # A record is a view too.
+    tensor = lt.asarray(array.copy())
+    tensor = tensor.astype(array.dtype) if is_pending else tensor
+    with pytest.raises(TypeError, match=r"np\.asarray\(t\)"):
+        through(lambda x: generator(0).shuffle(x))(tensor)
+    assert_same_bits(tensor, array)
+
+
+@pytest.mark.parametrize("generator", [np.random.RandomState, np.random.default_rng])
+@pytest.mark.parametrize("dtype", ["i8", "U2", object])
+def test_single_elements_are_shuffled_as_numpy_does(generator, dtype):
+    expected, array = (np.arange(40).astype(dtype) for _ in range(2))
+    generator(0).shuffle(expected)
+    generator(0).shuffle(lt.asarray(array))
+    assert_same_bits(array, expected)
+    assert list(map(type, array)) == list(map(type, expected))
+
+
+def test_a_swap_of_rows_in_python_does_what_it_does_to_an_ndarray():
+    expected, array = (np.arange(6).reshape(3, 2) for _ in range(2))
+    for x in expected, lt.asarray(array):
+        x[2], x[0] = x[0], x[2]
+    assert_same_bits(array, expected)
 
 
 @pytest.mark.parametrize("generator", [np.random.RandomState, np.random.default_rng])

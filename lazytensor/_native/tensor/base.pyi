@@ -7,8 +7,6 @@ from lazytensor._hints import DType, Ints
 from lazytensor._native.graph.handle import Handle
 from lazytensor._tensor.tensor import LazyTensor
 
-NO_ARRAY_INTERFACE: object
-
 @final
 class Operator:
     ufunc: Final[np.ufunc]
@@ -31,6 +29,9 @@ class Tensor(Handle):
     @property
     def T(self) -> LazyTensor:
         """A view with the axes reversed."""
+    @property
+    def __array_interface__(self) -> dict[str, Any]: ...
+    def __buffer__(self, flags: int, /) -> memoryview: ...
     def _number(self) -> Any: ...
     def __getitem__(self, key: Any, /) -> LazyTensor: ...
     def __setitem__(self, key: Any, value: Any, /) -> None: ...

@@ -1,0 +1,1 @@
+cdef int offer_memory(type tensor_type) except -1
