@@ -62,7 +62,8 @@ cdef object identity_of(cnp.dtype dtype):
     cdef int number = element_of(dtype).number
     if number >= 0:
         return number
-    return id(dtype) if (<object>dtype).metadata else dtype.type_num
+    has_parts = (<object>dtype).metadata or cnp.PyDataType_HASFIELDS(dtype)
+    return id(dtype) if has_parts else dtype.type_num
 
 
 def make_plain(Kind kind, str name, cnp.dtype dtype, identity, int warn, detail):
