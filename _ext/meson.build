@@ -39,9 +39,9 @@ modules = {
     'operations', 'ownership', 'piles',
   ],
   'plan': [
-    'arrange', 'boxes', 'cache', 'casts', 'code', 'describe', 'direct', 'fetching', 'fuse',
-    'lower', 'partition', 'phases', 'resources', 'route', 'schedule', 'storing', 'structure',
-    'sums', 'tile', 'totals', 'tuning', 'verify',
+    'arrange', 'backtrack', 'boxes', 'cache', 'casts', 'code', 'describe', 'direct', 'draft',
+    'fetching', 'fuse', 'lower', 'partition', 'phases', 'resources', 'route', 'schedule', 'sharing',
+    'storing', 'structure', 'sums', 'tile', 'totals', 'tuning', 'verify',
   ],
   'run': [
     'evaluate', 'in_place', 'job', 'overlap', 'profiling', 'rebinding', 'record', 'small_jobs',

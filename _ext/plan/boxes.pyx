@@ -93,7 +93,8 @@ cdef bint unflatten(
     cdef Ints origin, step, low, high, shortest
     cdef int axis, dim
     unravel(flat.offset, dims, origin)
-    low = high = origin
+    low.assign(origin)
+    high.assign(origin)
     shortest.fill(dims.size(), -1)  # For each index, the shortest axis that moves it.
     result.strides.fill(shape.size(), 0)
     for axis in range(shape.size()):
@@ -121,18 +122,19 @@ cdef bint compose(
     """Takes positions in a C-ordered array of shape `whole` to a layout that is broadcast to it."""
     cdef Ints dims, weights
     cdef int axis, lead = whole.size() - layout.shape.size()
-    cdef int64_t weight = 0
-    for axis in range(whole.size()):
+    cdef int64_t dim = 1, weight = 0, stride  # Of the last run of axes, which is not yet listed.
+    for axis in range(whole.size() if layout.shape.size() else 0):
         if whole[axis] == 1:
             continue
-        weight = 0 if axis < lead or layout.shape[axis - lead] == 1 else layout.strides[axis - lead]
-        if dims.size() and weights.back() == weight * whole[axis]:
-            dims[dims.size() - 1] *= whole[axis]
-            weights[dims.size() - 1] = weight
-        else:
-            dims.push_back(whole[axis])
+        stride = 0 if axis < lead or layout.shape[axis - lead] == 1 else layout.strides[axis - lead]
+        if dim != 1 and weight != stride * whole[axis]:
+            dims.push_back(dim)
             weights.push_back(weight)
-    if dims.size() > 1:
+            dim = 1
+        dim, weight = dim * whole[axis], stride
+    if dims.size():
+        dims.push_back(dim)
+        weights.push_back(weight)
         if not unflatten(shape, flat, dims, weights, result, division):
             return False
     else:  # Dense, or a scalar.

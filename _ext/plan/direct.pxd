@@ -43,7 +43,7 @@ cdef class Direct:
     cdef bint is_one_run  # Whether all operands are dense, and of the one shape.
 
     cdef bint prepare(self, Storage root, char* out, Ints& strides) except -1
-    cdef int node_value(self, Storage node) noexcept
+    cdef int node_value(self, Storage node, int depth) noexcept
     cdef int leaf_value(self, View view) noexcept
     cdef int start_routine(self, int64_t row_length, int row_axes, uint64_t splats) except -1
     cdef bint lay_out_one_run(self) except -1

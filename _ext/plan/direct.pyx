@@ -53,7 +53,7 @@ cdef class Direct:
         self.written = span_of(self.shape, strides, <uintptr_t>out, root.element.size)
         self.is_in_place, self.is_one_run = False, strides == root.layout.strides
         self.nodes.clear()
-        cdef int value = self.node_value(root)
+        cdef int value = self.node_value(root, 0)
         if value == DECLINED or self.values[value].kind != STEP:
             return False
         if not is_repeat(self, value):
@@ -73,12 +73,12 @@ cdef class Direct:
         output.strides.assign(strides)
         return self.lay_out()
 
-    cdef int node_value(self, Storage node) noexcept:
+    cdef int node_value(self, Storage node, int depth) noexcept:
         if node.marks.walked_in == self.walk:
             return node.marks.last_visit
         if node.operation.kind in (JOIN, FOLD) or node.operation.reads_table:
             return DECLINED
-        if node.element.type == kOpaque:
+        if node.element.type == kOpaque or depth == MOST_DIRECT_VALUES:  # That bounds the stack.
             return DECLINED
         cdef Value value
         cdef int cost_before = self.cost
@@ -96,7 +96,7 @@ cdef class Direct:
                 and is_same(view.element, view.storage.element)
                 and is_dense(view.layout, view.element.size, False)
             ):
-                value.args[number] = self.node_value(view.storage)
+                value.args[number] = self.node_value(view.storage, depth + 1)
             else:
                 return DECLINED
             if value.args[number] == DECLINED:

@@ -4,11 +4,12 @@ from libc.stdint cimport int64_t, uint64_t
 from libcpp.vector cimport vector
 
 from ..graph.elements cimport Element
-from ..graph.layout cimport Ints
 from ..graph.nodes cimport Read, Storage
 from .boxes cimport Division
-from .storing cimport Policy
-from .structure cimport Affine, Box, Formula, Plan, Value
+from .draft cimport Draft
+from .storing cimport Candidate, Policy
+from .structure cimport Affine, Box, Pass, Range, Use, Value
+from .totals cimport Placement
 
 
 cdef cppclass Goal:
@@ -20,86 +21,75 @@ cdef cppclass Goal:
     bint is_fold
     bint is_whole  # Whether it is all of the root, so that storing the root would gain nothing.
     bint is_asked  # Whether the caller wants it, rather than another pass.
+    # Once it has been fused:
+    Pass alone
+    PyObject* first_cut  # The first value that needed its box cut, if any did.
+    Range needs  # The goals that it reads, in the partitioner's list.
 
 
-cdef enum Outcome:
-    FUSED
-    DIVIDED  # See the division and the culprit.
-    AGAIN  # A value that it had fused is now to be stored.
-    OVERFULL  # Only while the walk unwinds, looking for a value to store.
-    REFUSED  # These boxes cannot share a pass.
+cdef enum Obstacle:
+    MUST_DIVIDE  # The culprit cannot be reached by strides until the boxes get the division.
+    MUST_STORE  # The culprits are to be read from memory, which the walk is too late to do.
+    CANNOT_SHARE  # These boxes do not go in one pass.
 
 
-cdef enum Mode:
-    PIECE  # One box of several.
-    WHOLE  # The one box of a goal.
-    PIECES  # Several boxes of one goal at once.
-    GOALS  # Several goals at once. What is stored has been decided.
+cdef cppclass Frame:
+    # A pending value on the way from the goal down to where the walk is.
+    Candidate candidate
+    Affine flat  # Which of its elements the box takes, counted in C order.
+    Element wanted  # What its reader takes of each: all of it, or a field...
+    int field_offset  # ...that starts here.
+    Value value  # Its arguments are filled in as the walk comes back from them.
+    int inputs_done
+    Affine in_input  # Where the box lies in the next input, in bytes.
+    bint feeds_arithmetic  # Whether that input can be an immediate.
 
 
 cdef cppclass Visit:
+    # Elements of a pending value that have been fused.
     PyObject* node
     Affine flat
-    int value, previous
-
-
-cdef struct Traits:
-    int box  # The first to need the value.
-    bint is_full  # Whether it differs along every axis.
+    int value, previous  # The node's marks lead to its last visit, and each to the one before.
 
 
 @cython.final
 cdef class Fuser:
-    cdef Plan plan
     cdef Policy policy
     cdef vector[Goal] goals
     cdef vector[Box] boxes  # Of one shape.
-    cdef Mode mode
     # What a walk found:
-    cdef Formula formula
-    cdef Outcome outcome
+    cdef Draft draft
+    cdef Obstacle obstacle
+    cdef vector[PyObject*] culprits
     cdef Division division
-    cdef PyObject* culprit
-    cdef bint is_shared  # Whether two boxes have a value in common.
+    # Its working state:
+    cdef uint64_t serial
+    cdef vector[Frame] frames  # The first stands for the sink. Those past `top` are spare.
+    cdef Frame* top
+    cdef vector[Visit] visits  # Likewise, past their count.
+    cdef int visit_count
     cdef bint folds
     cdef uint64_t folded  # A mask of axes.
-    # Its working state:
-    cdef uint64_t walk
-    cdef Ints* shape
-    cdef int64_t size, wanted  # The elements of a box, and of its goal.
-    cdef int box, first_place, first_immediate, first_use, steps, joins
-    cdef vector[Traits] traits
-    cdef vector[int] source_values, immediate_values
-    cdef vector[Visit] visits
-    cdef vector[int] kept_totals  # Visits.
-    cdef PyObject* heaviest
-    cdef float heaviest_load
-    cdef vector[int64_t] starts
-    cdef vector[int64_t] key
+    cdef int folds_entered  # The walk has not left them all, since one can lie within another.
+    cdef vector[int] kept_totals  # The visits of those that it has.
+    cdef vector[int64_t] starts  # Of the pieces of every join in the plan.
 
-    cdef int fuse(self, Mode mode) except -1
-    cdef int commit(self) except -1
-    cdef void discard(self) noexcept
-    cdef int goal_value(self, Box* box) except -2
-    cdef int read_value(self, Read read, Affine& at, bint is_operand) except -2
-    cdef int stored_value(
-        self, Storage storage, Element element, Affine& at, bint is_table=*
-    ) except -2
-    cdef int immediate_value(self, Element element, const char* bytes) except -2
-    cdef int pending_value(
-        self, Storage node, Element element, Affine& at, bint is_operand, bint may_store
-    ) except -2
-    cdef int new_value(self, Storage node, Affine& flat, bint is_operand, bint may_store) except -2
-    cdef int step_value(self, Storage node, Affine& flat) except -2
-    cdef int add_table(self, Read read, Value* gather) except -2
-    cdef int piece_value(self, Storage node, Affine& flat, bint is_operand) except -2
+    cdef bint fuse(self) except -1
+    cdef bint start(self) except -1
+    cdef bint walk(self, Box* box) except -1
+    cdef int add_frames(self) except -1
+    cdef inline bint enter_next_input(self, Frame* frame) except -1
+    cdef bint enter_read(self, Read read, Affine& at) except -1
+    cdef bint enter(
+        self, Storage node, Element element, Affine& at, Use* use, bint may_store
+    ) except -1
+    cdef Placement place_fold(self, Frame* frame) noexcept
+    cdef bint store_now(self, Storage node) except -1
+    cdef inline bint leave(self, Frame* frame) except -1
+    cdef inline int add_visit(self, Frame* frame, int value) except -1
+    cdef inline bint give_wanted(self, Frame* frame, int value) except -1
+    cdef inline bint give(self, int value) noexcept
+    cdef bint stop(self, Obstacle obstacle, PyObject* culprit) except -1
     cdef const int64_t* starts_of(self, Storage join) except NULL
-    cdef int total_value(self, Storage node, Affine& flat) except -2
-    cdef int folded_value(self, Storage node, Affine& terms) except -2
-    cdef int numbered(self, Value* value) except -2
-    cdef int added(self, Value* value, bint is_full) except -2
-    cdef int found(self, int value) noexcept
-    cdef int add_witness(self, Storage node, int value) except -1
-    cdef int stop(self, Outcome outcome, Storage culprit) noexcept
-    cdef int store_instead(self, Storage node, bint was_fused) noexcept
-    cdef int add_place(self, PyObject* storage, Element element, Affine& at) except -1
+    cdef bint place_sinks(self) except -1
+    cdef int commit(self) except -1

@@ -5,11 +5,13 @@ from cpython.ref cimport PyObject
 from ..graph.layout cimport distinct_in, size_of
 from ..graph.nodes cimport Read, View
 from ..graph.operations cimport FOLD, JOIN
+from .totals cimport repeating_axes
 from .tuning cimport DEEPEST_JOIN, DEEPEST_SMALL_JOIN, SMALL_BROADCAST, SMALL_JOIN, tuning
 
 cdef enum:
     MOST_READERS = 16
     MOST_PRICED = 64  # Nodes to look at for one cost. Joins are free, and can be many.
+    MOST_THIN_STEPS = 8
 
 
 cdef void store(Policy* policy, Storage node) noexcept:
@@ -55,6 +57,11 @@ cdef bint follows_fold(Policy* policy, Storage node, int depth) noexcept:
     return False
 
 
+cdef bint is_thin(Policy* policy, Storage node, Affine& flat) noexcept:
+    """Whether a phase would compute it once for each total, however often the box repeats it."""
+    return repeating_axes(flat) and follows_fold(policy, node, MOST_THIN_STEPS)
+
+
 cdef bint feeds_stencil(Storage node, int64_t size) noexcept:
     """Whether its readers take it at several shifts. Then no walk need find that out."""
     cdef PyObject* views[MOST_READERS]
@@ -74,16 +81,15 @@ cdef bint feeds_stencil(Storage node, int64_t size) noexcept:
     return elements > 2.5 * size
 
 
-cdef bint is_worth_storing(
-    Policy* policy, Storage node, int64_t computed, int64_t wanted, int joins
-) noexcept:
-    """Fusing would compute so many of its elements, for so many in a goal, under so many joins."""
+cdef bint is_worth_storing(Policy* policy, Storage node, int64_t computed, int joins) noexcept:
+    """Fusing would compute so many of its elements, so many joins deep."""
     cdef int64_t size = size_of(node.layout.shape)
     if node.operation.kind == JOIN:  # Each piece is sought through every level.
-        if joins >= (DEEPEST_SMALL_JOIN if node.size <= SMALL_JOIN else DEEPEST_JOIN):
+        if joins > (DEEPEST_SMALL_JOIN if node.size <= SMALL_JOIN else DEEPEST_JOIN):
             return True
-    if wanted >= size // 2 and feeds_stencil(node, size) and costs(policy, node, tuning.costly):
-        return True
+    if policy.goal_size >= size // 2 and feeds_stencil(node, size):
+        if costs(policy, node, tuning.costly):
+            return True
     if computed < size // 2:
         return False
     if size <= SMALL_BROADCAST and computed >= max(16 * size, SMALL_BROADCAST):
@@ -98,3 +104,25 @@ cdef bint is_worth_storing(
         if node.operation.cost == 1 and computed <= 4.5 * size:
             return False
     return costs(policy, node, tuning.costly)
+
+
+cdef bint should_fuse(Policy* policy, Candidate* candidate, Affine& flat) noexcept:
+    """Decides on the way down, before the walk has seen the candidate's inputs."""
+    cdef Storage node = <Storage>candidate.node
+    cdef int64_t computed = computed_of(policy, node) + policy.box_size * node.marks.visits
+    if node.operation.kind == FOLD:  # It is folded once, and whole.
+        return not computed and not policy.is_cut
+    candidate.must_stay_thin = (
+        candidate.may_store and not policy.is_settled
+        and is_worth_storing(policy, node, computed + policy.box_size, candidate.joins)
+    )
+    return not candidate.must_stay_thin or is_thin(policy, node, flat)
+
+
+cdef PyObject* value_to_shed(Policy* policy, Candidate* last) noexcept:
+    """What to store when a pass is overloaded. It should take a good share of the load away."""
+    if policy.heaviest_load >= 0.25:
+        return policy.heaviest
+    if last.fallback:
+        return last.fallback
+    return last.node if last.may_store else policy.heaviest

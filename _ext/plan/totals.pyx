@@ -28,24 +28,21 @@ cdef bint covers_once(Ints& shape, Affine& flat, int64_t size) noexcept:
     return reached == size
 
 
-cdef int place_terms(
+cdef Placement place_terms(
     Ints& shape, Affine& flat, Storage fold, Affine& terms, Division& division
 ) noexcept:
-    """Spreads the terms of each total along the axes on which the box repeats that total.
-
-    Returns 1 if that works, 0 if it cannot, and -1 if the box must be factored first.
-    """
+    """Spreads the terms of each total along the axes on which the box repeats that total."""
     cdef Layout* layout = &(<Read>fold.reads[0]).view.layout
     cdef int64_t totals = size_of(fold.layout.shape), size = size_of(shape), done = 1
     cdef Ints extents, strides
     cdef Ints* layouts = &strides
     cdef int axis, run
     if totals == 1 or totals == size or size != size_of(layout.shape):
-        return 0
+        return UNPLACEABLE
     if not covers_once(shape, flat, totals):
-        return 0
+        return UNPLACEABLE
     if not compose(shape, flat, fold.layout.shape, layout[0], terms, division):
-        return -(division.kind == FACTOR)
+        return PLACED_ONCE_FACTORED if division.kind == FACTOR else UNPLACEABLE
     for axis in range(layout.shape.size()):
         if fold.operation.axes >> axis & 1:
             extents.push_back(layout.shape[axis])
@@ -57,12 +54,12 @@ cdef int place_terms(
             continue
         if extents[run] // done % shape[axis]:
             division.kind, division.axis, division.inner = FACTOR, axis, extents[run] // done
-            return -(shape[axis] % division.inner == 0)
+            return UNPLACEABLE if shape[axis] % division.inner else PLACED_ONCE_FACTORED
         terms.strides[axis] = strides[run] * done
         done *= shape[axis]
         if done == extents[run]:
             run, done = run - 1, 1
-    return 1
+    return PLACED
 
 
 cdef bint fits_in_cache(Ints& shape, uint64_t folded, Place* sources, Formula& formula) noexcept:

@@ -186,3 +186,17 @@ def test_stacked_channels_are_woven_as_a_transpose_would_weave_them(dtype, count
     assert one.bytes_moved == transpose.bytes_moved
     assert set(transpose.regions[0].kernels) <= set(region.kernels)
     assert "cells" not in region.kernels
+
+
+@pytest.mark.parametrize("count", [8, 9, 16, 17, 40])
+@pytest.mark.parametrize("order", "CF")
+def test_reductions_within_reductions_go_eight_to_a_pass(count, order):
+    def reflect(x):
+        for _ in range(count):
+            x = x.max(1, keepdims=True) - x
+        return x
+
+    array = rng.random((300, 300))
+    result, passes = passes_run(lambda: reflect(lt.asarray(array)).materialize(order=order))
+    assert_same_values(result, reflect(array))
+    assert max(region.phases for one in passes for region in one.regions) <= 2 * 8 + 1

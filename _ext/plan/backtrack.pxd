@@ -1,0 +1,21 @@
+cimport cython
+from libc.stdint cimport int64_t
+from libcpp.vector cimport vector
+
+from ..graph.layout cimport Ints
+from .fuse cimport Fuser, Goal
+from .structure cimport Box, Pass
+
+
+@cython.final
+cdef class Backtracker:
+    cdef Fuser fuser
+    # For the goal that is being cut:
+    cdef vector[Box] todo, pieces
+    cdef int64_t cuts, seams
+
+    cdef int fuse_alone(self, Goal* goal) except -1
+    cdef bint fuse_together(self, Ints& goals, bint must_share, Pass* made) except -1
+    cdef bint fuse_uncut(self) except -1
+    cdef bint may_cut(self, Goal* goal) noexcept
+    cdef int cut_box(self, Goal* goal) except -1
