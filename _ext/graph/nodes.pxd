@@ -61,6 +61,8 @@ cdef class Storage:
     cdef uint64_t serial
     cdef uint64_t fused_into  # The last evaluation to compute it without keeping it.
     cdef Marks marks
+    cdef PyObject* next_waiting  # In the list of recorded values that are still pending.
+    cdef PyObject** waiting_link  # What points to it there, if it is listed.
 
     cpdef View whole(self)
     cdef int publish(self, cnp.ndarray array) except -1
@@ -132,6 +134,8 @@ cdef View blank_like(View view)
 cdef View copy_of_view(View view)
 cdef cnp.ndarray make_array(cnp.dtype dtype, Ints& shape, Ints& strides, char* data, bint writeable)
 cdef View new_pending(Operation operation, Ints& shape)
+cdef int64_t list_as_waiting(Storage storage) noexcept
+cdef list waiting_values()
 cdef View new_frozen(cnp.dtype dtype, Element element, int64_t size)
 cdef Read new_read(View view, Storage reader, bint is_urgent)
 cdef list reads_of(Storage storage)

@@ -29,11 +29,28 @@ cdef extern from "numpy/arrayobject.h":
     object PyArray_NewFromDescr(void*, cnp.dtype, int, void*, void*, void*, int, void*)
 
 
+cdef extern from *:
+    """
+    struct Freeing { int is_under_way; PyObject* put_off; };
+    static thread_local Freeing freeing_on_this_thread;
+    """
+    cdef struct Freeing:
+        bint is_under_way
+        PyObject* put_off  # Dead reads that still hold their views, linked by `next`.
+
+    Freeing freeing_on_this_thread
+
+
+cdef enum:
+    SHALLOW = 16  # A deeper graph is not freed by recursion, since the stack may be small.
+
 SMALL_VIEW_BYTES = SMALL_VIEW
 
 cdef cnp.dtype NO_BYTES = np.dtype([])
 cdef uintptr_t ORIGIN = <uintptr_t>1 << 62  # A phantom's pointer at offset 0.
 cdef uint64_t last_serial = 0
+cdef PyObject* first_waiting = NULL
+cdef int64_t waiting_count = 0
 cdef Spares spare_storages, spare_views, spare_reads
 cdef unordered_map[uintptr_t, uintptr_t] registered  # Storages, by their arrays. It holds neither.
 
@@ -94,6 +111,7 @@ cdef class Storage:
             array = <cnp.ndarray>home.array
         give_memory(self, array)
         self.is_pending, self.depth = False, 0
+        stop_waiting(self)
         if home is not None:
             register(self)
             home.close()
@@ -342,6 +360,36 @@ cdef View new_pending(Operation operation, Ints& shape):
     return storage.whole()
 
 
+cdef int64_t list_as_waiting(Storage storage) noexcept:
+    """Lets a new pending value be found, and so computed early. Returns how many are listed."""
+    global first_waiting, waiting_count
+    if first_waiting:
+        (<Storage>first_waiting).waiting_link = &storage.next_waiting
+    storage.next_waiting, storage.waiting_link = first_waiting, &first_waiting
+    first_waiting = <PyObject*>storage
+    waiting_count += 1
+    return waiting_count
+
+
+cdef inline void stop_waiting(Storage storage) noexcept:
+    global waiting_count
+    if storage.waiting_link:
+        storage.waiting_link[0] = storage.next_waiting
+        if storage.next_waiting:
+            (<Storage>storage.next_waiting).waiting_link = storage.waiting_link
+        storage.waiting_link = NULL
+        waiting_count -= 1
+
+
+cdef list waiting_values():
+    cdef list values = []
+    cdef PyObject* value = first_waiting
+    while value:
+        values.append(<Storage>value)
+        value = (<Storage>value).next_waiting
+    return values
+
+
 cdef View new_frozen(cnp.dtype dtype, Element element, int64_t size):
     """A 0-d view of `size` private bytes, for the caller to fill."""
     cdef Storage storage = new_storage(dtype, element)
@@ -486,6 +534,7 @@ cdef inline void empty_storage(Storage storage) noexcept:
     if storage.is_frozen and storage.data != <char*>&storage.inline_data:
         PyMem_Free(storage.data)
     if storage.operation is not None or len(storage.reads):
+        stop_waiting(storage)
         disown(storage.reads)
         storage.reads = ()
         storage.operation = None
@@ -520,10 +569,23 @@ cdef inline void empty_view(View view) noexcept:
     view.layout.strides.resize(0)
 
 
-cdef inline void empty_read(Read read) noexcept:
-    if read.view is not None:
-        unlink(read)
-    read.view, read.checked_in, read.fingerprint.is_taken = None, 0, False
+cdef inline void retire_read(PyObject* node) noexcept:
+    (<Read>node).view = None
+    (<Read>node).checked_in, (<Read>node).fingerprint.is_taken = 0, False
+    spare_reads.retire(node)
+
+
+cdef void retire_deep_read(PyObject* node) noexcept:
+    """It may free a whole chain of steps. The outermost call does that, a read at a time."""
+    cdef Freeing* freeing = &freeing_on_this_thread
+    (<Read>node).next, freeing.put_off = freeing.put_off, node
+    if not freeing.is_under_way:
+        freeing.is_under_way = True
+        while freeing.put_off:
+            node = freeing.put_off
+            freeing.put_off = (<Read>node).next
+            retire_read(node)
+        freeing.is_under_way = False
 
 
 cdef void release_storage(PyObject* node) noexcept:
@@ -540,8 +602,12 @@ cdef void release_view(PyObject* node) noexcept:
 
 cdef void release_read(PyObject* node) noexcept:
     spare_reads.revive(node)
-    empty_read(<Read>node)
-    spare_reads.retire(node)
+    if (<Read>node).view is not None:
+        unlink(<Read>node)
+        if (<Read>node).view.storage.depth > SHALLOW:
+            retire_deep_read(node)
+            return
+    retire_read(node)
 
 
 spare_storages.serve(Storage, release_storage)

@@ -3,29 +3,45 @@
 from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uintptr_t
 from libcpp.unordered_set cimport unordered_set
+from libcpp.vector cimport vector
 
-from .nodes cimport Read, reads_of
+from .nodes cimport Read, reads_of, waiting_values
 from .ownership cimport Ownership, base_of, held_growth, survey_held
 
 
 cdef int64_t PILE_BYTES = 8 << 20
 cdef int64_t BYTES_PER_VISIT = 4096  # A longer search is repeated less often.
+cdef int64_t BYTES_PER_STEP = 2048  # Roughly, with its views, its reads and a scalar.
 
 cdef int64_t search_interval = PILE_BYTES
+cdef int64_t least_waiting = FEW_WAITING  # Since the last search among them.
 
 
-cdef int recount_depth(Storage storage, unordered_set[uintptr_t]& counted) except -1:
-    cdef Read read
-    if storage.depth and counted.insert(<uintptr_t><PyObject*>storage).second:
-        storage.depth = 0
-        for read in storage.reads:
-            storage.depth = max(storage.depth, recount_depth(read.view.storage, counted) + 1)
-    return storage.depth
+cdef struct Recount:
+    PyObject* storage
+    Py_ssize_t reads_done
 
 
 cdef bint is_still_too_deep(Storage root) except -1:
+    """Counts the depth of every pending value beneath it afresh."""
     cdef unordered_set[uintptr_t] counted
-    return recount_depth(root, counted) > MAX_DEPTH
+    cdef vector[Recount] path
+    cdef Storage storage, source
+    path.push_back(Recount(<PyObject*>root, 0))
+    root.depth = 0
+    while not path.empty():
+        storage = <Storage>path.back().storage
+        if path.back().reads_done == len(storage.reads):
+            path.pop_back()
+            continue
+        source = (<Read>storage.reads[path.back().reads_done]).view.storage
+        if source.depth and counted.insert(<uintptr_t><PyObject*>source).second:
+            path.push_back(Recount(<PyObject*>source, 0))
+            source.depth = 0
+        else:
+            storage.depth = max(storage.depth, source.depth + 1)
+            path[path.size() - 1].reads_done += 1
+    return root.depth > MAX_DEPTH
 
 
 cdef bint is_only_read(Storage storage) noexcept:
@@ -138,3 +154,44 @@ cdef list search_for_piles():
     search_interval = PILE_BYTES + BYTES_PER_VISIT * visits
     # One large source is a job's input, not something that a loop piles up.
     return in_order_made(chosen) if sum(sizes) - max(sizes, default=0) > PILE_BYTES else None
+
+
+cdef bint has_doubled(int64_t waiting) noexcept:
+    """So that searching among values which stay pending takes no quadratic time."""
+    global least_waiting
+    least_waiting = min(least_waiting, waiting)
+    if waiting < 2 * least_waiting:
+        return False
+    least_waiting = waiting
+    return True
+
+
+cdef list smaller_than_their_steps(Storage newest):
+    """The values that tensors hold and that would take less memory computed, the newest first."""
+    cdef bint was_collecting = PyGC_Disable()
+    try:
+        return search_waiting(newest)
+    finally:
+        if was_collecting:
+            PyGC_Enable()
+
+
+cdef list search_waiting(Storage newest):
+    cdef dict steps_beneath = {}
+    cdef list chosen = [], reads
+    cdef Storage value
+    cdef Read read
+    cdef double steps
+    for value in in_order_made(waiting_values()):
+        steps = steps_beneath.pop(value, 0) + 1
+        if value is newest or value.line is not None or value.home is not None:
+            continue  # One is not yet the caller's, and the gates bound the others.
+        if is_only_read(value):
+            reads = reads_of(value)
+            for read in reads:  # Each is charged a share, so that no step counts twice.
+                reader = read.belongs_to
+                steps_beneath[reader] = steps_beneath.get(reader, 0) + steps / len(reads)
+        elif value.size <= steps * BYTES_PER_STEP:
+            chosen.append(value)
+    chosen.reverse()
+    return chosen

@@ -9,7 +9,7 @@ from ..graph.address_index cimport leave
 from ..graph.capture cimport capture
 from ..graph.elements cimport is_same
 from ..graph.layout cimport Ints, magnitude, order_by_stride, overlap
-from ..graph.nodes cimport Read, blank_like, count_of, new_pending, reads_of
+from ..graph.nodes cimport Read, blank_like, count_of, list_as_waiting, new_pending, reads_of
 from ..graph.operations cimport cast
 from ..graph.piles cimport is_only_read
 
@@ -88,6 +88,7 @@ cpdef int rebind(View target, View value) except -1:
     if not storage.is_pending:
         return False
     take_definition(old.storage, storage)
+    list_as_waiting(old.storage)
     for read in readers:
         moved = old.storage.whole()
         moved.dtype, moved.element = read.view.dtype, read.view.element

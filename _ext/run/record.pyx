@@ -6,7 +6,7 @@ from ..graph.capture cimport broadcast_shapes, capture_inputs, inputs_in
 from ..graph.layout cimport Ints, add_overflows
 from ..graph.nodes cimport Read, Storage, address_of, blank_like, distinct_bytes
 from ..graph.operations cimport fold_of, join, op_named
-from ..graph.piles cimport is_too_deep, piled_up
+from ..graph.piles cimport is_too_deep, makes_a_crowd, piled_up, smaller_than_their_steps
 from .evaluate cimport compute, compute_early
 from .snapshots cimport snapshot
 
@@ -46,6 +46,8 @@ cdef View record_with_shape(Operation operation, Inputs inputs, Ints& shape):
         if is_unwrapped(<Read>read):
             read_now(storage)
             break
+    if storage.is_pending and makes_a_crowd(storage):
+        compute_early(smaller_than_their_steps(storage), "very many steps were pending")
     return value
 
 

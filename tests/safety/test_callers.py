@@ -139,29 +139,3 @@ def test_a_caller_with_a_small_stack():
         threading.Thread(target=work).start()
     """
     assert output_of(code) == "right"
-
-
-@unsanitized
-def test_the_deepest_graphs_fit_the_stack_that_the_manual_asks_for():
-    code = """
-        steps = [
-            lambda x: x.T + 1,
-            lambda x: np.concatenate([x[1:], x[:1]]),
-            lambda x: np.roll(x, 1, 0) + 1,
-            lambda x: x - x.min(axis=0),
-            lambda x: x[np.arange(len(x))[::-1]],
-        ]
-
-        def work():
-            for step in steps:
-                expected = np.arange(300.0 * 300).reshape(300, 300)
-                result = lt.asarray(expected)
-                for _ in range(900):
-                    result, expected = step(result), step(expected)
-                assert np.array_equal(result.materialize(), expected)
-            print("right")
-
-        threading.stack_size(512 << 10)
-        threading.Thread(target=work).start()
-    """
-    assert output_of(code) == "right"

@@ -7,6 +7,7 @@ import pytest
 
 import lazytensor as lt
 from tests.safety.processes import on_linux, output_of, unsanitized
+from tests.support.plans import work_since
 
 LOOPS = {
     "a reader between writes": "u *= 0.99; kept.append((u * u).mean())",
@@ -40,6 +41,56 @@ def test_a_loop_grows_by_under_100_megabytes(body):
         assert np.allclose(results, loop(np.asarray))
     """)
     assert int(output_of(code)) < 100e6
+
+
+MANY_STEPS = {
+    "a list of reductions": "return [(x * i).max() for i in range(50_000)]",
+    "nested loops": """
+        return [
+            sum(sum(sum(x * (i + j + k) for k in range(10)) for j in range(100)) for i in range(60))
+        ]
+    """,
+    "a tree": """
+        def tree(low, high):
+            middle = (low + high) // 2
+            return x * low if low == middle else tree(low, middle) + tree(middle, high)
+        return [tree(0, 60_000)]
+    """,
+}
+
+
+@on_linux
+@unsanitized
+@pytest.mark.parametrize("body", MANY_STEPS.values(), ids=MANY_STEPS)
+def test_very_many_shallow_steps_take_under_100_megabytes(body):
+    code = "def steps(x):\n" + textwrap.indent(textwrap.dedent(body), "    ")
+    code += textwrap.dedent("""
+        x = np.arange(3000.0)
+        before = status("VmHWM")
+        results = lt.materialize(steps(lt.asarray(x)))
+        print(status("VmHWM") - before)
+        assert np.array_equal(results, steps(x))
+    """)
+    assert int(output_of(code)) < 100e6
+
+
+def test_very_many_values_stay_pending_if_they_are_larger_than_their_steps():
+    array, work = np.arange(100_000.0), work_since()
+    x = lt.asarray(array)
+    kept = [x * i for i in range(30_000)]
+    assert work()["passes"] == 0
+    assert np.array_equal(kept[12_345], array * 12_345)
+
+
+def test_a_stale_value_among_very_many_fails_on_its_own_line():
+    changed, x = np.ones(3000), lt.asarray(np.arange(3000))
+    stale = lt.asarray(changed).sum()
+    changed[:] = 0
+    maxima = [(x + i).max() for i in range(10_000)]
+    assert lt.explain(maxima[0]).passes == 0
+    assert lt.materialize(maxima) == list(range(2999, 12_999))
+    with pytest.raises(lt.StaleSourceError):
+        stale.item()
 
 
 def test_a_jobs_own_inputs_are_left_to_its_pass():
