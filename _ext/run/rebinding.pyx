@@ -8,7 +8,9 @@ from cpython.ref cimport PyObject
 from ..graph.capture cimport capture
 from ..graph.elements cimport is_same
 from ..graph.layout cimport Ints, magnitude, order_by_stride
-from ..graph.nodes cimport Read, Storage, blank_like, count_of, new_pending, reads_of
+from ..graph.nodes cimport (
+    Read, Storage, blank_like, count_of, list_as_waiting, new_pending, reads_of,
+)
 from ..graph.operations cimport cast
 from .staleness cimport watch_sources
 
@@ -88,6 +90,7 @@ cpdef int rebind(View target, View value) except -1:
     if not storage.is_pending:
         return False
     take_definition(old.storage, storage)
+    list_as_waiting(old.storage)
     for read in readers:
         moved = old.storage.whole()
         moved.dtype, moved.element = read.view.dtype, read.view.element

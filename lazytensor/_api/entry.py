@@ -11,6 +11,7 @@ from lazytensor._evaluate.profile import Report
 from lazytensor._evaluate.writes import assign
 from lazytensor._native.graph import SMALL_VIEW_BYTES, Handle, adopt, tensor_of, wrap
 from lazytensor._native.run.evaluate import evaluate
+from lazytensor._native.run.rebinding import is_fusing
 from lazytensor._native.tensor import arrays
 from lazytensor._native.tensor.results import tensors_in
 from lazytensor._native.tensor.shortcut import shortcut
@@ -93,7 +94,12 @@ def asarray(
 
 
 def opt_in(obj: Any) -> Any:
-    """An argument of lazytensor's own functions, which wrap the ndarrays that they are handed."""
+    """An argument of lazytensor's own functions, which wrap the ndarrays that they are handed.
+
+    Not in a fused function: reading them on their line is quicker than hashing them, and safe.
+    """
+    if is_fusing():
+        return obj
     if type(obj) is list or type(obj) is tuple:
         return type(obj)(map(_wrapped_if_large, obj))
     return _wrapped_if_large(obj)
