@@ -3,7 +3,15 @@
 from statistics import geometric_mean
 
 from benchmarks.cases import CASES
-from benchmarks.contenders import AGAINST, LAZYTENSOR, LIMIT, PEERS, with_asarray, with_out
+from benchmarks.contenders import (
+    AGAINST,
+    LAZYTENSOR,
+    LIMIT,
+    PEERS,
+    with_asarray,
+    with_constant,
+    with_out,
+)
 from benchmarks.display import (
     MICROSECOND,
     MILLISECOND,
@@ -26,6 +34,7 @@ _LABELS = {
     LAZYTENSOR: "lazytensor",
     with_out(LAZYTENSOR): "with `out=`",
     with_asarray(LAZYTENSOR): "lt.asarray",
+    with_constant(LAZYTENSOR): "with `constant=True`",
     AGAINST: "the other build",
     LIMIT: "the limit",
 } | {name: peer.label for name, peer in PEERS.items()}
@@ -54,7 +63,8 @@ def _heading(results: Results) -> str:
 
 
 def _cases(rows: list[Row], peers: list[str]) -> str:
-    columns = [LAZYTENSOR, with_out(LAZYTENSOR), with_asarray(LAZYTENSOR), LIMIT, *peers]
+    ways = [way(LAZYTENSOR) for way in (with_out, with_asarray, with_constant)]
+    columns = [LAZYTENSOR, *ways, LIMIT, *peers]
     return markdown_table(
         ["group", "case", "job, in ms", *(_LABELS[c] for c in columns), "x best peer", "of limit"],
         (

@@ -17,7 +17,16 @@ import numpy as np
 from benchmarks import system
 from benchmarks.cases import CASES, Array, Case
 from benchmarks.checks import OFF_BY_ONE, Tolerance, check, describe_failure
-from benchmarks.contenders import AGAINST, LAZYTENSOR, LIMIT, PEERS, Job, with_asarray, with_out
+from benchmarks.contenders import (
+    AGAINST,
+    LAZYTENSOR,
+    LIMIT,
+    PEERS,
+    Job,
+    with_asarray,
+    with_constant,
+    with_out,
+)
 from benchmarks.copy_speed import Copier
 from benchmarks.timing import best_time
 from benchmarks.turns import Turn
@@ -46,6 +55,9 @@ class Library:
         expected = np.ascontiguousarray(case.expression(*inputs))
         if not self._is_peer:
             columns[with_asarray(self._name)] = self._module.asarray_jobs(case, inputs)
+        if self._name == LAZYTENSOR and case.group != "small":
+            jobs = self._module.asarray_jobs(case, inputs, constant=True)
+            columns[with_constant(self._name)] = jobs
         if not self._is_peer and case.group != "small":
             columns[with_out(self._name)] = self._module.jobs(case, inputs, np.zeros_like(expected))
         for jobs in columns.values():

@@ -24,6 +24,11 @@ def with_asarray(build: str) -> str:
     return f"{build}_asarray"
 
 
+def with_constant(build: str) -> str:
+    """Return the name of the column in which those tensors are promised not to change."""
+    return f"{build}_constant"
+
+
 class Peer(NamedTuple):
     """A library to compare with."""
 

@@ -1,5 +1,6 @@
 """lazytensor: the case's own NumPy code, unless there is a function for the job."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -32,9 +33,10 @@ def jobs(case: Case, inputs: list[Array], out: Array | None = None) -> list[Job]
     return [partial(_run_into, lt.fuse(write), out, inputs)]
 
 
-def asarray_jobs(case: Case, inputs: list[Array]) -> list[Job]:
+def asarray_jobs(case: Case, inputs: list[Array], **options: Any) -> list[Job]:
     """Return the whole job on tensors: wrap, record, plan and run."""
-    return [partial(_run_on_tensors, _EXPRESSIONS.get(case.name, case.expression), inputs)]
+    wrap = partial(lt.asarray, **options) if options else lt.asarray
+    return [partial(_run_on_tensors, _EXPRESSIONS.get(case.name, case.expression), wrap, inputs)]
 
 
 def _contiguous(expression: Expression) -> Expression:
@@ -61,5 +63,5 @@ def _run_into(write: Expression, out: Array, inputs: list[Array]) -> Array:
     return out
 
 
-def _run_on_tensors(expression: Expression, inputs: list[Array]) -> Any:
-    return expression(*map(lt.asarray, inputs)).materialize()
+def _run_on_tensors(expression: Expression, wrap: Callable[..., Any], inputs: list[Array]) -> Any:
+    return expression(*map(wrap, inputs)).materialize()

@@ -149,3 +149,26 @@ def test_an_interrupted_value_is_not_kept_half_done():
 def test_the_interpreter_exits_cleanly(ending):
     process = run_python(f"{THREADED}{ENDLESS}{ending}\nsys.exit(7)")
     assert (process.returncode, process.stderr) == (7, "")
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        "lt.fuse(lambda x: np.sin(x, out=x))(x)",
+        "t = lt.asarray(x); np.sin(t, out=t)",
+        "np.sin(lt.asarray(x.copy(), constant=True)).materialize(out=x)",
+    ],
+)
+def test_ctrl_c_leaves_a_write_whole_or_undone(write):
+    code = f"""
+        import signal
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        x = np.full(20_000_000, 1e22)
+        try:
+            signal.setitimer(signal.ITIMER_REAL, 0.1)
+            {write}
+            signal.pause()
+        except KeyboardInterrupt:
+            print(x.min() == x.max())
+    """
+    assert output_of(code) == "True"

@@ -1,5 +1,9 @@
 """Inputs on which similar libraries have given wrong values, or taken for ever."""
 
+import asyncio
+import functools
+import itertools
+import operator
 import tracemalloc
 
 import numpy as np
@@ -114,3 +118,42 @@ EDGES = {
 def test_edges(array, expression):
     expected = eval(expression, {"np": np, "x": array})
     assert_same_bits(eval(expression, {"np": np, "x": lt.asarray(array)}), expected)
+
+
+def test_compiled_code_may_lend_its_only_reference_to_an_operator():
+    u = lt.asarray(np.arange(100_000.0))
+    kept = [(u, u * 2)]
+
+    class Compiled:  # As a Cython class would be: its operator has no Python frame.
+        __mul__ = staticmethod(functools.partial(next, itertools.starmap(operator.iadd, kept)))
+
+    Compiled() * None
+    assert_same_bits(kept[0][1], np.arange(100_000.0) * 2)
+
+
+def test_a_local_tensor_is_not_taken_for_a_temporary():
+    t = lt.asarray(np.arange(100_000.0)) * 2
+    assert not t.materialize().flags.owndata  # Or else `resize` could free the tensor's memory.
+    assert t[5] == 10
+
+
+def test_a_prompt_call_stays_prompt_in_a_task_that_a_fused_function_started():
+    values = np.random.default_rng(0).random((300, 300))
+
+    async def later():
+        x = values.copy()
+        best = lt.asarray(x).argmax(0)
+        x[5, 5] = 9
+        return int(best[5])
+
+    async def main():
+        return await lt.fuse(lambda: asyncio.ensure_future(later()))()
+
+    assert asyncio.run(main()) == values.argmax(0)[5]
+
+
+def test_records_keep_their_own_c_types():
+    for code in "lqlq":
+        records = np.zeros(5000, [("a", code)])
+        assert lt.concat([records, records]).materialize()["a"].dtype.char == code
+        assert lt.asarray(records)[::2].copy().materialize()["a"].dtype.char == code

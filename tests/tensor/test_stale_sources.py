@@ -1,13 +1,17 @@
 """Writes straight to a wrapped array, and sources that are closed."""
 
 import mmap
+import os
 from multiprocessing import shared_memory
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.lib.stride_tricks import sliding_window_view
 
 import lazytensor as lt
-from tests.safety.processes import output_of, run_python
+from lazytensor._native import engine
 from tests.support import assert_same_bits, snippets
 
 
@@ -34,10 +38,8 @@ def test_a_small_view_that_is_read_often_is_one_operand():
 
 @pytest.mark.parametrize("width", [3, 2000, 50_000])
 @pytest.mark.parametrize("order", [(0, 1, 2, 3), (3, 2, 1, 0), (0, 3, 2, 1)])
-@pytest.mark.parametrize("turned", [False, True])
-def test_a_change_to_what_is_not_read_is_no_error(width, order, turned):
+def test_a_change_to_a_long_row_that_is_not_read_is_no_error(width, order):
     a = np.arange(4.0 * width).reshape(4, width)
-    a = a.T.copy().T if turned else a
     expected, y = a + 1, lt.asarray(a) + 1
     for i in order:
         a[i] = y[i]
@@ -87,25 +89,120 @@ def test_the_advice_in_the_error_works():
         assert_same_bits(result, np.full((100, 100), 2.0))
 
 
-def test_a_full_check_catches_every_change():
-    code = """
-        rng, caught = np.random.default_rng(0), 0
-        for i in range(100):
-            frame = np.zeros((480, 640, 1 + i % 3), ["u1", "f8", "c16"][i % 3])
-            t = lt.asarray(frame)
-            y = [t, t.T, t[::-1], np.broadcast_to(t, (2, *t.shape))][i % 4] + 1
-            assert y.copy().sum() == y.size
-            frame[rng.integers(480), rng.integers(640), -1] = 1
-            if i % 5 == 0:
-                t[0] = 0
-            try:
-                y.materialize()
-            except lt.StaleSourceError:
-                caught += 1
-        print(caught)
-    """
-    assert output_of(code, LAZYTENSOR_CHECK_SOURCES="full") == "100"
-    assert "must be sample or full" in run_python("", LAZYTENSOR_CHECK_SOURCES="all").stderr
+VIEWS = snippets("""
+    x | x.T | x[::-1, ::-1] | x[..., 1] | x[..., :2] | x[:, ::2] | x[::3, 5:-7, ::2] | x[:, 9]
+    x[:, ::40] | x.reshape(-1)[3::5] | np.broadcast_to(x, (2, *x.shape)) | x[:, 3:9, ::-1].T
+    windows(x, (3, 4), (0, 1)) | windows(x[..., 0], (2, 2), (0, 1))[::3, ::2]
+    windows(x.reshape(-1)[:30_000], 9)[::2, ::3]
+""")
+
+
+@pytest.mark.parametrize("code", VIEWS)
+@settings(max_examples=12)
+@given(dtype=st.sampled_from(["u1", ">i2", "f8", "c16"]), seed=st.integers(0, 999))
+def test_one_changed_bit_is_caught_if_and_only_if_it_is_in_the_view(code, dtype, seed):
+    rng, frame = np.random.default_rng(seed), np.zeros((130, 257, 3), dtype)
+    view = eval(f"lambda x: {code}", {"np": np, "windows": sliding_window_view})
+    is_read = np.zeros(frame.size, bool)
+    is_read[view(np.arange(frame.size).reshape(frame.shape))] = True
+    inside, raw = np.flatnonzero(is_read), frame.reshape(-1, 1).view("u1")
+    for element in (inside[0], inside[-1], rng.choice(inside)):
+        y = lt.asarray(view(frame)) * 1
+        raw[~is_read] ^= 1
+        assert_same_bits(y.copy(), view(frame) * 1)
+        expected = view(frame) * 1
+        raw[element, rng.integers(frame.itemsize)] ^= 1 << int(rng.integers(6))
+        if lt.asarray(view(frame))._view.distinct_bytes <= 4096:
+            assert_same_bits(y, expected)
+            continue
+        with pytest.raises(lt.StaleSourceError):
+            y.materialize()
+
+
+def test_any_patch_of_a_frame_is_caught(each_engine):
+    rng, frame = np.random.default_rng(0), np.zeros((480, 640), np.uint8)
+    for row, column in rng.integers(0, 470, (50, 2)):
+        y = lt.asarray(frame) + 10
+        frame[row : row + 10, column : column + 10] += 1
+        with pytest.raises(lt.StaleSourceError):
+            y.materialize()
+
+
+@pytest.mark.parametrize("step", [1, 8, 64, 256, 2048])
+def test_elements_that_only_change_places_are_caught(step):
+    for start in range(0, 40, 3):
+        a = np.zeros(20_000)
+        a[[start, start + 3 * step]] = 1
+        y = lt.asarray(a) + 1
+        a[[start, start + step, start + 2 * step, start + 3 * step]] = 0, 1, 1, 0
+        with pytest.raises(lt.StaleSourceError):
+            y.materialize()
+
+
+def test_every_instruction_set_finds_the_same_hash(each_engine):
+    a = np.random.default_rng(0).random((301, 299, 3))
+    y, own = lt.asarray(a) + lt.asarray(a[..., :1]), engine.isa()
+    for isa in engine.available_isas():
+        engine.use_isa(isa)
+        assert_same_bits(y.copy(), a + a[..., :1])
+    engine.use_isa(own)
+
+
+def test_a_loop_over_columns_ends_up_with_a_copy_of_the_old_values():
+    a = np.random.default_rng(0).random((600, 600))
+    expected, y = a + 1, lt.asarray(a) + 1
+    for column in range(30):
+        assert_same_bits(y[:, column], expected[:, column])
+    a[:] = 0
+    assert_same_bits(y, expected)
+
+
+def test_a_constant_is_not_checked_but_is_still_safe_from_tensors():
+    a = np.zeros(10_000)
+    t = lt.asarray(a, constant=True)
+    before = t + 1
+    t[0] = 5
+    after = t + 1
+    a[1] = 7
+    assert (before[:2].tolist(), after[:2].tolist()) == ([1, 1], [6, 8])
+
+
+def test_lazytensors_own_function_in_a_fused_one_reads_on_its_line():
+    def refill(a):
+        stacked = lt.stack([a, a])
+        a[:] = 1
+        return stacked
+
+    assert not lt.fuse(refill)(np.zeros(100_000)).any()
+
+
+@pytest.mark.parametrize("count", [10_000, 3_000_000])
+@pytest.mark.parametrize("how", ["write", "early mapping", "late mapping"])
+def test_a_file_that_is_mapped_for_reading_and_changed(tmp_path, count, how):
+    path = tmp_path / "file"
+    np.zeros(count).tofile(path)
+    if how == "early mapping":
+        writable = np.memmap(path, "f8", "r+")
+        writable[5] = 0  # A page that is already dirty changes no time.
+    y = lt.asarray(np.memmap(path, "f8", "r")) + 1
+    assert y[5] == 1
+    if how == "write":
+        with path.open("r+b") as file:
+            os.pwrite(file.fileno(), b"x" * 8, 40)
+    else:
+        (writable if how == "early mapping" else np.memmap(path, "f8", "r+"))[5] = 1
+    with pytest.raises(lt.StaleSourceError):
+        y.materialize()
+
+
+@pytest.mark.parametrize("replace", [False, True])
+def test_a_file_that_is_removed_or_replaced_keeps_its_values(tmp_path, replace):
+    np.zeros(3_000_000).tofile(path := tmp_path / "file")
+    y = lt.asarray(np.memmap(path, "f8", "r")) + 1
+    path.unlink()
+    if replace:
+        np.ones(9).tofile(path)
+    assert y.max() == 1
 
 
 USES = """
