@@ -11,7 +11,7 @@ from .layout cimport overlap
 
 import mmap
 import weakref
-from bisect import bisect_left
+from contextlib import suppress
 
 cdef tuple NOT_FILES = (b"/dev/shm/", b"/dev/zero", b"/memfd:")
 
@@ -83,32 +83,38 @@ cdef int note_mapping(mapping) except -1:
     return 0
 
 
-cdef list mapped_regions():
+def mapped_regions(bytes containing=b""):
     """The start, end, permissions, offset, file and path of each, in order."""
-    try:
-        with open("/proc/self/maps", "rb") as lines:
-            rows = [[*line.rstrip(b"\n").split(None, 5), b""] for line in lines]
-    except OSError:
-        return []
-    return [
-        (*[int(end, 16) for end in row[0].split(b"-")], row[1], int(row[2], 16), (row[3], row[4]),
-         row[5])
-        for row in rows
-    ]
+    with suppress(OSError), open("/proc/self/maps", "rb") as lines:
+        for line in lines:
+            if containing in line:
+                extent, access, offset, device, inode, *path = line.rstrip(b"\n").split(None, 5)
+                start, end = extent.split(b"-")
+                file = device, inode
+                yield int(start, 16), int(end, 16), access, int(offset, 16), file, b"".join(path)
 
 
-cdef int resolve(list regions) except -1:
+cdef int resolve() except -1:
+    cdef list todo = list(unresolved)
     cdef Mapping each
-    for each in list(unresolved):
-        at = bisect_left(regions, (each.addresses.low + 1,)) - 1
-        if each in unresolved and at >= 0 and each.addresses.low < regions[at][1]:
-            start, _, _, offset, file, each.path = regions[at]
-            each.origin = start - offset
-            if file[1] != b"0":
-                each.file = file
-                by_file.setdefault(file, set()).add(each)
-        unresolved.discard(each)
+    todo.sort(key=start_of, reverse=True)
+    for start, end, _, offset, file, path in mapped_regions() if todo else ():
+        while todo and start_of(todo[len(todo) - 1]) < end:
+            each = todo.pop()
+            if each in unresolved and each.addresses.low >= start:
+                each.origin, each.path = start - offset, path
+                if file[1] != b"0":
+                    each.file = file
+                    by_file.setdefault(file, set()).add(each)
+            unresolved.discard(each)
+        if not todo:
+            break
+    unresolved.difference_update(todo)
     return 0
+
+
+def start_of(Mapping mapping not None):
+    return mapping.addresses.low
 
 
 cdef bint is_file(lender) except -1:
@@ -117,7 +123,7 @@ cdef bint is_file(lender) except -1:
     if found is None:
         return False
     if found in unresolved:
-        resolve(mapped_regions())
+        resolve()
     return found.path.startswith(b"/") and not found.path.startswith(NOT_FILES)
 
 
@@ -141,7 +147,7 @@ cdef list aliases_of(Span addresses):
     if own is None:
         return None
     if unresolved:
-        resolve(mapped_regions())
+        resolve()
     cdef list aliases = []
     for twin in list(by_file.get(own.file, ())):
         low = max(addresses.low - own.origin + twin.origin, twin.addresses.low)
@@ -161,13 +167,9 @@ cdef bint meets_alias(list aliases, Span addresses) except -1:
 cdef bytes unwritten_path(lender):
     """That of a file which this process has mapped only for reading; or None."""
     cdef Mapping found = known.get(id(mapping_of(lender)))
-    if found is None:
+    if not is_file(lender) or found.file is None:
         return None
-    cdef list regions = mapped_regions()
-    resolve(regions)
-    if found.file is None or not is_file(lender):
-        return None
-    for _, _, permissions, _, file, _ in regions:
+    for _, _, permissions, _, file, _ in mapped_regions(found.file[1]):
         if file == found.file and b"w" in permissions:
             return None
     return found.path

@@ -20,11 +20,12 @@ from ..runtime.buffers cimport new_array
 from .in_place cimport announce
 from .job cimport run_job
 from .profiling cimport clock, note, recorders
-from .small_jobs cimport is_small, note_copy, run_directly
+from .small_jobs cimport inspected, is_small, note_copy, run_directly
 from .staleness cimport keep_open, require_fresh, was_redirected
 
 import warnings
 
+from ..plan.describe import passes_of
 from .profiling import callers_frame
 
 cnp.import_array()
@@ -75,6 +76,8 @@ cdef int run_together(list wanted, str reason, bint ignores_signals=False) excep
 cpdef bint run_passes(Plan plan, int spared=0) except -1:
     """Runs all but the last `spared`. False if another thread has written to a source since."""
     while plan.passes_done + spared < plan.passes.size():
+        if inspected is not None:
+            inspected.append(passes_of(plan, 1)[0])
         if not (run_noted(plan) if recorders else run_pass(plan, &plan.passes[plan.passes_done])):
             return False
         plan.release_uses(&plan.passes[plan.passes_done])
@@ -141,7 +144,7 @@ cpdef int compute_early(list storages, str reason) except -1:
 cdef bint is_small_copy(View view) noexcept:
     """Whether a plain loop copies it in less time than a plan takes."""
     cdef int last = view.layout.shape.size() - 1
-    return not view.storage.is_pending and (
+    return not view.storage.is_pending and inspected is None and (
         count_of(view) <= 256
         or count_of(view) * view.element.size <= 64 << 10
         and view.layout.strides[last] == view.element.size

@@ -21,8 +21,20 @@ cdef object lock = object()
 cdef Direct direct = Direct()
 
 
+def inspect_passes(list passes):
+    """For tests of the planner: until None is given, every job gets a plan and is listed here."""
+    global inspected
+    inspected = passes
+
+
+inspect_passes(None)
+
+
 cdef bint is_small(Storage value) noexcept:
-    return value.size <= DIRECT_BYTES and value.operation.kind not in (JOIN, FOLD)
+    return (
+        value.size <= DIRECT_BYTES and value.operation.kind not in (JOIN, FOLD)
+        and inspected is None
+    )
 
 
 cdef bint run_directly(Storage value, char* out, Ints& strides, str reason) except -1:

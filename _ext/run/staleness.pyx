@@ -58,7 +58,7 @@ cdef FileStamp stamp_of(View view):
 cdef Watch watch_for(View view):
     cdef Watch stamp = None
     if view.storage.lender is not None and distinct_bytes(view) >= LEAST_STAMPED:
-        stamp = stamp_of(view)
+        stamp = None if view.storage.array.flags.writeable else stamp_of(view)
     return digests_of(view) if stamp is None else stamp
 
 

@@ -14,9 +14,12 @@ from ..kernels.api cimport Type, as_numpy_flags, kCacheLine, kNoOp, take_float_f
 from ..plan.tuning cimport tuning
 from ..run.job cimport scratch_memory
 from ..run.overlap cimport overlaps_itself
+from ..run.profiling cimport clock, note, recorders
 from ..run.writes cimport detach_cheaply
 from ..runtime._lazytensor_engine cimport cast_loop_for
 from .operands cimport convert
+
+from ..run.writes import WRITING
 
 cnp.import_array()
 
@@ -173,10 +176,14 @@ cdef bint step_into(View target, Operation operation, Operand* operands) except 
     cdef int64_t room = prepare(operation, operands, sources, shape)
     if not room or shape != target.layout.shape or not detach_cheaply(addresses_of(target)):
         return False
+    cdef double started = clock() if recorders else 0
     cdef char* spare = scratch_memory(7 * room)
     # By way of the scratch, so that neither an overlap nor a warning can spoil a source.
     if not spare or not run(operation, sources, shape, spare + room, room, spare):
         return False
     make_dense(shape, target.element.size, dense)
     copy_box(shape, address_of(target), target.layout.strides, spare, dense, target.element.size)
+    if started:
+        size = (operation.input_count + 1) * count_of(target) * target.element.size
+        note("pass", ([operation.name],), WRITING, started, size)
     return True

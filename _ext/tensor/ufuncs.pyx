@@ -61,6 +61,8 @@ cdef class Recipes:
             return recipe.operation
         for k in range(1, self.arity):
             has_plain_bounds &= is_plain_bound(&operands[k])
+        if has_plain_bounds and self.arity == 2 and recipe.operation is not None:
+            has_plain_bounds = not may_be_zero(&operands[1])  # It would win a tie.
         return recipe.bounded if has_plain_bounds else recipe.operation
 
 
@@ -86,6 +88,15 @@ cdef inline bint is_plain_bound(Operand* bound) noexcept:
     if bound.element.type == kF4:
         return not isnan(bound.value.f4)
     return kind_of(bound.element) not in b"fc"
+
+
+cdef inline bint may_be_zero(Operand* bound) noexcept:
+    """Of a plain bound, once it is a float32."""
+    if bound.kind == WEAK_INT:
+        return not bound.value.words[0]
+    if bound.kind == WEAK_FLOAT or bound.element.type == kF8:
+        return -1e-37 < bound.value.f8 < 1e-37
+    return bound.element.type != kF4 or not bound.value.f4
 
 
 cdef dict RECIPES = {

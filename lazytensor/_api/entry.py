@@ -94,15 +94,15 @@ def asarray(
 
 
 def opt_in(obj: Any) -> Any:
-    """An argument of lazytensor's own functions, which wrap the ndarrays that they are handed.
-
-    Not in a fused function: reading them on their line is quicker than hashing them, and safe.
-    """
-    if is_fusing():
-        return obj
+    """An argument of lazytensor's own functions, which wrap the ndarrays that they are handed."""
     if type(obj) is list or type(obj) is tuple:
         return type(obj)(map(_wrapped_if_large, obj))
     return _wrapped_if_large(obj)
+
+
+def opt_in_unless_fusing(obj: Any) -> Any:
+    """For a result no larger than its argument, which is computed in less time than two hashes."""
+    return obj if is_fusing() else opt_in(obj)
 
 
 def _wrapped_if_large(obj: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 import numpy.typing as npt
 
-from lazytensor._api.entry import opt_in
+from lazytensor._api.entry import opt_in_unless_fusing
 from lazytensor._record import pixel
 from lazytensor._tensor import LazyTensor, tensor_of
 
@@ -66,6 +66,6 @@ def pixelwise_multiply(
     >>> lt.pixelwise_multiply(image, alpha, scale=1 / 255).tolist()
     [128, 100, 5]
     """
-    a, b = opt_in(a), opt_in(b)
+    a, b = opt_in_unless_fusing(a), opt_in_unless_fusing(b)
     view = pixel.pixelwise_multiply(a, b, scale, rounding, overflow, dtype, fraction_bits)
     return tensor_of(view, is_scalar=view.ndim == 0)

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy.typing as npt
 
-from lazytensor._api.entry import opt_in
+from lazytensor._api.entry import opt_in_unless_fusing
 from lazytensor._record import axis_maps, blocks
 from lazytensor._tensor import LazyTensor, tensor_of
 
@@ -45,7 +45,7 @@ def convert_layout(
     >>> lt.convert_layout(blocked, "NCHW8c", "NCHW", sizes={"C": 3}).shape
     (1, 3, 4, 6)
     """
-    return tensor_of(blocks.convert_layout(opt_in(x), src, dst, sizes))
+    return tensor_of(blocks.convert_layout(opt_in_unless_fusing(x), src, dst, sizes))
 
 
 def interleave_blocked(
@@ -80,7 +80,9 @@ def interleave_blocked(
     >>> lt.interleave_blocked(np.array([[1, 2, 3], [4, 5, 6]]), 2, 2).tolist()
     [[1, 2, 4, 5, 3, 0, 6, 0]]
     """
-    return tensor_of(blocks.interleave(opt_in(x), block_height, block_width, transpose))
+    return tensor_of(
+        blocks.interleave(opt_in_unless_fusing(x), block_height, block_width, transpose)
+    )
 
 
 def deinterleave_blocked(
@@ -119,7 +121,9 @@ def deinterleave_blocked(
     >>> lt.deinterleave_blocked(np.array([[1, 2, 4, 5, 3, 0, 6, 0]]), (2, 3), 2, 2).tolist()
     [[1, 2, 3], [4, 5, 6]]
     """
-    return tensor_of(blocks.deinterleave(opt_in(x), shape, block_height, block_width, transpose))
+    return tensor_of(
+        blocks.deinterleave(opt_in_unless_fusing(x), shape, block_height, block_width, transpose)
+    )
 
 
 def map_axis(axis: int, src: str, dst: str, *, reverse: bool = False) -> int:

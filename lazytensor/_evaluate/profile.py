@@ -94,7 +94,7 @@ class Report:
         size: int,
     ) -> None:
         log = self._log
-        if kind == "fused" or kind == "call":
+        if kind != "pass":
             seconds -= self._seconds_since(started, thread)  # It may have run passes of its own.
         if kind == "fused":
             self._rest += seconds

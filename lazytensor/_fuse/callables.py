@@ -206,7 +206,7 @@ def _describe_steps() -> None:
         (np.pad, recorders.pad, layouts.of_padding, 1),
         (np.take_along_axis, gathers.take_along_axis, layouts.if_c_ordered, 2),
         (_ndarray.repeat, repeats.repeat, layouts.always_c, 2),
-        (np.roll, repeats.roll, layouts.if_c_ordered, 1),
+        (np.roll, repeats.roll, layouts.of_roll, 1),
         (np.tile, repeats.tile, layouts.if_c_ordered, 1),
         (np.dot, products.dot, layouts.always_c, 2),
         (_ndarray.dot, products.dot, layouts.always_c, 2),

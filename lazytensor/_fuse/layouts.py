@@ -69,6 +69,12 @@ def of_padding(array: Array, *args: Any, **kwargs: Any) -> Ints | None:
     return of_copy(array, "A")
 
 
+def of_roll(a: Any, shift: Any, axis: Any = None) -> Ints | None:
+    if not isinstance(a, np.ndarray):
+        raise Unfused
+    return None if axis is None else orders.of_copy(a)
+
+
 def of_reduction(array: Array, axis: Any, keepdims: Any, where: Any = None) -> Ints | None:
     if axis is None or (array.flags.c_contiguous and not isinstance(where, np.ndarray)):
         return None

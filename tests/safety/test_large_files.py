@@ -19,9 +19,9 @@ def passes(monkeypatch):
     """Pretends that memory is short, and lists each pass's view and destination."""
     seen, write = [], writes.write
 
-    def spy(view, target, progress):
+    def spy(view, target, *options):
         seen.append((view, target))
-        write(view, target, progress)
+        write(view, target, *options)
 
     monkeypatch.setattr(writes, "write", spy)
     with machine.override(memory=MEMORY, parallel_bytes=1024):

@@ -57,7 +57,7 @@ def test_a_fused_function_shows_its_own_lines_and_the_call():
     inner = line() - 2
     with lt.profile() as report:
         function(np.ones(100_000, int))
-    assert [event.line for event in report.events] == [inner, line() - 1]
+    assert [event.line for event in report.events] == [inner, inner, line() - 1]
 
 
 def test_work_done_inside_a_library_goes_to_the_users_line():

@@ -8,8 +8,8 @@ from lazytensor._native.graph import operations
 from lazytensor._native.graph.capture import pending
 from lazytensor._native.plan import cache, tuning
 from lazytensor._native.plan.describe import passes_of
-from lazytensor._native.run import profiling
 from lazytensor._native.run.evaluate import plan_for
+from lazytensor._native.run.small_jobs import inspect_passes
 
 
 def plan_of(tensor):
@@ -32,11 +32,11 @@ def work_since():
 def passes_run(function):
     """What `function` returns, and the passes that it ran. Even small jobs get a plan meanwhile."""
     passes = []
-    token = profiling.listen(lambda kind, what, *_: kind == "pass" and passes.append(what))
+    inspect_passes(passes)
     try:
         return function(), passes
     finally:
-        profiling.stop(token)
+        inspect_passes(None)
 
 
 def elements_through(passes, operation):

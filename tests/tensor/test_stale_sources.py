@@ -167,13 +167,13 @@ def test_a_constant_is_not_checked_but_is_still_safe_from_tensors():
     assert (before[:2].tolist(), after[:2].tolist()) == ([1, 1], [6, 8])
 
 
-def test_lazytensors_own_function_in_a_fused_one_reads_on_its_line():
+def test_a_pixel_function_in_a_fused_one_reads_on_its_line():
     def refill(a):
-        stacked = lt.stack([a, a])
+        product = lt.pixelwise_multiply(a, a)
         a[:] = 1
-        return stacked
+        return product
 
-    assert not lt.fuse(refill)(np.zeros(100_000)).any()
+    assert not lt.fuse(refill)(np.zeros(100_000, np.uint8)).any()
 
 
 @pytest.mark.parametrize("count", [10_000, 3_000_000])

@@ -1,1 +1,3 @@
-# Only other compiled modules use this one.
+from lazytensor._native.plan.describe import Pass
+
+def inspect_passes(passes: list[Pass] | None) -> None: ...
