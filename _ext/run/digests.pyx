@@ -6,7 +6,7 @@ from libc.stdint cimport uintptr_t
 from libc.string cimport memcmp, memcpy
 
 from ..graph.layout cimport ceil_divide, magnitude, order_by_stride
-from ..graph.nodes cimport addresses_of
+from ..graph.nodes cimport addresses_of, distinct_bytes
 from ..kernels.api cimport KernelSet, kCacheLine
 from ..plan.tuning cimport tuning
 from ..runtime._lazytensor_engine cimport current_kernels, get_num_threads
@@ -17,7 +17,7 @@ cdef enum:
     PIECE = 16 << 10
     SHORT_ROW = 32
     TASK_BYTES = 128 << 10
-    BRIEF_BYTES = 4 << 20  # Up to this the GIL is kept, which a direct job relies on.
+    BRIEF_BYTES = 1 << 20  # Up to this the GIL is kept, which a direct job relies on.
     SLICE_BYTES = 256 << 20  # Between two looks for Ctrl-C.
 
 cdef uint64_t ODD = <uint64_t>0x9E3779B97F4A7C15
@@ -207,7 +207,7 @@ cdef class Digests(Watch):
     cdef bint run(self, View view, Span blocks, bint compares) except -1:
         """Takes the digests of these blocks, or else says whether any differs."""
         cdef vector[uint64_t] found
-        cdef bint is_brief = self.bytes_in(blocks) <= BRIEF_BYTES
+        cdef bint is_brief = min(self.bytes_in(blocks), distinct_bytes(view)) <= BRIEF_BYTES
         cdef int64_t first = blocks.low, count
         view.storage.require_open()
         # Until this is released, nobody can close the memory.
