@@ -1,6 +1,6 @@
 project(
   'lazytensor',
-  'cpp', 'cython',
+  'cpp',
   meson_version: '>= 1.3',
   default_options: ['buildtype=release', 'optimization=2', 'cpp_std=c++17', 'b_ndebug=if-release'],
 )

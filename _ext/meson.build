@@ -26,32 +26,34 @@ pxd_root = meson.current_build_dir() / 'pxd'
 run_command('mkdir', '-p', pxd_root / 'lazytensor', check: true)
 run_command('ln', '-sfn', meson.current_source_dir(), pxd_root / 'lazytensor/_native', check: true)
 
-directives = 'language_level=3,cdivision=True,wraparound=False,infer_types=True,auto_pickle=False'
-directives += ',binding=False,boundscheck=' + get_option('boundscheck').to_string('True', 'False')
+directives = 'cdivision=True,wraparound=False,infer_types=True,auto_pickle=False,binding=False'
+directives += ',boundscheck=' + get_option('boundscheck').to_string('True', 'False')
 
+# A package may cimport from those before it.
 modules = {
-  'front': [
-    'assembly', 'calls', 'following', 'fused', 'gates', 'known', 'lines', 'managers', 'operators',
-    'orders', 'sight', 'steps', 'subscripts', 'unfilled', 'writing',
-  ],
   'graph': [
     'address_index', 'capture', 'elements', 'errstate', 'handle', 'layout', 'mappings', 'nodes',
     'operations', 'ownership', 'piles',
   ],
+  'runtime': ['_lazytensor_engine', 'buffers'],
   'plan': [
     'arrange', 'backtrack', 'boxes', 'cache', 'casts', 'code', 'describe', 'direct', 'draft',
-    'fetching', 'fuse', 'lower', 'partition', 'phases', 'resources', 'route', 'schedule', 'sharing',
-    'storing', 'structure', 'sums', 'tile', 'totals', 'tuning', 'verify',
+    'fetching', 'fuse', 'lower', 'partition', 'phases', 'pieces', 'resources', 'route', 'schedule',
+    'sharing', 'storing', 'structure', 'sums', 'tile', 'totals', 'tuning', 'verify',
   ],
   'run': [
-    'digests', 'evaluate', 'in_place', 'job', 'overlap', 'profiling', 'rebinding', 'record',
+    'digests', 'evaluate', 'in_place', 'job', 'masks', 'overlap', 'profiling', 'readers',
     'small_jobs', 'snapshots', 'staleness', 'tiles', 'writes',
   ],
-  'runtime': ['_lazytensor_engine', 'buffers'],
-  'tensor': [
-    'arrays', 'at_once', 'base', 'containers', 'dispatch', 'exports', 'fallback', 'gathers',
-    'indexing', 'joins', 'masks', 'operands', 'products', 'reductions', 'results', 'scalars',
-    'shortcut', 'shuffles', 'traits', 'ufuncs',
+  'record': ['recording'],
+  'eager': [
+    'arrays', 'gathers', 'joins', 'masking', 'numpy_names', 'operands', 'products', 'reductions',
+    'scalars', 'shortcut', 'small_writes', 'ufuncs',
+  ],
+  'front': [
+    'assembly', 'calls', 'containers', 'dispatch', 'exports', 'fallback', 'following', 'fused',
+    'gates', 'indexing', 'known', 'lines', 'managers', 'operators', 'orders', 'results', 'shuffles',
+    'sight', 'steps', 'subscripts', 'tensor', 'traits', 'unfilled', 'writing',
   ],
 }
 # Each holds state, so it is linked where that is used.
@@ -69,25 +71,76 @@ moves = static_library(
 # A small step is a few dozen short calls and objects, so their fixed costs are most of its time.
 quick_args = cpp.get_supported_arguments('-fno-plt', '-mstringop-strategy=libcall')
 
+# Cython's output draws these.
+quiet_args = cpp.get_supported_arguments(
+  '-Wno-sign-compare', '-Wno-unused-function', '-Wno-maybe-uninitialized',
+)
+
+# These passes take a fifth of the time to compile it, and find next to nothing in it.
+plain_args = cpp.get_id() != 'gcc' ? [] : [
+  '-fno-expensive-optimizations', '-fno-gcse', '-fno-schedule-insns2', '-fno-thread-jumps',
+  '-fno-tree-pre',
+]
+
+fs = import('fs')
+# Those that have no module of their own.
+more_declarations = {
+  'graph': files('graph/recycling.pxd', 'kernels/api.pxd'),
+  'front': files('front/callers.pxd', 'front/cpython_api.pxd'),
+}
+declarations = []
+translated = {}
+all_translated = []
 foreach package, names : modules
+  sources = []
+  outputs = []
+  declarations += more_declarations.get(package, [])
   foreach name : names
+    sources += package / name + '.pyx'
+    outputs += name + '.cpp'
+    if fs.exists(package / name + '.pxd')
+      declarations += files(package / name + '.pxd')
+    endif
+  endforeach
+  translated += {
+    package: custom_target(
+      package,
+      input: sources,
+      output: outputs,
+      depend_files: declarations,
+      command: [
+        py, files('translate.py'), '--directives', directives, '--include', pxd_root,
+        '--into', '@OUTDIR@', '@INPUT@',
+      ],
+    ),
+  }
+  all_translated += translated[package]
+endforeach
+
+# One target compiles them all, since each target would precompile the header for itself.
+compiled = static_library(
+  'modules', all_translated,
+  cpp_pch: 'pch/modules.h',
+  cpp_args: exact_args + quick_args + quiet_args + plain_args + [
+    '-isystem', numpy_include,
+    '-DNPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION',
+    '-DNPY_TARGET_VERSION=NPY_2_0_API_VERSION',
+  ],
+  dependencies: [py.dependency(), dependency('threads')],
+  gnu_symbol_visibility: 'inlineshidden',
+  pic: true,
+)
+
+foreach package, names : modules
+  foreach index : range(names.length())
+    name = names[index]
     py.extension_module(
-      name,
-      [package / name + '.pyx', cpp_sources.get(name, [])],
-      cython_args: [
-        '-X', directives,
-        '-I', pxd_root,
-        '--module-name', f'lazytensor._native.@package@.@name@',
-      ],
-      cpp_args: exact_args + quick_args + [
-        '-isystem', numpy_include,
-        '-Wno-sign-compare',
-        '-DNPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION',
-        '-DNPY_TARGET_VERSION=NPY_2_0_API_VERSION',
-      ],
+      name, cpp_sources.get(name, []),
+      objects: compiled.extract_objects(translated[package][index]),
+      cpp_args: exact_args + quick_args,
       dependencies: dependency('threads'),
+      link_language: 'cpp',
       link_with: name == '_lazytensor_engine' ? kernels : moves,
-      override_options: ['cython_language=cpp'],
       install: true,
       subdir: 'lazytensor/_native' / package,
     )

@@ -19,7 +19,7 @@ import numpy as np
 
 import lazytensor as lt
 from benchmarks.cases import Array
-from lazytensor._evaluate import machine
+from lazytensor._system import machine
 
 MIB = 1 << 20
 _MOST_TRAFFIC = 10  # Times the two files' size; a run that has moved this much is thrashing.

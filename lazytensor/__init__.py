@@ -17,8 +17,8 @@ from lazytensor._api.layouts import (
     map_permutation,
 )
 from lazytensor._api.settings import empty_cache, get_num_threads, set_num_threads, show_config
-from lazytensor._evaluate.explain import Plan
-from lazytensor._evaluate.profile import Report
+from lazytensor._inspect.explain import Plan
+from lazytensor._inspect.profile import Report
 from lazytensor._native.graph import StaleSourceError
 from lazytensor._tensor import LazyTensor
 from lazytensor._version import __version__

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from lazytensor import _evaluate
+from lazytensor import _inspect
 from lazytensor._api import entry, functions, images, layouts, settings
-from lazytensor._evaluate import transpose
+from lazytensor._inspect import transpose
 
 
 def call_fused(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -20,9 +20,11 @@ vars(_fusing)["call_fused"] = call_fused
 
 _FORMER_HOMES = {
     _fusing.__name__: _fusing,
+    "lazytensor._evaluate": _inspect,
+    "lazytensor._evaluate.transpose": transpose,
     "lazytensor._images": images,
     "lazytensor._layouts": layouts,
-    "lazytensor._plan": _evaluate,
+    "lazytensor._plan": _inspect,
     "lazytensor._plan.transpose": transpose,
     "lazytensor._settings": settings,
     "lazytensor._tensor.entry": entry,

@@ -11,9 +11,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import lazytensor as lt
-from lazytensor._evaluate import machine
 from lazytensor._native import engine
 from lazytensor._native.front import lines
+from lazytensor._system import machine
 
 pytest.register_assert_rewrite("tests.support")
 

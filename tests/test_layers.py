@@ -18,11 +18,11 @@ LAYERS = """
     _aliases fft lib linalg
     _api _interop
     _fuse
-    _native.front
     _tensor
-    _native.tensor
-    _record
-    _evaluate
+    _inspect _numpy _system
+    _native.front
+    _native.eager
+    _native.record
     _native.run
     _native.plan
     _native
@@ -91,9 +91,9 @@ def test_every_kind_of_import_is_seen(graph):
         ("_native.plan.fuse", "_native.graph.nodes"),
         ("_native.plan.partition", "_native.plan.fuse"),
         ("_native.run.evaluate", "_native.plan.describe"),
-        ("_native.tensor.dispatch", "_native.tensor.arrays"),
-        ("_native.tensor.ufuncs", "_record.loops"),
-        ("_evaluate.writes", "_native.run.writes"),
+        ("_native.front.dispatch", "_native.eager.arrays"),
+        ("_numpy.folds", "_native.record.recording"),
+        ("_system.out_of_core", "_native.run.writes"),
     ]:
         assert f"lazytensor.{other}" in graph[f"lazytensor.{module}"]
 
@@ -106,6 +106,12 @@ def test_no_import_points_back(graph):
         if part_of(other) != part_of(module) and DEPTHS[part_of(other)] <= DEPTHS[part_of(module)]
     ]
     assert backward == []
+
+
+def test_compiled_code_imports_none_of_the_packages_python(graph):
+    compiled = {module for path, module in sources() if path.suffix != ".py"}
+    imported = {other for module in compiled for other in graph[module]}
+    assert {other for other in imported if not part_of(other).startswith("_native")} == set()
 
 
 def test_no_modules_import_one_another_in_a_circle(graph):

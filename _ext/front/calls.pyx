@@ -12,10 +12,10 @@ from libc.stdint cimport int64_t
 
 from ..run.profiling cimport clock, note, recorders
 from .cpython_api cimport (
-    Frame, PyEval_GetFrame, PyFunction_Check, PyFunction_GET_CLOSURE, PyMethod_Check,
+    Frame, Py_REFCNT, PyEval_GetFrame, PyFunction_Check, PyFunction_GET_CLOSURE, PyMethod_Check,
     PyMethod_GET_FUNCTION, PyMethod_GET_SELF, PyMethod_New, PyObject_Vectorcall,
-    PySequence_Fast_ITEMS, PyType_Check, Py_REFCNT, bound_to, class_attribute, giving, new_gate,
-    slots_of, type_attribute,
+    PySequence_Fast_ITEMS, PyType_Check, bound_to, class_attribute, giving, new_gate, slots_of,
+    type_attribute,
 )
 from .following cimport (
     Code, Scale, code_of, credit_callers, is_fortran_order, measure, no_scale, thresholds,
@@ -26,7 +26,9 @@ from .known cimport (
 )
 from .lines cimport ALWAYS_PAYS, is_resting
 from .sight cimport is_array, is_data, is_inert, iterate, look, publish, signal_threads
-from .steps cimport is_operand, is_worth_a_call, is_worth_a_step, record_call, record_ufunc
+from .steps cimport (
+    is_operand, is_worth_a_call, is_worth_a_step, may_make_large, record_call, record_ufunc,
+)
 from .unfilled cimport (
     barrier, current_table, enter_engine, has_unfilled, leave_engine, name_of, note_temporary,
     settle,
@@ -38,7 +40,7 @@ import functools
 
 import numpy as np
 
-from ..tensor.shortcut import Shortcut
+from ..eager.shortcut import Shortcut
 from .following import introduce
 
 cnp.import_array()
@@ -369,6 +371,7 @@ cdef void note_temporaries(Table table, Call* call) noexcept:
 
 cdef prepare_known(Table table, callee, Known known, Call* call):
     cdef Kind kind = known.kind
+    cdef bint is_quiet = known.is_numpys
     if kind == HARMLESS:
         return callee
     if kind == CALLS_METHOD:
@@ -383,7 +386,7 @@ cdef prepare_known(Table table, callee, Known known, Call* call):
         is_usual = not call.names and 1 <= call.count <= known.inputs
         return known.handler if is_usual else unknown(table, callee, call)
     if known.handler is not None and (
-        has_unfilled(table) or scale_of(call).elements >= thresholds.step
+        known.makes or has_unfilled(table) or scale_of(call).elements >= thresholds.step
     ):
         result = try_handler(table, known, call)
         if result is not NotImplemented:
@@ -417,7 +420,7 @@ cdef prepare_known(Table table, callee, Known known, Call* call):
                 look(table, <object>call.args[k], "{} reads it", callee)
     else:
         return prepare_container_method(table, callee, kind, call)
-    if not (is_quiet if kind == CHECKS_TYPE else known.is_numpys and has_unfilled(table)):
+    if not (is_quiet and has_unfilled(table)):
         return callee
     previous = enter_engine(table)
     try:
@@ -430,6 +433,9 @@ cdef try_handler(Table table, Known known, Call* call):
     cdef tuple args = positional(call)
     cdef dict kwargs = keywords(call)
     least = thresholds.step if known.is_elementwise else thresholds.call
+    if known.makes:
+        is_large = may_make_large(table, args, kwargs)
+        return record_call(table, known.handler, args, kwargs) if is_large else NotImplemented
     if not is_worth_a_call(table, args, kwargs, least):
         return NotImplemented
     if table.is_step_large and not (thresholds.is_stressed or has_unfilled(table)):

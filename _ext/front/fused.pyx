@@ -9,12 +9,12 @@ from ..graph.handle cimport Handle
 from ..graph.nodes cimport addresses_of, constant, storage_of
 from ..graph.ownership cimport base_of
 from ..run.profiling cimport clock, note, recorders
-from ..run.rebinding cimport fused_calls
-from ..run.writes cimport detach_cheaply
-from ..tensor.containers cimport Walk
+from ..run.readers cimport detach
+from ..run.writes cimport fused_calls
 from .calls cimport Call, Entrance, call_of, perform, prepare, was_asked_in_fortran_order
+from .containers cimport Walk
 from .cpython_api cimport (
-    PyFunction_Check, PyMethod_New, PySequence_Fast_ITEMS, PyVectorcall_NARGS, Py_REFCNT,
+    Py_REFCNT, PyFunction_Check, PyMethod_New, PySequence_Fast_ITEMS, PyVectorcall_NARGS,
     as_vectorcall, call_through, has_trace_function,
 )
 from .sight cimport is_array
@@ -23,9 +23,7 @@ from .unfilled cimport as_ndarray, barrier, current_table, has_unfilled, raise_d
 
 import sys
 
-from lazytensor._evaluate.writes import protect
-
-from ..tensor.results import materialize, tensors_in
+from .results import materialize, tensors_in
 
 cnp.import_array()
 
@@ -135,8 +133,7 @@ cdef call_from_plain(PyObject* fused, PyObject** args, size_t count, PyObject* n
 cdef class Detach(Walk):
     cdef array(self, value):
         if is_array(value) and cnp.PyArray_SIZE(value):
-            if not detach_cheaply(addresses_of(constant(value))):
-                protect(as_ndarray(value))
+            detach(constant(as_ndarray(value)))
         return value
 
 

@@ -26,6 +26,7 @@ cdef class Known:
     cdef Kind kind
     cdef bint is_numpys  # Then any Python code that it runs is NumPy's, and needs no barrier.
     cdef bint is_elementwise, gives_fortran
+    cdef bint makes  # Whether its result can be large though its arguments are not.
     cdef Py_ssize_t inputs, order_at
 
 

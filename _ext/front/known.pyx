@@ -19,7 +19,7 @@ cdef class Known:
 
 def describe(
     callee, Kind kind, *, handler=None, Py_ssize_t inputs=1, Py_ssize_t order_at=-1,
-    bint is_numpys=False, bint is_elementwise=False, bint gives_fortran=False,
+    bint is_numpys=False, bint is_elementwise=False, bint gives_fortran=False, bint makes=False,
 ):
     """Says what is known of a callable. A method counts its object as its first argument.
 
@@ -28,7 +28,7 @@ def describe(
     cdef Known known = Known.__new__(Known)
     known.callee, known.kind, known.handler, known.inputs = callee, kind, handler, inputs
     known.order_at, known.is_numpys, known.gives_fortran = order_at, is_numpys, gives_fortran
-    known.is_elementwise = is_elementwise
+    known.is_elementwise, known.makes = is_elementwise, makes
     kept.append(known)
     known_callees[<uintptr_t>identity_of(callee)] = <uintptr_t><PyObject*>known
 

@@ -21,7 +21,7 @@ import re
 
 import numpy as np
 
-from lazytensor._record.numpy_internals import UNSET
+from ..eager.numpy_names import UNSET
 
 cnp.import_array()
 

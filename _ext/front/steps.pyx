@@ -6,14 +6,15 @@ and raises in its own words.
 
 cimport cython
 cimport numpy as cnp
+from libc.string cimport memcmp
 
+from ..eager.ufuncs cimport apply_ufunc
 from ..graph.elements cimport element_of, is_movable
 from ..graph.errstate cimport MUST_RUN_NOW, warning_flags
 from ..graph.handle cimport Handle, tensor_of, view_in
 from ..graph.layout cimport Ints, unpack
 from ..graph.nodes cimport Storage, count_of
-from ..run.rebinding cimport covers_pending
-from ..tensor.ufuncs cimport apply_ufunc
+from ..run.writes cimport may_wait
 from .following cimport credit_callers, thresholds
 from .lines cimport ALWAYS_PAYS, claim, is_overdrawn, is_resting, warnings_raise
 from .orders cimport order_like, order_of_loop
@@ -24,13 +25,16 @@ from .unfilled cimport (
 )
 from .writing cimport write_value
 
+import numpy as np
+
 cnp.import_array()
 
 cdef enum:
     MOST_SMALL_STEPS = 24  # In a row. A few follow any reduction, but a loop of them is NumPy's.
     SHORT_ROW = 32  # NumPy takes as long to start a row as to compute so many elements.
 
-cdef object general_ufunc = None
+cdef tuple NUMBERS = (float, np.integer)
+cdef object TIMEDELTA = np.timedelta64, general_ufunc = None
 
 
 def use_general_ufunc(recorder):
@@ -49,10 +53,11 @@ cdef bint is_operand(value) noexcept:
 
 
 cdef bint continues_pending(Table table, cnp.ndarray array) noexcept:
-    """Whether it is much of an unfilled array. A small part is better read from memory."""
+    """Whether it is much of an unfilled array, or any part of one too large to fill for that."""
     cdef Entry entry = entry_of(table, array)
     return entry is not None and table.small_steps < MOST_SMALL_STEPS and (
         4 * cnp.PyArray_NBYTES(array) >= entry.value.storage.size
+        or count_of(entry.value) >= thresholds.call
     )
 
 
@@ -123,13 +128,39 @@ cdef bint is_worth_a_call(Table table, tuple args, dict kwargs, int64_t least) e
     return most == LARGE or most == CONTINUES
 
 
+cdef double extent_of(value, int depth) except -1:
+    """The most by which an argument could multiply the size of an array that is made from it."""
+    cdef double extent = 1
+    if is_array(value):
+        extent = cnp.PyArray_SIZE(<cnp.ndarray>value)
+    elif type(value) is int or isinstance(value, NUMBERS) and type(value) is not TIMEDELTA:
+        number = abs(value if isinstance(value, float) else int(value))
+        extent = number if number < 2.0**62 else 1
+        extent = 1 / extent if 0 < extent < 1 else extent  # A step.
+    elif (type(value) is tuple or type(value) is list) and not depth:
+        for item in value[:64]:
+            extent *= extent_of(item, 1)
+    return max(extent, 1)
+
+
+cdef bint may_make_large(Table table, tuple args, dict kwargs) except -1:
+    cdef double size = 1
+    for value in args if not kwargs else (*args, *kwargs.values()):
+        if weigh(table, value, 0, 0) == UNUSUAL:
+            return False
+        size *= extent_of(value, 0)
+    table.is_step_large = True
+    return size >= thresholds.call
+
+
 @cython.final
 cdef class Step:
     """What a recorder gives: a value, and either the order of a new array or an array to write."""
 
     cdef View value
     cdef Ints order
-    cdef cnp.ndarray target
+    cdef cnp.ndarray target, zeros
+    cdef Storage blank
     cdef object result, then
 
 
@@ -146,11 +177,25 @@ def new_array(value, tuple order=None, then=None):
     return step
 
 
+def blank_array(View value not None, tuple order, cnp.ndarray zeros):
+    """For a broadcast zero that need not be written: to an array of `zeros`, or else by design."""
+    cdef Step step = new_array(value, order)
+    step.blank, step.zeros = value.storage, zeros
+    return step
+
+
 def written(View value not None, cnp.ndarray target not None, result):
     """The value has the target's shape and dtype."""
     cdef Step step = Step.__new__(Step)
     step.value, step.target, step.result = value, target, result
     return step
+
+
+cdef View view_to_read(Table table, cnp.ndarray array):
+    cdef Entry entry = entry_of(table, array)
+    if entry is not None and entry.holds_garbage:
+        entry.blank = None
+    return view_of_array(table, array)
 
 
 cdef as_tensor(Table table, value):
@@ -160,7 +205,7 @@ cdef as_tensor(Table table, value):
     if not is_array(value):
         return value
     if (<cnp.ndarray>value).ndim:
-        return tensor_of(view_of_array(table, value))
+        return tensor_of(view_to_read(table, value))
     fill(table, value, "one of its elements is read")
     return cnp.PyArray_NewCopy(as_ndarray(value), cnp.NPY_CORDER)
 
@@ -181,14 +226,23 @@ def keep_if_costly(value):
             compute_values(table, [entry.value.storage], "indices are checked on their line", True)
 
 
-def address_of(cnp.ndarray array not None):
-    return <size_t>cnp.PyArray_DATA(array)
-
-
-def is_whole_unfilled(cnp.ndarray array not None):
-    """Whether a write to it can wait."""
+def can_wait(cnp.ndarray target not None):
+    """Whether a write to it would."""
     cdef Table table = engine_table()
-    return entry_of(table, array) is not None and covers_pending(view_of_array(table, array))
+    return entry_of(table, target) is not None and may_wait(view_of_array(table, target))
+
+
+def filled(cnp.ndarray array not None, str cause):
+    """For a recorder that needs its values now."""
+    cdef Table table = engine_table()
+    forget_temporaries(table)
+    fill(table, array, cause)
+    return view_of_array(table, array)
+
+
+def is_worth_making(size):
+    """Whether a new array of so many elements, made from next to nothing, is to wait."""
+    return size >= thresholds.call
 
 
 cdef Step ufunc_step(Table table, ufunc, tuple operands, out, cnp.ndarray reused):
@@ -236,6 +290,27 @@ cdef record_ufunc(Table table, ufunc, tuple operands, out, cnp.ndarray reused):
         leave_engine(table, previous)
 
 
+cdef record_assignment(Table table, recorder, cnp.ndarray target, value):
+    """The usual ones, of an array of the same shape and dtype, take no Python frame."""
+    if not (cnp.PyArray_CheckExact(value) and cnp.PyArray_SAMESHAPE(target, <cnp.ndarray>value)):
+        return record_call(table, recorder, (target, value), None)
+    cdef cnp.ndarray source = value
+    if source.descr is not target.descr or element_of(target.descr).number < 0 or not target.ndim:
+        return record_call(table, recorder, (target, value), None)
+    if cnp.PyArray_ISWRITEABLE(target) and cnp.PyArray_DATA(source) == cnp.PyArray_DATA(target):
+        if not memcmp(source.strides, target.strides, target.ndim * sizeof(cnp.npy_intp)):
+            return None  # The last step of `x[key] += v`.
+    cdef Step step = Step.__new__(Step)
+    previous = enter_engine(table)
+    try:
+        if not may_record():
+            return NotImplemented
+        step.value, step.target = view_to_read(table, source), target
+        return carry_out(table, step)
+    finally:
+        leave_engine(table, previous)
+
+
 cdef record_call(Table table, recorder, tuple args, dict kwargs):
     """The recorder gives a step, a tuple of steps, or a result that it has at hand."""
     previous = enter_engine(table)
@@ -275,8 +350,10 @@ cdef carry_out(Table table, found):
         return step.result if write_value(table, step.value, step.target) else NotImplemented
     if not step.value.layout.shape.size():
         return scalar_from(table, step.value)
-    cdef cnp.ndarray array = new_unfilled(table, step.value, step.order)
-    cdef Storage value = entry_of(table, array).value.storage
+    cdef cnp.ndarray array = new_unfilled(table, step.value, step.order, step.zeros)
+    cdef Entry entry = entry_of(table, array)
+    cdef Storage value = entry.value.storage
+    entry.blank, entry.holds_garbage = step.blank, step.zeros is None
     if claim(table, value) and warnings_raise():
         compute_values(table, [value], "a warning would be an error")
     elif is_overdrawn(table):
@@ -303,7 +380,7 @@ cdef cnp.ndarray in_c_order(Table table, cnp.ndarray array):
         order.push_back(axis)
     previous = enter_engine(table)
     try:
-        copy = new_unfilled(table, view_of_array(table, array), order)
+        copy = new_unfilled(table, view_to_read(table, array), order)
         claim(table, entry_of(table, copy).value.storage)
     finally:
         leave_engine(table, previous)

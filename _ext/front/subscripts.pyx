@@ -3,19 +3,21 @@
 cimport numpy as cnp
 from cpython.object cimport PyObject, PyObject_GetAttr, PyTypeObject
 
-from ..run.profiling cimport clock
-from ..tensor.gathers cimport is_large_gather
+from ..eager.gathers cimport is_large_gather
+from ..eager.masking cimport set_masked
+from ..graph.nodes cimport constant
+from ..run.profiling cimport clock, note
 from .calls cimport Call, call_of, followed, invoke, note_numpy
 from .cpython_api cimport (
-    PyFunction_Check, PyModule_Check, PyType_Check, Py_REFCNT, class_attribute, new_gate, slots_of,
+    Py_REFCNT, PyFunction_Check, PyModule_Check, PyType_Check, class_attribute, new_gate, slots_of,
     type_of,
 )
 from .following cimport thresholds
 from .sight cimport is_array, is_data, is_inert, is_plain_instance, look, publish, signal_threads
-from .steps cimport is_worth_a_call, record_call
+from .steps cimport is_worth_a_call, record_assignment, record_call
 from .unfilled cimport (
-    Table, as_ndarray, barrier, current_table, enter_engine, entry_of, fill, has_unfilled,
-    leave_engine, note_temporary, view_of_array,
+    Table, as_ndarray, barrier, current_table, enter_engine, entry_of, fill, forget_temporaries,
+    has_unfilled, leave_engine, note_temporary, view_of_array,
 )
 from .writing cimport before_write
 
@@ -38,7 +40,8 @@ cdef extern from "Python.h":
     void* subscript_slot(PyTypeObject*)
 
 
-cdef object gather_recorder = None, assignment_recorder = None
+cdef object gather_recorder = None, selection_recorder = None
+cdef object assignment_recorder = None, masked_recorder = None
 cdef type INTEGER = np.integer, LOCAL = threading.local, GETSET = types.GetSetDescriptorType
 # An ndarray's attributes that do not show its memory.
 cdef set OUTWARD = set(
@@ -53,10 +56,11 @@ cdef set PLAIN_DESCRIPTORS = {
 cdef object PLAIN = object(), PLAIN_GETATTRIBUTE = object.__dict__["__getattribute__"]
 
 
-def use_recorders(gather, assignment):
-    """They are called as `gather(array, key)` and `assignment(array, key, value)`."""
-    global gather_recorder, assignment_recorder
-    gather_recorder, assignment_recorder = gather, assignment
+def use_recorders(gather, selection, assignment, masked_assignment):
+    """They take `(array, key)`, `(array, mask)`, `(array, value)` and `(array, mask, value)`."""
+    global gather_recorder, selection_recorder, assignment_recorder, masked_recorder
+    gather_recorder, selection_recorder = gather, selection
+    assignment_recorder, masked_recorder = assignment, masked_assignment
 
 
 cdef inline bint is_bound(value) noexcept:
@@ -72,6 +76,33 @@ cdef bint is_basic(key, bint may_be_tuple) noexcept:
                 return False
         return True
     return is_bound(key) or key is Ellipsis
+
+
+cdef tuple masked_part(cnp.ndarray array, key):
+    """For a key that is a mask and then basic items: the view that those leave, and the mask."""
+    mask = key[0] if type(key) is tuple and key else key
+    if not (cnp.PyArray_CheckExact(mask) and cnp.PyArray_ISBOOL(<cnp.ndarray>mask)):
+        return None
+    if not (is_array(array) and 0 < (<cnp.ndarray>mask).ndim <= array.ndim):
+        return None
+    part = as_ndarray(array)
+    if mask is not key and len(key) > 1:
+        if not is_basic(key[1:], True):
+            return None
+        try:
+            part = part[(slice(None),) * (<cnp.ndarray>mask).ndim + key[1:]]
+        except (IndexError, ValueError):
+            return None
+    return (part, mask) if part.shape[:(<cnp.ndarray>mask).ndim] == mask.shape else None
+
+
+cdef bint is_worth_masking(Table table, tuple masked) except -1:
+    """NumPy is quick to pick long rows."""
+    part, mask = masked
+    if cnp.PyArray_SIZE(mask) < thresholds.call and cnp.PyArray_SIZE(part) < 8 * thresholds.call:
+        if entry_of(table, part) is None and entry_of(table, mask) is None:
+            return False
+    return is_worth_a_call(table, masked, None, thresholds.step)
 
 
 cdef get_item_gate(PyObject* _, PyObject** args, Py_ssize_t count):
@@ -99,10 +130,13 @@ cdef get_elements(Table table, cnp.ndarray array, key):
             return result
         fill(table, array, "one of its elements is read")
         return (<object>array)[key]
-    if is_array(array) and is_data(key) and is_worth_gathering(table, array, key):
+    result, masked = NotImplemented, masked_part(array, key)
+    if masked is not None and is_worth_masking(table, masked):
+        result = record_call(table, selection_recorder, masked, None)
+    elif is_array(array) and is_data(key) and is_worth_gathering(table, array, key):
         result = record_call(table, gather_recorder, (array, key), None)
-        if result is not NotImplemented:
-            return result
+    if result is not NotImplemented:
+        return result
     look(table, key, "it is used as an index")
     fill(table, array, "indexing by a mask or an array is left to NumPy")
     cdef double started = clock()
@@ -164,23 +198,45 @@ cdef set_elements(Table table, cnp.ndarray array, key, value, bint is_temporary)
     cdef bint has_basic_key = is_basic(key, True)
     if has_unfilled(table) and not (is_data(key) and is_data(value)):
         barrier(table, "a {} is assigned", type(value))
-    target = as_ndarray(array)
-    target = target[key] if has_basic_key else target
-    if cnp.PyArray_CheckExact(target) and is_worth_writing(table, target, has_basic_key, value):
-        args = (target, Ellipsis if has_basic_key else key, value)
-        if is_temporary:
-            note_temporary(table, value)
-        if record_call(table, assignment_recorder, args, None) is not NotImplemented:
-            return None
-    look(table, (key, value), "an assignment is left to NumPy")
-    if not cnp.PyArray_CheckExact(target):
-        signal_threads(table)  # One element may be a flag.
+    target = as_ndarray(array)[key] if has_basic_key else array
+    cdef bint is_element = not cnp.PyArray_Check(target)
+    if is_element:
         target = as_ndarray(array)[as_view_key(key)]
-    before_write(table, target)
+    masked = None if has_basic_key else masked_part(array, key)
+    if is_temporary:
+        note_temporary(table, value)
+    if has_basic_key and is_worth_writing(table, target, value, is_element):
+        if record_assignment(table, assignment_recorder, target, value) is not NotImplemented:
+            return None
+    elif masked is not None and is_worth_writing(table, masked[0], value, True):
+        if record_call(table, masked_recorder, (*masked, value), None) is not NotImplemented:
+            return None
+    forget_temporaries(table)
+    look(table, (key, value), "an assignment is left to NumPy")
+    if is_element:
+        signal_threads(table)  # One element may be a flag.
+    before_write(table, target if masked is None else masked[0])
     cdef double started = clock()
+    if masked is not None and set_by_large_mask(masked[0], masked[1], value):
+        return note_expansion(table, started, masked[0]) if started else None
     (<object>array)[key] = value
     if started:
         note_indexing(table, started, (target, value))
+
+
+cdef bint set_by_large_mask(cnp.ndarray part, cnp.ndarray mask, value) except -1:
+    if cnp.PyArray_SIZE(mask) < thresholds.step or not cnp.PyArray_ISWRITEABLE(part):
+        return False
+    return is_data(value) and set_masked(constant(part), mask, value)
+
+
+cdef note_expansion(Table table, double started, cnp.ndarray part):
+    previous = enter_engine(table)
+    try:
+        reason = "it is written to memory that is filled"
+        note("pass", (["assign by mask"],), reason, started, cnp.PyArray_NBYTES(part))
+    finally:
+        leave_engine(table, previous)
 
 
 cdef as_view_key(key):
@@ -188,11 +244,13 @@ cdef as_view_key(key):
     return (*key, Ellipsis) if type(key) is tuple else (key, Ellipsis)
 
 
-cdef bint is_worth_writing(Table table, cnp.ndarray target, bint has_basic_key, value) except -1:
+cdef bint is_worth_writing(Table table, cnp.ndarray target, value, bint must_wait) except -1:
     if entry_of(table, target) is not None:
-        if is_worth_a_call(table, (target,), None, thresholds.step):
-            return is_data(value)
-    return has_basic_key and is_array(value) and is_worth_a_call(
+        # An element has no axes, and would count for nothing.
+        part = target if target.ndim else (<object>target)[None]
+        if is_worth_a_call(table, (part,), None, thresholds.step):
+            return is_data(value) and (target.ndim or not cnp.PyArray_Check(value))
+    return not must_wait and is_array(value) and is_worth_a_call(
         table, (target, value), None, thresholds.call
     )
 

@@ -18,15 +18,15 @@ from libc.string cimport memset
 
 from ..graph.elements cimport kind_of
 from ..graph.nodes cimport Read, blank_like, is_whole, reads_of, shared_view, view_like
-from ..graph.operations cimport FOLD, cast
+from ..graph.operations cimport FOLD, SELECTION, cast
 from ..graph.piles cimport PyGC_Disable, PyGC_Enable
-from ..plan.tuning cimport tuning
+from ..kernels.api cimport kLoopCost
+from ..record.recording cimport record
 from ..run.evaluate cimport compute, run_together
 from ..run.profiling cimport recorders
-from ..run.record cimport record
 from ..runtime.buffers cimport new_strided
 from .cpython_api cimport (
-    Evaluator, PyThreadState_GetDict, Py_REFCNT, RawFrame, ThreadState, code_in, evaluator,
+    Evaluator, Py_REFCNT, PyThreadState_GetDict, RawFrame, ThreadState, code_in, evaluator,
     has_trace_function, offset_in, set_evaluator, thread_number,
 )
 from .following cimport has_gates_at, thresholds
@@ -60,6 +60,9 @@ cdef enum:
     # While `on_frame` is called, each Python frame takes some of C's stack.
     MOST_NESTED_FRAMES = 48
     POISON = 0x5A
+    # A held array is filled along with what reads it, if that took so many register steps or any
+    # loop. Fewer cost less to repeat than to store, and the planner stores what it has repeated.
+    COSTLY = 24
 
 cdef Py_ssize_t tables_in_use = 0  # On any thread.
 
@@ -200,7 +203,7 @@ cdef class Entry(Home):
             if not tables_in_use:
                 stop_watching()
         self.value.storage.home = None
-        self.reference = self.value = None
+        self.reference = self.value = self.blank = None
 
 
 cdef int enter(Table table, cnp.ndarray array, View value) except -1:
@@ -286,15 +289,18 @@ cdef bint owns_memory(Storage storage) noexcept:
     )
 
 
-cdef cnp.ndarray new_unfilled(Table table, View value, Ints& order):
-    """An array with its axes in this order, to hold a value that is not empty."""
+cdef cnp.ndarray new_unfilled(Table table, View value, Ints& order, cnp.ndarray array=None):
+    """An array with its axes in this order, to hold a value that is not empty. It may be given."""
     cdef View ordered = value
     cdef Ints strides = value.layout.shape
     cdef int64_t size = value.element.size
     for at in reversed(range(order.size())):
         strides[order[at]] = size
         size *= value.layout.shape[order[at]]
-    cdef cnp.ndarray array = new_strided(value.layout.shape, strides, value.dtype)
+    if array is None:
+        array = new_strided(value.layout.shape, strides, value.dtype)
+        if thresholds.is_stressed:
+            memset(cnp.PyArray_DATA(array), POISON, size)
     if not is_c_order(order):
         ordered = blank_like(value)
         for axis in order:
@@ -304,8 +310,6 @@ cdef cnp.ndarray new_unfilled(Table table, View value, Ints& order):
     is_new = storage.is_pending and storage.line is None and storage.home is None
     if not (is_new and is_whole(ordered) and ordered.dtype is storage.dtype):
         ordered = record(cast(value.dtype), (ordered,))
-    if thresholds.is_stressed:
-        memset(cnp.PyArray_DATA(array), POISON, size)
     enter(table, array, ordered)
     return array
 
@@ -328,15 +332,15 @@ cdef list worth_keeping(list values, bint is_written):
     if len(costs) == len(values) and not is_written:
         return kept
     for _, step in sorted([((<Storage>each).serial, each) for each in costs]):
-        cost = step.operation.cost
+        cost = COSTLY if step.operation.cost >= kLoopCost else step.operation.cost
         for source in {(<Read>read).view.storage for read in step.reads}:
             cost += <int>costs.get(source, 0)
-        if step.operation.kind == FOLD or not is_written and step in values:
+        if step.operation.kind in (FOLD, SELECTION) or not is_written and step in values:
             continue  # It will be stored anyway.
-        if cost >= tuning.costly and (is_held(step) or has_other_readers(step, costs)):
+        if cost >= COSTLY and (is_held(step) or has_other_readers(step, costs)):
             kept.append(step)
         else:
-            costs[step] = min(cost, tuning.costly)
+            costs[step] = min(cost, <int>COSTLY)
     return kept
 
 

@@ -1,4 +1,4 @@
-"""A write to all of an unfilled array waits. Any other first fills what reads its target."""
+"""A write to an unfilled array waits. Any other first fills what reads its target."""
 
 cimport numpy as cnp
 
@@ -6,15 +6,13 @@ from ..graph cimport address_index
 from ..graph.nodes cimport Read, addresses_of, constant, reads_of
 from ..run.evaluate cimport compute
 from ..run.overlap cimport may_overlap, overlaps_itself
-from ..run.rebinding cimport covers_pending, rebind
-from ..run.writes cimport detach_cheaply, find_readers, write
+from ..run.readers cimport detach, detach_cheaply, find_readers
+from ..run.writes cimport assign, redefine, write
 from .lines cimport claim, is_overdrawn, warnings_raise
 from .unfilled cimport (
     Entry, as_ndarray, barrier, compute_values, enter_engine, fill, has_unfilled, is_held,
     leave_engine, owns_memory, view_of_array,
 )
-
-from lazytensor._evaluate.writes import assign, protect
 
 cnp.import_array()
 
@@ -27,7 +25,7 @@ cdef bint write_value(Table table, View value, cnp.ndarray array) except -1:
         return False
     if value.storage.is_pending and claim(table, value.storage) and warnings_raise():
         return False
-    if covers_pending(target) and rebind(target, value):
+    if redefine(target, value):
         claim(table, target.storage)
         if is_overdrawn(table):
             barrier(table, "many steps were waiting")
@@ -38,7 +36,7 @@ cdef bint write_value(Table table, View value, cnp.ndarray array) except -1:
     if target.storage.lender is None:
         write(value, target)
     else:
-        assign(value, target, consume=True)  # A file may have to be written in blocks.
+        assign(value, target, True)  # A file may have to be written in blocks.
     return True
 
 
@@ -57,7 +55,7 @@ cdef int before_write(Table table, cnp.ndarray target, Storage value=None) excep
                 compute(value, "memory is written that may be mapped twice")
         if not detach_cheaply(addresses_of(written)):
             if not fill_readers(table, written):
-                protect(as_ndarray(target))
+                detach(constant(as_ndarray(target)))
     finally:
         leave_engine(table, previous)
     return 0

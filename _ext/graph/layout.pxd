@@ -34,6 +34,11 @@ cdef cppclass Layout:
     int64_t offset
 
 
+cdef cppclass Window:
+    # Part of a C-ordered array of shape `whole`: along each axis, a range with a step.
+    Ints whole, starts, counts, steps
+
+
 cdef struct Span:
     int64_t low, high
 
@@ -123,6 +128,10 @@ cdef inline bint is_dense(Layout& layout, int64_t size, bint fortran) noexcept n
     return True
 
 
+cdef inline bint is_same_window(Window& a, Window& b) noexcept:
+    return a.whole == b.whole and a.starts == b.starts and a.counts == b.counts and a.steps == b.steps
+
+
 cdef int64_t FARTHEST
 
 cdef tuple tuple_of(Ints& values)
@@ -130,6 +139,7 @@ cdef int unpack(tuple values, Ints& into) except -1
 cdef int refuse_size(Ints& shape, dtype) except -1
 cdef int checked_span(Layout& layout, int64_t itemsize, Span* span) except -1
 cdef void order_by_stride(Ints& strides, Ints& axes) noexcept nogil
+cdef bint find_window(Layout& layout, int64_t itemsize, int64_t size, Window& window) noexcept
 cdef bint broadcast_strides(Layout& layout, Ints& shape, Ints& strides) noexcept
 cdef void copy_box(
     Ints& shape, char* to, Ints& to_strides, const char* source, Ints& strides, int64_t cell

@@ -2,6 +2,14 @@
 
 from libc.string cimport memcpy
 
+
+cdef extern from "<numeric>" nogil:
+    int64_t gcd "std::gcd"(int64_t, int64_t)
+
+
+cdef enum:
+    LONGEST_STEP = 4  # Of a window. The planner cuts out each element between two of it.
+
 FARTHEST = <int64_t>1 << 61
 
 
@@ -47,6 +55,46 @@ cdef void order_by_stride(Ints& strides, Ints& axes) noexcept nogil:
             while at and magnitude(strides[axes[at - 1]]) > magnitude(strides[axis]):
                 at -= 1
             axes.insert(at, axis)
+
+
+cdef bint find_window(Layout& layout, int64_t itemsize, int64_t size, Window& window) noexcept:
+    """Gives `size` bytes a shape in which the layout is a window. False if none is found."""
+    cdef Ints axes, extents, strides
+    cdef int64_t pitch = size, inner, stride
+    cdef int64_t position = span_of(layout.shape, layout.strides, layout.offset, 0).low
+    cdef int axis
+    if not 0 < distinct_in(layout.shape, layout.strides) == size_of(layout.shape):
+        return False
+    order_by_stride(layout.strides, axes)
+    for axis in axes:
+        stride = magnitude(layout.strides[axis])
+        if layout.shape[axis] == 1:
+            continue
+        if extents.size() and stride == strides.back() * extents.back():
+            extents[extents.size() - 1] = extents.back() * layout.shape[axis]
+        else:
+            extents.push_back(layout.shape[axis])
+            strides.push_back(stride)
+    for axis in reversed(range(extents.size())):
+        inner = gcd(strides[axis], pitch)
+        add_range(window, pitch // inner, position // inner, extents[axis], strides[axis] // inner)
+        if inner % itemsize or window.steps.back() > LONGEST_STEP:
+            return False
+        if window.starts.back() + (extents[axis] - 1) * window.steps.back() >= window.whole.back():
+            return False
+        pitch, position = inner, position % inner
+    if pitch > itemsize or not extents.size():
+        add_range(window, pitch // itemsize, position // itemsize, 1, 1)
+    return position % itemsize == 0
+
+
+cdef inline void add_range(
+    Window& window, int64_t whole, int64_t start, int64_t count, int64_t step
+) noexcept:
+    window.whole.push_back(whole)
+    window.starts.push_back(start)
+    window.counts.push_back(count)
+    window.steps.push_back(step)
 
 
 cdef bint broadcast_strides(Layout& layout, Ints& shape, Ints& strides) noexcept:

@@ -14,15 +14,9 @@ cdef enum:
     SMALL_VIEW = 4096  # In bytes. Copying so little costs less than watching it.
 
 
-cdef struct Marks:
-    # The planner's notes on a pending value. Each holds only while its serial number is current.
-    uint64_t stored_in, counted_in, walked_in, member_in, goal_in, seams_in
-    int64_t computed
-    int last_visit, visits, goal, first_seam
-
-
 cdef class Home:
     cdef PyObject* array  # Not held: whoever made the home takes it away when the array dies.
+    cdef Storage blank  # A constant that need not be written, since the array as good as holds it.
 
     cdef void close(self) noexcept
 
@@ -60,7 +54,6 @@ cdef class Storage:
     cdef int64_t elements_asked
     cdef uint64_t serial
     cdef uint64_t fused_into  # The last evaluation to compute it without keeping it.
-    cdef Marks marks
     cdef PyObject* next_waiting  # In the list of recorded values that are still pending.
     cdef PyObject** waiting_link  # What points to it there, if it is listed.
 
@@ -123,6 +116,16 @@ cdef inline Span addresses_of(View view) noexcept:
     return span_of(
         view.layout.shape, view.layout.strides, <uintptr_t>address_of(view), view.element.size
     )
+
+
+cdef inline int64_t cell_after(View view, int axes) noexcept:
+    """The bytes in what so many indices pick, or 0 unless that is contiguous."""
+    cdef int64_t cell = view.element.size
+    for axis in reversed(range(axes, view.layout.shape.size())):
+        if view.layout.shape[axis] != 1 and view.layout.strides[axis] != cell:
+            return 0
+        cell *= view.layout.shape[axis]
+    return cell
 
 
 cdef inline bint is_whole(View view) noexcept:

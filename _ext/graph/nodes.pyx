@@ -562,7 +562,6 @@ cdef inline void empty_storage(Storage storage) noexcept:
     storage.layout.shape.resize(0)
     storage.layout.strides.resize(0)
     memset(&storage.ownership, 0, sizeof(Ownership))
-    memset(&storage.marks, 0, sizeof(Marks))
 
 
 cdef inline void empty_view(View view) noexcept:

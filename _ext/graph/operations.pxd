@@ -5,10 +5,15 @@ from libcpp.vector cimport vector
 
 from ..kernels.api cimport Loop, LoopParams, Op
 from .elements cimport Element
+from .layout cimport Window
 
 
 cpdef enum Kind:
-    CAST, UFUNC, WHERE, PIXEL, JOIN, FOLD
+    CAST, UFUNC, WHERE, PIXEL  # These are elementwise.
+    JOIN  # Its inputs, side by side.
+    PATCH  # Its first input, but its second within a window.
+    FOLD
+    SELECTION  # Of its first input, by its second. It takes a pass of its own kind.
 
 
 # How NumPy would hand a power's loop its exponent. A stride of 0 lets it take shortcuts.
@@ -31,11 +36,12 @@ cdef class Operation:
     cdef readonly object detail  # The rest of what tells it from other operations.
     cdef str wording  # Of its warnings, with a place for what was met.
     cdef Op op  # Its row in the table, if it has one.
-    cdef int cost
+    cdef readonly int cost  # In register steps.
     cdef Element result
     cdef vector[Element] elements  # Of the inputs and, for a ufunc, of all its outputs.
     cdef int input_count
     cdef int axis  # Of a join.
+    cdef Window window  # Of a patch.
     cdef uint64_t axes  # Of a fold, as a mask.
     cdef LoopParams scale  # Of a pixelwise product.
     # Of a ufunc:
@@ -44,12 +50,23 @@ cdef class Operation:
     cdef int output
     cdef Exponent exponent
     cdef bint has_plain_bounds, is_thread_safe
-    cdef readonly bint reads_table  # Whether its first input is given to the loop whole.
+    cdef bint reads_table  # Whether its first input is given to the loop whole.
     cdef object context  # Gives the context manager that a foreign loop must run in.
+
+
+cdef inline bint is_elementwise(Operation operation) noexcept:
+    return <int>operation.kind <= <int>PIXEL
+
+
+cdef inline bint has_pieces(Operation operation) noexcept:
+    """Whether each of its elements is that of one input."""
+    return operation.kind == JOIN or operation.kind == PATCH
 
 
 cpdef Operation cast(cnp.dtype dtype, int warn=*)
 cpdef Operation where(cnp.dtype dtype)
 cpdef Operation join(cnp.dtype dtype, int axis, str name=*)
+cdef Operation patch(cnp.dtype dtype, Window& window)
+cdef Operation selection(cnp.dtype dtype)
 cdef Operation fold_of(Op op, cnp.dtype dtype, uint64_t axes, int warn)
 cdef Op op_named(str name) except *

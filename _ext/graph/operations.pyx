@@ -11,6 +11,7 @@ from ..kernels.api cimport (
     kTowardZero,
 )
 from .elements cimport element_of, is_numeric
+from .layout cimport tuple_of
 
 from functools import lru_cache
 
@@ -31,7 +32,7 @@ cdef extern from "graph/look_up.h" namespace "lt":
     void* find_look_up(size_t, size_t)
 
 
-INVALID_FLAG = kInvalidFlag
+INVALID_FLAG, LOOP_COST = kInvalidFlag, kLoopCost
 ROUNDINGS = {"toward_zero": kTowardZero, "half_up": kHalfUp, "half_even": kHalfEven}
 
 cdef dict OPS = {kOperations[op].name.decode(): op for op in range(kOpCount)}
@@ -45,12 +46,17 @@ cdef class Operation:
         self.kind, self.name, self.inputs, self.dtype = kind, name, inputs, dtype
         self.warn, self.detail = warn, detail
         self.wording = "{} encountered in " + ("reduce" if kind == FOLD else name)
-        self.cost = 0 if kind == JOIN else 1
+        self.cost = 0 if has_pieces(self) else 1
         self.result = element_of(dtype)
         self.input_count = len(inputs)
         self.is_thread_safe = True
         for source in inputs:
             self.elements.push_back(element_of(source))
+
+    @property
+    def is_elementwise(self):
+        """Whether its inputs are broadcast together. A gather's table is not."""
+        return is_elementwise(self) and not self.reads_table
 
 
 cdef Op op_named(str name) except *:
@@ -96,6 +102,19 @@ cpdef Operation where(cnp.dtype dtype):
 cpdef Operation join(cnp.dtype dtype, int axis, str name="concatenate"):
     """Joins non-empty pieces that already have this movable dtype, along a non-negative axis."""
     return plain(JOIN, name, dtype, 0, axis)
+
+
+cdef Operation patch(cnp.dtype dtype, Window& window):
+    """Both inputs have this dtype, and list their elements in C order in any shape."""
+    ranges = tuple_of(window.starts), tuple_of(window.counts), tuple_of(window.steps)
+    cdef Operation made = Operation(PATCH, "patch", (), dtype, 0, ranges)
+    made.window = window
+    return made
+
+
+cdef Operation selection(cnp.dtype dtype):
+    """Picks by a mask in memory, which has the shape of the leading axes."""
+    return plain(SELECTION, "select", dtype, 0, None)
 
 
 cdef tuple NAMES = tuple(OPS)
@@ -159,6 +178,13 @@ def call(
     made.is_thread_safe, made.context = is_thread_safe, context
     made.wording = wording or made.wording
     return made
+
+
+@keep
+def term_by_term(str name, str dtype_code, int warn):
+    """One step of a reduction by this ufunc."""
+    dtypes, wording = (np.dtype(dtype_code),) * 3, "{} encountered in reduce"
+    return call(getattr(np, name), dtypes, warn, 0, False, ANY, True, None, wording)
 
 
 @keep

@@ -156,8 +156,18 @@ struct Reducer {
   SpacedFoldKernel fold_spaced;  // It may be null.
 };
 
+// Cells `stride` apart, a flag for each, and a list with `room` for those whose flag is not 0.
+struct Masked {
+  const char* flags;
+  char *cells, *listed;
+  size_t length, room, cell;
+  ptrdiff_t stride;
+  bool repeats;  // Whether the list's first cell stands for all.
+};
+
 // A look-up gives null where there is no kernel.
 struct KernelSet {
+  const CpuTraits* cpu;
   const char* name;
   size_t vector_bytes;
   // A set with vectors of 32 bytes at most, which may be this one. Its shorter blocks suit short
@@ -188,6 +198,9 @@ struct KernelSet {
   // is two lines long.
   uint64_t (*digest)(const char* at, size_t size, const uint8_t* mask, size_t period,
                      uint64_t seed);
+  size_t (*count_flags)(const char* flags, size_t length);
+  void (*compress)(const Masked&);  // To the list. A narrow set is the quicker for small cells.
+  void (*expand)(const Masked&);    // From it.
 };
 
 }  // namespace lt

@@ -58,13 +58,14 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
     cdef struct Tails:
         size_t next, count
 
-    cdef enum Cpu:
-        kIntel, kZen4
+    cdef struct CpuTraits:
+        bint fetches_into_l1, gains_from_leads, fetches_few_streams, fetches_in_turn
+        bint evicts_fetched_rows, copes_with_colliding_strips, prefers_narrow_strips
+        bint gains_from_wide_panels, has_few_l1_ways, streams_collide, streams_whole_lines
 
     const size_t kMemcpyRun
     const int64_t kLeadBytes
-    Cpu this_cpu()
-    bint gains_from_leads(size_t)
+    bint gains_from_leads(const CpuTraits&, size_t)
     int64_t rows_to_lead(int64_t, int64_t)
     void prefetch_partial_lines(const Tails&, size_t, char*, size_t)
 
@@ -102,7 +103,16 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
         ) noexcept nogil
         void (*merge)(char*, const char*, size_t) noexcept nogil
 
+    cdef struct Masked:
+        const char* flags
+        char* cells
+        char* listed
+        size_t length, room, cell
+        ptrdiff_t stride
+        bint repeats
+
     cdef struct KernelSet:
+        const CpuTraits* cpu
         const char* name
         size_t vector_bytes
         const KernelSet* narrow
@@ -115,6 +125,9 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
         void (*run_short_chain)(const Chain&, char**, size_t, size_t, char*) noexcept nogil
         void (*finish_streaming)(Tails*) noexcept nogil
         uint64_t (*digest)(const char*, size_t, const uint8_t*, size_t, uint64_t) noexcept nogil
+        size_t (*count_flags)(const char*, size_t) noexcept nogil
+        void (*compress)(const Masked&) noexcept nogil
+        void (*expand)(const Masked&) noexcept nogil
 
 
 cdef extern from "runtime/move_plan.h" namespace "lt" nogil:

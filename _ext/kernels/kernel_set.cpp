@@ -21,7 +21,7 @@ StepKernel find_step(Op op, Type type, size_t width) {
 
 // clang-format off
 extern const KernelSet kernel_set = {
-    LT_NAME(LT_ISA), kVector,
+    &cpu_traits, LT_NAME(LT_ISA), kVector,
 #if LT_VECTOR_BYTES == 64
     &avx2::kernel_set, stream_runs, nullptr, nullptr, find_transpose, find_shuffle, nullptr, nullptr,
     find_strips,
@@ -30,7 +30,7 @@ extern const KernelSet kernel_set = {
     find_streamed_shuffle, find_strips,
 #endif
     find_step, find_pair, find_sum, find_reducer, run_chain, run_rows, run_short_chain,
-    finish_streaming, digest,
+    finish_streaming, digest, count_flags, compress, expand,
 };
 // clang-format on
 

@@ -8,6 +8,9 @@ namespace lt::LT_ISA {
 void stream_runs(const Move& move, const char* src, char* dst, Lookahead* lookahead, Tails* tails);
 void finish_streaming(Tails* tails);
 uint64_t digest(const char* at, size_t size, const uint8_t* mask, size_t period, uint64_t seed);
+size_t count_flags(const char* flags, size_t length);
+void compress(const Masked& job);
+void expand(const Masked& job);
 MoveKernel find_cells(size_t cell, bool listed);
 MoveKernel find_fill(size_t cell, size_t count);
 MoveKernel find_shuffle(int terms, bool down);

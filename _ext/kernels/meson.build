@@ -14,6 +14,7 @@ kernel_sources = files(
   'digests/digest.cpp',
   'folds/fold.cpp',
   'kernel_set.cpp',
+  'moves/masks.cpp',
   'moves/shuffle.cpp',
   'moves/stream.cpp',
   'steps/arithmetic.cpp',

@@ -2,14 +2,16 @@
 
 cimport cython
 
-from ..graph.layout cimport magnitude, size_of
-from ..graph.nodes cimport Read, Storage
+from ..graph.layout cimport distinct_in, magnitude, size_of
+from ..graph.nodes cimport Home, Read, Storage, View
 from ..kernels.api cimport kOpaque
 from .boxes cimport FACTOR, SEAM, align, cut, factor
 from .fuse cimport MUST_DIVIDE, MUST_STORE
 from .storing cimport consider_reuse, store
 from .structure cimport Plan, next_serial
-from .tuning cimport MAX_SINKS, tuning
+from .tuning cimport (
+    EFFORT_PER_PIECE, ELEMENTS_PER_EFFORT, MAX_SINKS, SMALL_JOIN, WALK_EFFORT, tuning,
+)
 
 
 @cython.final
@@ -22,23 +24,24 @@ cdef class Backtracker:
         cdef Fuser fuser = self.fuser
         fuser.policy.is_cut = fuser.policy.is_settled = False
         consider_reuse(&fuser.policy, <Storage>goal.root, goal.is_whole)
-        self.cuts = self.seams = 0
-        self.todo.clear()
-        fuser.boxes.assign(1, goal.whole)
+        self.cuts, self.seams, self.layers, self.effort_before = 0, 0, 1, fuser.effort
+        self.todo.assign(1, goal.whole)
         open_pass(fuser.draft.plan, &goal.alone)
-        while True:
+        while not self.todo.empty():
+            first = self.todo.size() - 1 - self.todo.back().followers
+            fuser.boxes.clear()
+            while self.todo.size() > first:
+                fuser.boxes.push_back(self.todo.back())
+                self.todo.pop_back()
             if self.fuse_uncut():
-                fuser.commit()
-            elif self.may_cut(goal):
-                self.cut_box(goal)
+                self.commit(goal)
+            elif fuser.obstacle == MUST_DIVIDE and self.may_cut(goal):
+                self.cut_boxes(goal)
             else:
-                store(&fuser.policy, <Storage>fuser.culprits[0])
-                fuser.policy.is_outdated |= fuser.policy.is_cut
-                continue
-            if self.todo.empty():
-                break
-            fuser.boxes.assign(1, self.todo.back())
-            self.todo.pop_back()
+                if fuser.boxes.size() == 1:
+                    store(&fuser.policy, <Storage>fuser.culprits[0])
+                    fuser.policy.is_outdated |= fuser.policy.is_cut
+                self.put_off(fuser.boxes, False)
         close_pass(fuser.draft.plan, &goal.alone)
         return 0
 
@@ -77,21 +80,72 @@ cdef class Backtracker:
                 return False
         return True
 
-    cdef bint may_cut(self, Goal* goal) noexcept:
-        """False if it is better, or necessary, to store the node that needs the fuser's box cut."""
+    cdef int commit(self, Goal* goal) except -1:
+        """Of a region that its array holds already, only one element is written."""
         cdef Fuser fuser = self.fuser
-        cdef int64_t size = size_of(goal.whole.shape)
+        cdef Box* box = &fuser.boxes[0]
+        cdef Home home = (<Storage>goal.target).home if goal.root == goal.target else None
+        if (
+            home is not None and fuser.boxes.size() == 1 and box.shape.size()
+            and not fuser.draft.steps
+            and (<View>fuser.draft.plan.uses.back().view).storage is home.blank
+        ):
+            fuser.draft.discard()
+            box.shape.resize(0)
+            box.root.strides.resize(0)
+            box.out.strides.resize(0)
+            return self.put_off(fuser.boxes, False)
+        fuser.effort += 2 * WALK_EFFORT  # For its schedule, and its run.
+        return fuser.commit()
+
+    cdef int put_off(self, vector[Box]& boxes, bint are_woven) except -1:
+        """The list is taken from its end."""
+        for number in reversed(range(boxes.size())):
+            self.todo.push_back(boxes[number])
+            self.todo.back().followers = boxes.size() - 1 if are_woven and not number else 0
+        return 0
+
+    cdef bint may_cut(self, Goal* goal) noexcept:
+        """False if it is better to store the node that needs the fuser's boxes cut."""
+        cdef Fuser fuser = self.fuser
+        cdef int64_t size = size_of(goal.whole.shape), pieces = fuser.starts.size()
         cdef int64_t most = max(tuning.most_cuts, size if size <= tuning.few_elements else 0)
-        if goal.is_fold and not fuser.boxes[0].out.strides[fuser.division.axis]:
-            return False  # The parts of one total cannot be added.
+        cdef int64_t totals = distinct_in(goal.whole.shape, goal.whole.out.strides)
         if goal.is_whole and fuser.culprits[0] == goal.root:
             return True
+        if goal.is_fold and not fuser.boxes[0].out.strides[fuser.division.axis]:
+            if (self.layers + fuser.division.points.size()) * totals > size // 4:
+                return False  # The partial totals would be nearly as large.
+            if (<Storage>fuser.culprits[0]).size <= SMALL_JOIN:
+                return False
+        if fuser.effort - self.effort_before > (
+            tuning.least_effort + size // ELEMENTS_PER_EFFORT + EFFORT_PER_PIECE * pieces
+        ):
+            return False
         if fuser.division.kind != SEAM:
             self.cuts += 1
             return self.cuts <= most
         self.seams += 1
-        most = max(most, tuning.most_seams) + tuning.seams_per_piece * fuser.starts.size()
-        return self.seams <= most
+        return self.seams <= max(most, tuning.most_seams) + tuning.seams_per_piece * pieces
+
+    cdef int cut_boxes(self, Goal* goal) except -1:
+        """Boxes that are woven together are cut alike, and stay so."""
+        cdef Fuser fuser = self.fuser
+        cdef vector[Box] woven
+        cdef vector[vector[Box]] cuts = vector[vector[Box]](fuser.boxes.size())
+        fuser.policy.is_cut = True
+        if not goal.first_cut:
+            goal.first_cut = fuser.culprits[0]
+        if fuser.boxes.size() == 1:
+            return self.cut_box(goal)
+        for box in range(fuser.boxes.size()):
+            cut(fuser.boxes[box], fuser.division, cuts[box])
+        for piece in reversed(range(cuts[0].size())):
+            woven.clear()
+            for box in range(cuts.size()):
+                woven.push_back(cuts[box][piece])
+            self.put_off(woven, True)
+        return 0
 
     cdef int cut_box(self, Goal* goal) except -1:
         """Pieces that interleave, or share steps, are fused together. Others wait their turn."""
@@ -99,24 +153,23 @@ cdef class Backtracker:
         cdef Box* box = &fuser.boxes[0]
         cdef int axis = fuser.division.axis
         cdef bint is_woven = True, are_alike = fuser.division.kind == SEAM and not goal.is_fold
-        fuser.policy.is_cut = True
-        if not goal.first_cut:
-            goal.first_cut = fuser.culprits[0]
         for other in range(box.shape.size()):
             is_woven &= magnitude(box.out.strides[axis]) <= magnitude(box.out.strides[other])
         cut(box[0], fuser.division, self.pieces)
+        for piece in range(1, self.pieces.size() if goal.is_fold else 0):
+            if not box.out.strides[axis]:
+                self.pieces[piece].layer, self.layers = self.layers, self.layers + 1
         is_woven &= self.pieces[0].shape.size() < box.shape.size()
         are_alike &= self.pieces.size() <= MAX_SINKS and goal.element.type != kOpaque
         for piece in range(1, self.pieces.size() if are_alike else 0):
             are_alike &= self.pieces[piece].shape == self.pieces[0].shape
-        if are_alike and (is_woven or has_pending_piece(<Storage>fuser.culprits[0])):
+        if are_alike and not is_woven and has_pending_piece(<Storage>fuser.culprits[0]):
             fuser.boxes = self.pieces
             if self.fuse_uncut():
-                if is_woven or fuser.draft.is_shared:
-                    return fuser.commit()
+                if fuser.draft.is_shared:
+                    return self.commit(goal)
                 fuser.draft.discard()
-        self.todo.insert(self.todo.end(), self.pieces.rbegin(), self.pieces.rend())
-        return 0
+        return self.put_off(self.pieces, are_alike and is_woven)
 
 
 cdef inline void open_pass(Plan plan, Pass* made) noexcept:

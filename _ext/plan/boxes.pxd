@@ -25,9 +25,6 @@ cdef bint unflatten(
 cdef bint compose(
     Ints& shape, Affine& flat, Ints& whole, Layout& layout, Affine& result, Division& division
 ) noexcept
-cdef int find_piece(
-    Ints& shape, Affine& index, const int64_t* starts, int count, Division& division
-) noexcept
 cdef void factor(Box& box, int axis, int64_t inner) noexcept
 cdef int cut(Box& box, Division& division, vector[Box]& pieces) except -1
 cdef bint align(vector[Box]& boxes) noexcept

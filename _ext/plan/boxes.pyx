@@ -3,9 +3,8 @@ view over it is plainly strided. A function that fails says how the box must be 
 """
 
 from libc.stdint cimport INT64_MAX
-from libcpp.algorithm cimport sort, unique, upper_bound
 
-from ..graph.layout cimport Span, ceil_divide, magnitude, size_of, span_of
+from ..graph.layout cimport ceil_divide, magnitude, size_of
 
 
 cdef void collapse(Ints& shape, Ints** layouts, int count) noexcept:
@@ -83,6 +82,31 @@ cdef bint find_step(
     return cut_at(axis, extent - extent % run if run == period else run, division)
 
 
+cdef bint unflatten_aligned(
+    Ints& shape, Affine& flat, Ints& dims, Ints& weights, Affine& result
+) noexcept:
+    """The usual case: the box's axes are some of the array's, in the same order."""
+    cdef int dim, axis = shape.size() - 1
+    cdef int64_t pitch = 1, rest = flat.offset, index
+    result.strides.fill(shape.size(), 0)
+    result.offset = 0
+    for dim in reversed(range(dims.size())):
+        if rest >= dims[dim]:
+            index, rest = rest % dims[dim], rest // dims[dim]
+        else:
+            index, rest = rest, 0
+        result.offset += index * weights[dim]
+        while axis >= 0 and not flat.strides[axis]:
+            axis -= 1
+        if axis >= 0 and flat.strides[axis] == pitch and index + shape[axis] <= dims[dim]:
+            result.strides[axis] = weights[dim]
+            axis -= 1
+        pitch *= dims[dim]
+    while axis >= 0 and not flat.strides[axis]:
+        axis -= 1
+    return axis < 0
+
+
 cdef bint unflatten(
     Ints& shape, Affine& flat, Ints& dims, Ints& weights, Affine& result, Division& division
 ) noexcept:
@@ -90,6 +114,14 @@ cdef bint unflatten(
 
     That holds only while no index runs off its axis and carries into the next.
     """
+    return unflatten_aligned(shape, flat, dims, weights, result) or unflatten_any(
+        shape, flat, dims, weights, result, division
+    )
+
+
+cdef bint unflatten_any(
+    Ints& shape, Affine& flat, Ints& dims, Ints& weights, Affine& result, Division& division
+) noexcept:
     cdef Ints origin, step, low, high, shortest
     cdef int axis, dim
     unravel(flat.offset, dims, origin)
@@ -144,40 +176,6 @@ cdef bint compose(
         result.offset = flat.offset * weight
     result.offset += layout.offset
     return True
-
-
-cdef int find_piece(
-    Ints& shape, Affine& index, const int64_t* starts, int count, Division& division
-) noexcept:
-    """The piece of a join that holds a box, given its index along the joined axis, or -1."""
-    cdef Span span = span_of(shape, index.strides, index.offset, 0)
-    cdef int first = upper_bound(starts, starts + count, span.low) - starts - 1
-    cdef int last = upper_bound(starts, starts + count, span.high) - starts - 1, axis = 0, other
-    if first == last:
-        return first
-    for other in range(shape.size()):
-        if reach_of(shape, index, other) > reach_of(shape, index, axis):
-            axis = other
-    cdef int64_t stride = magnitude(index.strides[axis]), extent = shape[axis], gap, point
-    cdef int64_t others = span.high - span.low - reach_of(shape, index, axis)
-    cdef Ints* points = &division.points
-    points.resize(0)
-    # Along that axis, a seam is first touched at one index and wholly passed at another.
-    for piece in range(first + 1, last + 1):
-        for gap in (starts[piece] - span.low - others, starts[piece] - span.low):
-            point = ceil_divide(max(gap, 0), stride)
-            if 0 < point < extent:
-                points.push_back(point if index.strides[axis] > 0 else extent - point)
-    sort(points.begin(), points.end())
-    points.resize(unique(points.begin(), points.end()) - points.begin())
-    if not points.size():
-        points.push_back(extent // 2)
-    division.kind, division.axis = SEAM, axis
-    return -1
-
-
-cdef inline int64_t reach_of(Ints& shape, Affine& index, int axis) noexcept:
-    return magnitude(index.strides[axis]) * (shape[axis] - 1)
 
 
 cdef void factor(Box& box, int axis, int64_t inner) noexcept:

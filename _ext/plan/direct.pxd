@@ -37,7 +37,8 @@ cdef class Direct:
     cdef int source_values[MOST_DIRECT_SOURCES]
     cdef Value values[MOST_DIRECT_VALUES]
     cdef int value_count, cost
-    cdef uint64_t walk, root
+    cdef vector[int] node_values
+    cdef uint64_t root
     cdef Span written
     cdef bint is_in_place
     cdef bint is_one_run  # Whether all operands are dense, and of the one shape.

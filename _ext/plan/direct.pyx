@@ -11,14 +11,14 @@ from libc.string cimport memcmp, memcpy
 from ..graph.elements cimport is_same
 from ..graph.layout cimport broadcast_strides, is_dense, make_dense, overlap, size_of, span_of
 from ..graph.nodes cimport Read, address_of, addresses_of, count_of
-from ..graph.operations cimport FOLD, JOIN
+from ..graph.operations cimport is_elementwise
 from ..kernels.api cimport kMaxBlock, kOpaque
 from ..runtime._lazytensor_engine cimport current_kernels
 from .boxes cimport collapse
 from .code cimport code_for, has_short_rows
 from .phases cimport is_copy, program_for, start_value
 from .route cimport take
-from .structure cimport IMMEDIATE, SOURCE, STEP, Formula, Phase, Sink, next_serial
+from .structure cimport IMMEDIATE, SOURCE, STEP, Formula, Phase, Sink
 from .tuning cimport DIRECT_BYTES, tuning
 
 cdef enum:
@@ -49,10 +49,11 @@ cdef class Direct:
         """False if the job needs a whole plan. `out` has the shape of `root`."""
         self.shape.assign(root.layout.shape)
         self.value_count = self.cost = self.formula.source_count = self.formula.immediate_count = 0
-        self.walk, self.root = next_serial(), root.serial
+        self.root = root.serial
         self.written = span_of(self.shape, strides, <uintptr_t>out, root.element.size)
         self.is_in_place, self.is_one_run = False, strides == root.layout.strides
         self.nodes.clear()
+        self.node_values.clear()
         cdef int value = self.node_value(root, 0)
         if value == DECLINED or self.values[value].kind != STEP:
             return False
@@ -74,9 +75,10 @@ cdef class Direct:
         return self.lay_out()
 
     cdef int node_value(self, Storage node, int depth) noexcept:
-        if node.marks.walked_in == self.walk:
-            return node.marks.last_visit
-        if node.operation.kind in (JOIN, FOLD) or node.operation.reads_table:
+        for met in range(self.nodes.size()):
+            if self.nodes[met] == <PyObject*>node:
+                return self.node_values[met]
+        if not is_elementwise(node.operation) or node.operation.reads_table:
             return DECLINED
         if node.element.type == kOpaque or depth == MOST_DIRECT_VALUES:  # That bounds the stack.
             return DECLINED
@@ -106,12 +108,13 @@ cdef class Direct:
             return DECLINED  # It has been computed before, and is now worth keeping.
         if self.value_count == MOST_DIRECT_VALUES:
             return DECLINED
-        node.marks.walked_in, node.marks.last_visit = self.walk, value.args[0]
-        self.nodes.push_back(<PyObject*>node)
-        if not is_copy(node.operation, self.values[value.args[0]].element):
-            self.values[self.value_count], node.marks.last_visit = value, self.value_count
+        cdef int result = value.args[0]
+        if not is_copy(node.operation, self.values[result].element):
+            self.values[self.value_count], result = value, self.value_count
             self.value_count += 1
-        return node.marks.last_visit
+        self.nodes.push_back(<PyObject*>node)
+        self.node_values.push_back(result)
+        return result
 
     cdef int leaf_value(self, View view) noexcept:
         cdef int count = self.formula.source_count

@@ -137,7 +137,7 @@ cdef class Draft:
         plan.parts.push_back(
             Part(
                 self.first_place, plan.boxes.size(), boxes.size(), self.first_immediate,
-                <PyObject*>program, NULL, 0, 0, 0,
+                <PyObject*>program, NULL, 0, 0, 0, 0,
             )
         )
         plan.boxes.insert(plan.boxes.end(), boxes.begin(), boxes.end())

@@ -5,12 +5,17 @@ from libc.string cimport strcmp
 
 from ..graph.layout cimport magnitude, order_by_stride
 from ..kernels.api cimport (
-    Lead, MovePlan, gains_from_leads, kCacheLine, kIntel, kLeadBytes, kMemcpyRun, kStreams,
-    kZen4, rows_to_lead, this_cpu,
+    CpuTraits, Lead, MovePlan, gains_from_leads, kCacheLine, kLeadBytes, kMemcpyRun, kStreams,
+    rows_to_lead,
 )
+from ..runtime._lazytensor_engine cimport current_kernels
 from .arrange cimport bytes_of
 from .structure cimport Access, Code, Operand, Port, Space
 from .tuning cimport L2_WAYS, LONG_RUN, MANY_STREAMS, tuning
+
+
+cdef inline const CpuTraits* cpu() noexcept:
+    return current_kernels().cpu
 
 
 cdef int plan_fetches(Schedule schedule, Routine* routine, int number, Ints& extents) except -1:
@@ -18,15 +23,15 @@ cdef int plan_fetches(Schedule schedule, Routine* routine, int number, Ints& ext
     cdef Phase* phase = routine.phase
     cdef Operand* operand
     cdef bint is_plain = extents.size() == 1
-    cdef bint leads = gains_from_leads(schedule.program.kernels.vector_bytes)
+    cdef bint leads = gains_from_leads(cpu()[0], schedule.program.kernels.vector_bytes)
     cdef size_t streams = 0
     if copies_long_runs(routine):
         return 0
     for port in range(phase.input_count):
         is_plain &= not routine.accesses[port].is_buffered
         streams += not schedule.space.operands[phase.ports[port].operand].is_cached
-    # The hardware keeps up with plain streams by itself, but Intel's only with several.
-    is_plain &= streams >= kStreams or this_cpu() != kIntel
+    # The hardware keeps up with plain streams by itself.
+    is_plain &= streams >= kStreams or not cpu().fetches_few_streams
     for port in range(phase.ports.size()):
         operand = &schedule.space.operands[phase.ports[port].operand]
         if not waits_for_memory(schedule, number, port):
@@ -48,7 +53,7 @@ cdef bint wants_short_blocks(Schedule schedule, Phase* phase) noexcept:
             streams += is_far(schedule.space, source[0])
     return (
         streams >= MANY_STREAMS and phase.instructions.size() <= 4 * streams
-        and gains_from_leads(schedule.program.kernels.vector_bytes)
+        and gains_from_leads(cpu()[0], schedule.program.kernels.vector_bytes)
     )
 
 
@@ -87,8 +92,7 @@ cdef bint try_lead(Routine* routine, int port) except -1:
     cdef int64_t pitch = access.row_strides[0] if routine.row_extents.size() else row
     cdef int64_t rows = rows_to_lead(row, kLeadBytes)
     if rows and not row <= pitch <= row + kCacheLine:
-        # Zen 4 does better to fetch such rows with the rest of the next tile.
-        if routine.row_extents[0] < 8 * rows or this_cpu() == kZen4:
+        if routine.row_extents[0] < 8 * rows or cpu().fetches_in_turn:
             return False
         distance = rows * pitch
     routine.leads.push_back(Lead(port, code.scales[port], distance))
@@ -119,9 +123,9 @@ cdef void note_stretches(Access& access, Operand& operand, Ints& extents) noexce
             reach = operand.strides[axis] * (extents[axis] - 1)
             access.run_size += magnitude(reach)
             access.run_offset += min(reach, 0)
-    if this_cpu() == kIntel and evicts_itself(access):
+    if cpu().evicts_fetched_rows and evicts_itself(access):
         access.run_size = 0
-    access.is_fetched_in_turn = this_cpu() == kZen4 and access.run_size >= LONG_RUN
+    access.is_fetched_in_turn = cpu().fetches_in_turn and access.run_size >= LONG_RUN
 
 
 cdef bint evicts_itself(Access& access) noexcept:

@@ -62,6 +62,7 @@ cdef class Fuser:
     cdef Obstacle obstacle
     cdef vector[PyObject*] culprits
     cdef Division division
+    cdef int64_t effort  # Of all walks so far, in the values that they have met.
     # Its working state:
     cdef uint64_t serial
     cdef vector[Frame] frames  # The first stands for the sink. Those past `top` are spare.

@@ -9,20 +9,21 @@ cimport cython
 from ..graph.elements cimport is_same
 from ..graph.layout cimport Ints, distinct_in, product_of, size_of
 from ..graph.nodes cimport View
-from ..graph.operations cimport FOLD, JOIN
+from ..graph.operations cimport FOLD, JOIN, PATCH, SELECTION, has_pieces
 from ..kernels.api cimport kOpaque
-from .boxes cimport compose, find_piece, unflatten
+from .boxes cimport compose
 from .draft cimport add_use, copy_affine, is_equal
 from .phases cimport is_copy, start_value
+from .pieces cimport place_in_join, place_in_patch
 from .storing cimport (
-    computed_of, is_overloaded, is_stored, is_thin, nominate, should_fuse, store, value_to_shed,
-    weigh,
+    Marks, computed_of, is_overloaded, is_stored, is_thin, marks_of, nominate, should_fuse, store,
+    value_to_shed, weigh,
 )
 from .structure cimport FIELD, STEP, TOTAL, Sink, next_serial
 from .totals cimport (
     PLACED, PLACED_ONCE_FACTORED, UNPLACEABLE, fits_in_cache, place_terms, repeating_axes,
 )
-from .tuning cimport MAX_FOLDS, MAX_SINKS, counts
+from .tuning cimport MAX_FOLDS, MAX_SINKS, WALK_EFFORT, counts
 
 
 @cython.final
@@ -44,6 +45,7 @@ cdef class Fuser:
     cdef bint start(self) except -1:
         cdef Goal* goal = &self.goals[self.boxes[0].goal]
         counts.walks += 1
+        self.effort += WALK_EFFORT
         self.serial, self.folds, self.folded, self.folds_entered = next_serial(), False, 0, 0
         self.draft.start(&self.boxes[0].shape)
         self.policy.box_size, self.policy.goal_size = self.draft.size, size_of(goal.whole.shape)
@@ -53,7 +55,7 @@ cdef class Fuser:
         for box in range(self.boxes.size()):
             goal = &self.goals[self.boxes[box].goal]
             if self.policy.is_settled and goal.root == goal.target:
-                (<Storage>goal.root).marks.member_in = self.serial
+                marks_of(&self.policy, <Storage>goal.root).member_in = self.serial
             if goal.is_fold:
                 if self.folds and self.folded != repeating_axes(self.boxes[box].out):
                     return self.stop(CANNOT_SHARE, goal.root)
@@ -105,15 +107,17 @@ cdef class Fuser:
         cdef int number = frame.inputs_done
         cdef bint is_strided = True  # The terms of a fold have been placed already.
         if node.operation.kind == JOIN:
-            is_strided = place_in_piece(
-                shape[0], frame, self.starts_of(node), &number, self.division
+            number = place_in_join(
+                shape[0], frame.flat, node, self.starts_of(node), frame.in_input, self.division
             )
+        elif node.operation.kind == PATCH:
+            number = place_in_patch(shape[0], frame.flat, node, frame.in_input, self.division)
         elif node.operation.kind != FOLD:
             is_strided = compose(
                 shape[0], frame.flat, node.layout.shape, (<Read>node.reads[number]).view.layout,
                 frame.in_input, self.division,
             )
-        if not is_strided:
+        if number < 0 or not is_strided:
             return self.stop(MUST_DIVIDE, <PyObject*>node)
         return self.enter_read(<Read>node.reads[number], frame.in_input)
 
@@ -136,20 +140,23 @@ cdef class Fuser:
         self, Storage node, Element element, Affine& at, Use* use, bint may_store
     ) except -1:
         """Goes into a pending value, unless it is stored or these elements have been fused."""
-        cdef bint is_member = node.marks.member_in == self.serial
-        if may_store and not is_member and is_stored(&self.policy, node):
+        cdef Marks* marks = marks_of(&self.policy, node)
+        cdef bint is_member = marks.member_in == self.serial
+        self.effort += 1
+        if may_store and not is_member and marks.is_stored or node.operation.kind == SELECTION:
             return self.give(self.draft.source(node, element, at, use))
         cdef Frame* frame = self.top + 1
         aim(frame, node, element, at)
+        frame.candidate.marks = marks
 
-        if node.marks.walked_in != self.serial:
-            node.marks.walked_in, node.marks.visits = self.serial, 0
-        cdef int visit = node.marks.last_visit
-        for _ in range(node.marks.visits):
+        if marks.walked_in != self.serial:
+            marks.walked_in, marks.visits = self.serial, 0
+        cdef int visit = marks.last_visit
+        for _ in range(marks.visits):
             if is_equal(self.visits[visit].flat, frame.flat):
                 return self.give_wanted(frame, self.draft.found(self.visits[visit].value))
             visit = self.visits[visit].previous
-        if node.marks.visits and is_member:  # One goal reads another at other elements.
+        if marks.visits and is_member:  # One goal reads another at other elements.
             return self.stop(CANNOT_SHARE, <PyObject*>node)
 
         nominate(&frame.candidate, &self.top.candidate, node, may_store, self.draft.load)
@@ -181,7 +188,8 @@ cdef class Fuser:
 
     cdef bint store_now(self, Storage node) except -1:
         """The walk can go on, unless it has already fused some of the node."""
-        if self.policy.is_settled or node.marks.walked_in == self.serial and node.marks.visits:
+        cdef Marks* marks = marks_of(&self.policy, node)
+        if self.policy.is_settled or marks.walked_in == self.serial and marks.visits:
             return self.stop(MUST_STORE, <PyObject*>node)
         store(&self.policy, node)
         return True
@@ -195,13 +203,13 @@ cdef class Fuser:
         cdef int value = frame.value.args[0]
         if node.operation.reads_table:
             table = (<Read>node.reads[0]).view.storage
-            if table.is_pending and table.marks.member_in == self.serial:
+            if table.is_pending and marks_of(&self.policy, table).member_in == self.serial:
                 return self.stop(CANNOT_SHARE, <PyObject*>table)
             if table.is_pending and not (is_stored(&self.policy, table) or self.store_now(table)):
                 return False
             self.draft.add_table(<Read>node.reads[0], &frame.value)
             value = self.draft.step(&frame.value)
-        elif node.operation.kind != JOIN and not is_copy(
+        elif not has_pieces(node.operation) and not is_copy(
             node.operation, self.draft.formula.values[value].element
         ):
             value = self.draft.step(&frame.value)
@@ -224,10 +232,11 @@ cdef class Fuser:
         if self.visit_count == self.visits.size():
             self.visits.resize(self.visit_count + 1)
         cdef Visit* visit = &self.visits[self.visit_count]
-        visit.node, visit.value, visit.previous = <PyObject*>node, value, node.marks.last_visit
+        cdef Marks* marks = frame.candidate.marks
+        visit.node, visit.value, visit.previous = <PyObject*>node, value, marks.last_visit
         copy_affine(visit.flat, frame.flat)
-        node.marks.last_visit = self.visit_count
-        node.marks.visits += 1
+        marks.last_visit = self.visit_count
+        marks.visits += 1
         self.visit_count += 1
         return 0
 
@@ -255,14 +264,15 @@ cdef class Fuser:
         cdef int64_t start = 0
         cdef Ints* shape
         cdef size_t first = self.starts.size()
-        if join.marks.seams_in == self.policy.plan:
-            return &self.starts[join.marks.first_seam]
+        cdef Marks* marks = marks_of(&self.policy, join)
+        if marks.has_seams:
+            return &self.starts[marks.first_seam]
         self.starts.push_back(0)
         for read in join.reads:
             shape = &(<Read>read).view.layout.shape
             start += product_of(shape[0], join.operation.axis, shape.size())
             self.starts.push_back(start)
-        join.marks.seams_in, join.marks.first_seam = self.policy.plan, first
+        marks.has_seams, marks.first_seam = True, first
         return &self.starts[first]
 
     # After the last box.
@@ -277,7 +287,7 @@ cdef class Fuser:
             draft.add_place(goal.target, goal.element, self.boxes[box].out)
         for index in self.kept_totals:  # A reduction is computed whole, and kept.
             visit = &self.visits[index]
-            if (<Storage>visit.node).marks.member_in != self.serial:
+            if marks_of(&self.policy, <Storage>visit.node).member_in != self.serial:
                 copy_affine(at, visit.flat)
                 for axis in range(at.strides.size()):
                     at.strides[axis] *= (<Storage>visit.node).element.size
@@ -297,11 +307,13 @@ cdef class Fuser:
         """Adds the draft to the plan, and counts the elements that it computes."""
         cdef Draft draft = self.draft
         cdef Storage node
+        cdef Marks* marks
         cdef int64_t before, half
         for index in range(self.visit_count):
             node = <Storage>self.visits[index].node
-            before, half = computed_of(&self.policy, node), (size_of(node.layout.shape) + 1) // 2
-            node.marks.counted_in, node.marks.computed = self.policy.round, before + draft.size
+            marks = marks_of(&self.policy, node)
+            before, half = computed_of(&self.policy, marks), (size_of(node.layout.shape) + 1) // 2
+            marks.counted_in, marks.computed = self.policy.round, before + draft.size
             if before < half <= before + draft.size:
                 draft.plan.covered.push_back(<PyObject*>node)
             draft.add_witness(node, self.visits[index].value)
@@ -332,7 +344,7 @@ cdef inline void open_frame(Frame* frame, Frame* reader, Storage node) noexcept:
     if node.operation.kind == FOLD:
         start_total(&frame.value, node)
         frame.feeds_arithmetic = False
-    elif node.operation.kind == JOIN:  # Its value is that of one piece.
+    elif has_pieces(node.operation):  # Its value is that of one piece.
         frame.value.arg_count, frame.feeds_arithmetic = 1, reader.feeds_arithmetic
     else:
         start_value(&frame.value, STEP, node.element, 0)
@@ -343,34 +355,3 @@ cdef inline void open_frame(Frame* frame, Frame* reader, Storage node) noexcept:
 cdef inline void start_total(Value* value, Storage fold) noexcept:
     start_value(value, TOTAL, fold.element, 0)
     value.operation, value.arg_count, value.is_thin = <PyObject*>fold.operation, 1, True
-
-
-cdef bint place_in_piece(
-    Ints& shape, Frame* frame, const int64_t* starts, int* found, Division& division
-) noexcept:
-    """Finds the one piece of a join that holds the box, and where the box lies in it."""
-    cdef Storage join = <Storage>frame.candidate.node
-    cdef Ints dims, weights
-    cdef Affine index, within
-    cdef int axis = join.operation.axis, piece
-    cdef int64_t inner = product_of(join.layout.shape, axis + 1, join.layout.shape.size())
-    # With no axis before it, each piece is one stretch of the join, whatever the box's axes.
-    copy_affine(index, frame.flat)
-    if product_of(join.layout.shape, 0, axis) > 1:
-        dims.push_back(product_of(join.layout.shape, 0, axis))
-        dims.push_back(join.layout.shape[axis])
-        dims.push_back(inner)
-        weights.fill(3, 0)
-        weights[1] = inner
-        if not unflatten(shape, frame.flat, dims, weights, index, division):
-            return False
-    piece = found[0] = find_piece(shape, index, starts, len(join.reads), division)
-    if piece < 0:
-        return False
-    copy_affine(within, frame.flat)
-    if dims.size():
-        weights[0], weights[2] = starts[piece + 1] - starts[piece], 1
-        unflatten(shape, frame.flat, dims, weights, within, division)
-    within.offset -= starts[piece]
-    cdef View view = (<Read>join.reads[piece]).view
-    return compose(shape, within, view.layout.shape, view.layout, frame.in_input, division)

@@ -11,14 +11,14 @@ from libcpp.vector cimport vector
 
 from ..graph.layout cimport Ints, Layout
 from ..graph.nodes cimport Read, Storage, is_whole
-from ..graph.operations cimport FOLD
+from ..graph.operations cimport FOLD, SELECTION
 from ..graph.piles cimport PyGC_Disable, PyGC_Enable
 from .backtrack cimport Backtracker
 from .boxes cimport collapse
 from .fuse cimport Fuser, Goal
 from .resources cimport schedule_pass
 from .sharing cimport Group, Grouper
-from .storing cimport store
+from .storing cimport Marks, marks_of, store
 from .structure cimport Box, Part, Range, next_serial, places_of, sources_in
 from .tuning cimport counts
 
@@ -103,6 +103,11 @@ cdef void fill_box(Box& box, Layout& root, Layout& out, bint is_pending) noexcep
     collapse(box.shape, layouts, 2)
 
 
+cdef inline bint is_selection(Goal* goal) noexcept:
+    cdef Storage root = <Storage>goal.root
+    return goal.root == goal.target and root.is_pending and root.operation.kind == SELECTION
+
+
 @cython.final
 cdef class Partitioner:
     cdef Plan plan
@@ -121,9 +126,12 @@ cdef class Partitioner:
         cdef int rounds = 0
         counts.plans += 1
         self.fuser.starts.clear()
-        self.fuser.policy.plan, self.fuser.policy.root = next_serial(), root.serial
+        self.fuser.policy.marks.clear()
+        self.fuser.policy.root = root.serial
         while True:
             self.find_goals()
+            if not self.plan.selections.empty():
+                return 0
             rounds += 1
             if self.fuser.policy.is_outdated and rounds < MOST_ROUNDS:
                 continue
@@ -150,8 +158,11 @@ cdef class Partitioner:
             else:
                 self.fuser.goals[self.goal_for((<View>plan.roots[index]).storage)].is_asked = True
         while goal < self.fuser.goals.size():
-            self.backtracker.fuse_alone(&self.fuser.goals[goal])
-            self.note_needs(goal)
+            if is_selection(&self.fuser.goals[goal]):
+                plan.selections.push_back(self.fuser.goals[goal].root)
+            else:
+                self.backtracker.fuse_alone(&self.fuser.goals[goal])
+                self.note_needs(goal)
             goal += 1
         return 0
 
@@ -159,7 +170,7 @@ cdef class Partitioner:
         self.fuser.goals.resize(self.fuser.goals.size() + 1)
         cdef Goal* goal = &self.fuser.goals.back()
         goal.root, goal.target = <PyObject*>root, <PyObject*>target
-        goal.whole.goal = self.fuser.goals.size() - 1
+        goal.whole.goal, goal.whole.layer, goal.whole.followers = self.fuser.goals.size() - 1, 0, 0
         goal.is_fold = goal.is_asked = False
         goal.first_cut = NULL
         return goal
@@ -175,13 +186,13 @@ cdef class Partitioner:
 
     cdef int goal_for(self, Storage node) except -1:
         """The goal that computes a pending value into its own storage."""
-        if node.marks.goal_in == self.round:
-            return node.marks.goal
+        cdef Marks* marks = marks_of(&self.fuser.policy, node)
+        if marks.goal_in == self.round:
+            return marks.goal
         cdef Goal* goal = self.add_goal(node, node)
         cdef Layout totals
         cdef View terms
-        node.marks.goal_in, node.marks.goal = self.round, goal.whole.goal
-        node.marks.stored_in = self.fuser.policy.plan
+        marks.goal_in, marks.goal, marks.is_stored = self.round, goal.whole.goal, True
         goal.element, goal.is_whole, goal.is_fold = node.element, True, node.operation.kind == FOLD
         if goal.is_fold:
             terms, totals = (<Read>node.reads[0]).view, node.layout
@@ -190,7 +201,7 @@ cdef class Partitioner:
             fill_box(goal.whole, terms.layout, totals, terms.storage.is_pending)
         else:
             fill_box(goal.whole, node.layout, node.layout, False)
-        return node.marks.goal
+        return marks.goal
 
     cdef int note_needs(self, int number) except -1:
         """Makes a goal of each pending value that this one reads from memory."""

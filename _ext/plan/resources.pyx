@@ -28,7 +28,7 @@ cdef vector[int64_t] key
 
 
 cdef bint schedule_pass(Plan plan, Pass* one) except -1:
-    """False if its regions would fold into different numbers of partial results."""
+    """False if its regions would fold into too many partial totals."""
     cdef Budget budget = budget_for(plan, one)
     cdef Part* part
     cdef Schedule schedule
@@ -43,10 +43,35 @@ cdef bint schedule_pass(Plan plan, Pass* one) except -1:
         plan.keep(schedule)
         part.schedule = <PyObject*>schedule
         verify_placement(plan, part)
-        if index > one.parts.first and schedule.segments != one.segments:
-            return False
-        one.segments = schedule.segments
-    return True
+    one.segments, one.has_gaps = schedule.segments, False
+    return one.parts.end - one.parts.first == 1 or place_partial_totals(plan, one)
+
+
+cdef bint place_partial_totals(Plan plan, Pass* one) except -1:
+    """Each layer of regions gets as many sets of totals as the most that one of them fills."""
+    cdef Ints ends
+    cdef Part* part = &plan.parts[one.parts.first]
+    cdef int64_t terms = 0, segments
+    cdef int layer
+    if not (<Program>part.program).folds:
+        return True
+    for index in range(one.parts.first, one.parts.end):
+        part = &plan.parts[index]
+        layer, segments = plan.boxes[part.first_box].layer, (<Schedule>part.schedule).segments
+        while ends.size() <= layer:
+            ends.push_back(0)
+        ends[layer] = max(ends[layer], segments)
+        one.has_gaps |= layer or segments != one.segments
+        terms += size_of(shape_of(plan, part)[0])
+    for layer in range(1, ends.size()):
+        ends[layer] += ends[layer - 1]
+    for index in range(one.parts.first, one.parts.end):
+        layer = plan.boxes[plan.parts[index].first_box].layer
+        if layer:
+            plan.parts[index].first_segment = ends[layer - 1]
+    one.segments = ends.back()
+    totals = <Storage>places_of(plan, part)[sources_in(part)].storage
+    return not one.has_gaps or 2 * one.segments * size_of(totals.layout.shape) <= terms
 
 
 cdef inline Span addresses_at(Place* place, Ints* shape) noexcept:

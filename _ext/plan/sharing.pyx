@@ -6,7 +6,7 @@ from ..graph.layout cimport size_of
 from ..graph.nodes cimport Storage
 from ..kernels.api cimport kOpaque
 from .fuse cimport Goal
-from .storing cimport consider_reuse, is_reused
+from .storing cimport consider_reuse, is_reused, marks_of
 from .structure cimport Part, Place, Plan, Range, operands_in, places_of, shape_of, sources_in
 
 cdef enum:
@@ -106,7 +106,8 @@ cdef class Grouper:
                 if is_needed[member]:
                     fewer.members.push_back(member)
                 else:
-                    (<Storage>self.fuser.goals[member].root).marks.stored_in = 0
+                    inner = <Storage>self.fuser.goals[member].root
+                    marks_of(&self.fuser.policy, inner).is_stored = False
             if fewer.members.size() not in (0, self.groups[group].members.size()):
                 if self.backtracker.fuse_together(fewer.members, False, &fewer.together):
                     self.groups[group] = fewer

@@ -2,14 +2,29 @@ from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uint64_t
 
 from ..graph.nodes cimport Storage
-from ..graph.operations cimport JOIN
+from ..graph.operations cimport JOIN, SELECTION
 from .structure cimport Affine
+
+
+cdef extern from "plan/notes.h" namespace "lt":
+    cdef cppclass Notes[Note]:
+        void clear()
+        Note* on(void*)
+
+
+cdef struct Marks:
+    # What one plan knows of a pending value. Some hold only while their serial number is current.
+    bint is_stored, has_seams
+    uint64_t counted_in, walked_in, member_in, goal_in
+    int64_t computed
+    int last_visit, visits, goal, first_seam
 
 
 # A *load* is the share that has been used of what one pass can take, in steps or in sources.
 
-cdef struct Policy:
-    uint64_t plan, round  # Serial numbers, under which marks are made.
+cdef cppclass Policy:
+    Notes[Marks] marks
+    uint64_t round  # A serial number.
     uint64_t root  # That of the value being evaluated.
     bint stores_reused
     bint is_outdated  # Whether a value has been stored after some region had fused it.
@@ -24,6 +39,7 @@ cdef struct Policy:
 cdef struct Candidate:
     # A pending value that a walk has reached.
     PyObject* node
+    Marks* marks
     bint may_store  # Not if it is the goal itself.
     bint must_stay_thin  # Whether it is only cheap while the totals that it reads are fused too.
     int joins  # On the way down to it, itself included.
@@ -31,13 +47,17 @@ cdef struct Candidate:
     PyObject* fallback  # The last on that way to be reached with a good share of the load to come.
 
 
+cdef inline Marks* marks_of(Policy* policy, Storage node) noexcept:
+    return policy.marks.on(<void*>node)
+
+
 cdef inline bint is_stored(Policy* policy, Storage node) noexcept:
-    return node.marks.stored_in == policy.plan
+    return node.operation.kind == SELECTION or marks_of(policy, node).is_stored
 
 
-cdef inline int64_t computed_of(Policy* policy, Storage node) noexcept:
+cdef inline int64_t computed_of(Policy* policy, Marks* marks) noexcept:
     """How many of its elements the regions so far compute, repeats included."""
-    return node.marks.computed if node.marks.counted_in == policy.round else 0
+    return marks.computed if marks.counted_in == policy.round else 0
 
 
 cdef inline bint is_reused(Policy* policy, Storage node) noexcept:

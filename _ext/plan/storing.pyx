@@ -4,7 +4,7 @@ from cpython.ref cimport PyObject
 
 from ..graph.layout cimport distinct_in, size_of
 from ..graph.nodes cimport Read, View
-from ..graph.operations cimport FOLD, JOIN
+from ..graph.operations cimport FOLD, JOIN, PATCH, has_pieces
 from .totals cimport repeating_axes
 from .tuning cimport DEEPEST_JOIN, DEEPEST_SMALL_JOIN, SMALL_BROADCAST, SMALL_JOIN, tuning
 
@@ -15,8 +15,9 @@ cdef enum:
 
 
 cdef void store(Policy* policy, Storage node) noexcept:
-    policy.is_outdated |= computed_of(policy, node) > 0
-    node.marks.stored_in = policy.plan
+    cdef Marks* marks = marks_of(policy, node)
+    policy.is_outdated |= computed_of(policy, marks) > 0
+    marks.is_stored = True
 
 
 cdef inline Storage input_of(Storage node, Py_ssize_t number):
@@ -32,7 +33,7 @@ cdef int cost_of(Policy* policy, Storage node, int enough, int* visits_left) noe
         visits_left[0] -= 1
         if cost >= enough or visits_left[0] < 0:
             break
-        if node.operation.kind == JOIN:
+        if has_pieces(node.operation):
             cost = max(cost, cost_of(policy, input_of(node, number), enough, visits_left))
         elif not (number and input_of(node, number) is input_of(node, 0)):
             cost += cost_of(policy, input_of(node, number), enough - cost, visits_left)
@@ -46,7 +47,7 @@ cdef inline bint costs(Policy* policy, Storage node, int steps) noexcept:
 
 cdef bint follows_fold(Policy* policy, Storage node, int depth) noexcept:
     """Whether it is a few steps on totals that may yet be folded within the pass."""
-    if not node.is_pending or is_stored(policy, node) or node.operation.kind == JOIN:
+    if not node.is_pending or is_stored(policy, node) or has_pieces(node.operation):
         return False
     if node.operation.kind == FOLD:
         return True
@@ -90,7 +91,7 @@ cdef bint is_worth_storing(Policy* policy, Storage node, int64_t computed, int j
     if policy.goal_size >= size // 2 and feeds_stencil(node, size):
         if costs(policy, node, tuning.costly):
             return True
-    if computed < size // 2:
+    if computed < size // 2 or node.operation.kind == PATCH:  # Its pieces can be stored instead.
         return False
     if size <= SMALL_BROADCAST and computed >= max(16 * size, SMALL_BROADCAST):
         return costs(policy, node, 1)
@@ -109,7 +110,8 @@ cdef bint is_worth_storing(Policy* policy, Storage node, int64_t computed, int j
 cdef bint should_fuse(Policy* policy, Candidate* candidate, Affine& flat) noexcept:
     """Decides on the way down, before the walk has seen the candidate's inputs."""
     cdef Storage node = <Storage>candidate.node
-    cdef int64_t computed = computed_of(policy, node) + policy.box_size * node.marks.visits
+    cdef Marks* marks = candidate.marks
+    cdef int64_t computed = computed_of(policy, marks) + policy.box_size * marks.visits
     if node.operation.kind == FOLD:  # It is folded once, and whole.
         return not computed and not policy.is_cut
     candidate.must_stay_thin = (

@@ -208,6 +208,8 @@ cdef cppclass Box:
     Ints shape
     Affine root, out
     int goal
+    int layer  # Boxes that hold different terms of the same totals are in different layers.
+    int followers  # How many after it, in a list, are woven with it.
 
 
 cdef cppclass Place:
@@ -243,6 +245,7 @@ cdef struct Part:
     PyObject* program
     PyObject* schedule
     int64_t first_task, end_task, first_event  # Set when the pass runs.
+    int64_t first_segment  # Where its partial totals start among those of the pass.
 
 
 cdef struct Range:
@@ -253,6 +256,7 @@ cdef struct Pass:
     Range parts, uses, covered
     int threads, segments
     bint is_brief
+    bint has_gaps  # Whether some of its partial totals are never written.
     bint is_in_place  # Whether the addresses of a source meet those of a sink.
     int64_t traffic
 
@@ -270,6 +274,7 @@ cdef class Plan:
     cdef vector[PyObject*] covered  # Pending values that are computed whole, but not kept.
     cdef vector[Witness] witnesses
     cdef vector[PyObject*] roots, targets  # Views. A null target means the root's own storage.
+    cdef vector[PyObject*] selections  # If it needs any that are pending, it has no passes.
     cdef vector[PyObject*] references
     cdef bint holds_uses
     cdef bint ignores_signals

@@ -63,6 +63,7 @@ cdef class Plan:
         self.witnesses.clear()
         self.roots.clear()
         self.targets.clear()
+        self.selections.clear()
         release_all(self.references)
 
 
@@ -83,7 +84,7 @@ cdef void recycle(Plan plan) noexcept:
 
 
 cdef uint64_t next_serial() noexcept:
-    """A number under which a stage can leave marks on storages."""
+    """A number under which a stage can leave marks."""
     global last_serial
     with cython.critical_section(lock):
         last_serial += 1

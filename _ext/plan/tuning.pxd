@@ -18,6 +18,10 @@ cdef enum:
     SMALL_JOIN = 64 << 10  # In bytes. Nests of these cost more to plan than to copy.
     DEEPEST_SMALL_JOIN = 4
     DEEPEST_JOIN = 12
+    # What planning may cost, in the values that walks meet. Each takes about 60 ns.
+    WALK_EFFORT = 20
+    EFFORT_PER_PIECE = 100
+    ELEMENTS_PER_EFFORT = 16
     # Threads.
     LOOP_BYTES = 32  # One element of a NumPy loop takes about as long as moving this much.
     BRIEF_BYTES = 64 << 10  # Less work than this is not worth the wait to get the GIL back.
@@ -53,8 +57,10 @@ cdef struct Tuning:
     int64_t costly  # In register steps: about one trip to memory and back.
     int64_t most_sources, most_steps
     int64_t most_cuts, most_seams, seams_per_piece
+    int64_t least_effort  # That cutting a goal may take, however small it is.
     int64_t few_elements  # So few are worth cutting out one by one.
     int64_t least_fused  # In elements. NumPy is quicker at a smaller gather, argmax and the like.
+    int64_t least_slabbed  # In bytes. A smaller source is copied whole before a write to it.
     int64_t cache_bytes  # For programs, and as much again for schedules.
 
 

@@ -3,7 +3,8 @@
 tuning = Tuning(
     l1=32 << 10, l2=512 << 10, l3=16 << 20, parallel_bytes=256 << 10, costly=8,
     most_sources=MAX_SOURCES, most_steps=MAX_STEPS, most_cuts=16, most_seams=512, seams_per_piece=4,
-    few_elements=256, least_fused=1 << 16, cache_bytes=8 << 20,
+    least_effort=4000, few_elements=256, least_fused=1 << 16,
+    least_slabbed=4 << 20, cache_bytes=8 << 20,
 )
 counts = Counts(0, 0, 0, 0, 0)
 

@@ -6,7 +6,7 @@ from ..plan.structure cimport Plan
 cdef str ASKED
 
 cpdef Plan plan_for(View view, View target, str reason=*)
-cpdef Plan plan_together(list wanted)
+cpdef Plan plan_together(list wanted, str reason=*)
 cdef int run_together(list wanted, str reason, bint ignores_signals=*) except -1
 cpdef bint run_passes(Plan plan, int spared=*) except -1
 cpdef int compute(Storage storage, str reason=*) except -1

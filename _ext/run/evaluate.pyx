@@ -6,10 +6,15 @@ from libc.string cimport memcpy
 
 from ..graph.capture cimport capture
 from ..graph.elements cimport is_movable
-from ..graph.layout cimport Ints, copy_box, make_dense, size_of
-from ..graph.nodes cimport address_of, constant, copy_of_view, count_of, is_whole
-from ..graph.operations cimport FOLD, Operation, fold_of
-from ..kernels.api cimport as_numpy_flags, kDivideFlag, kInvalidFlag, kOverflowFlag, kUnderflowFlag
+from ..graph.layout cimport Ints, copy_box, is_dense, make_dense, size_of
+from ..graph.nodes cimport (
+    Read, address_of, constant, copy_of_view, count_of, distinct_bytes, is_whole,
+)
+from ..graph.operations cimport FOLD, SELECTION, Operation, fold_of
+from ..kernels.api cimport (
+    as_numpy_flags, kAdd, kDivideFlag, kInvalidFlag, kMaximum, kMultiply, kOverflowFlag,
+    kUnderflowFlag,
+)
 from ..plan.describe cimport operations_of
 from ..plan.partition cimport partition, want
 from ..plan.structure cimport (
@@ -19,11 +24,14 @@ from ..plan.tuning cimport MAX_SINKS, counts
 from ..runtime.buffers cimport new_array
 from .in_place cimport announce
 from .job cimport run_job
+from .masks cimport compress, has_even_cells
 from .profiling cimport clock, note, recorders
 from .small_jobs cimport inspected, is_small, note_copy, run_directly
 from .staleness cimport keep_open, require_fresh, was_redirected
 
 import warnings
+
+import numpy as np
 
 from ..plan.describe import passes_of
 from .profiling import callers_frame
@@ -43,27 +51,79 @@ cpdef Plan plan_for(View view, View target, str reason=ASKED):
     """To write a non-empty view to `target`, or without one to compute its storage."""
     cdef Plan plan = new_plan()
     plan.reason = reason
-    want(plan, view, target)
-    partition(plan)
+    while target is not None or view.storage.is_pending:
+        want(plan, view, target)
+        partition(plan)
+        if plan.selections.empty():
+            break
+        compute_selections(plan, reason)
     return plan
 
 
-cpdef Plan plan_together(list wanted):
+cpdef Plan plan_together(list wanted, str reason=ASKED):
     """For several pairs of a view and its target. None if there is nothing to do."""
     cdef Plan plan = new_plan()
     cdef View view, target
-    for view, target in wanted:
-        if target is not None or view.storage.is_pending:
-            want(plan, view, target)
-    if plan.roots.empty():
-        return None
-    partition(plan)
-    return plan
+    while True:
+        for view, target in wanted:
+            if target is not None or view.storage.is_pending:
+                want(plan, view, target)
+        if plan.roots.empty():
+            return None
+        partition(plan)
+        if plan.selections.empty():
+            return plan
+        compute_selections(plan, reason)
+
+
+cdef int compute_selections(Plan plan, str reason) except -1:
+    """Those that a plan has to wait for, each after the ones beneath it. It empties the plan."""
+    cdef list todo = []
+    cdef Storage selection
+    cdef View source
+    while True:
+        for number in range(plan.selections.size()):
+            todo.append(<Storage>plan.selections[number])
+        plan.clear()
+        if not todo:
+            return 0
+        selection = todo[len(todo) - 1]
+        if not (selection.is_pending and selection.operation.kind == SELECTION):
+            todo.pop()
+            continue
+        source = (<Read>selection.reads[0]).view
+        if source.storage.is_pending:
+            want(plan, source.storage.whole(), None)
+            partition(plan)
+            plan.reason = "a selection is taken from it"
+            run_passes(plan)
+            plan.reason = reason
+        else:
+            run_selection(selection, reason)
+
+
+cdef int run_selection(Storage selection, str reason) except -1:
+    """It stays pending if another thread has meanwhile moved what it reads."""
+    cdef tuple reads = selection.reads
+    cdef View source = (<Read>reads[0]).view, mask = (<Read>reads[1]).view
+    cdef View cells = source, flags = mask
+    if not is_dense(mask.layout, 1, False):
+        flags = constant(evaluate(mask, "C", reason))
+    if not has_even_cells(source, mask):
+        cells = constant(evaluate(source, "C", reason))
+    cdef cnp.ndarray out = array_for(selection)
+    cdef double started = clock() if recorders else 0
+    compress(cells, flags, cnp.PyArray_BYTES(out), selection.layout.shape[0])
+    counts.passes += 1
+    if (<Read>reads[0]).view is source and (<Read>reads[1]).view is mask:
+        selection.publish(out)
+    size = distinct_bytes(cells) + count_of(flags) + selection.size
+    return note("pass", (["select"],), reason, started, size)
 
 
 cdef int run_together(list wanted, str reason, bint ignores_signals=False) except -1:
     cdef Plan plan
-    while (plan := plan_together(wanted)) is not None:
+    while (plan := plan_together(wanted, reason)) is not None:
         plan.reason, plan.ignores_signals = reason, ignores_signals
         try:
             if run_passes(plan):
@@ -109,6 +169,7 @@ cdef int run_once(View view, View target, str reason) except -1:
 cdef inline cnp.ndarray array_for(Storage value):
     if value.home is None:
         return new_array(value.layout.shape, value.dtype)
+    value.home.blank = None
     return <cnp.ndarray>value.home.array
 
 
@@ -273,12 +334,25 @@ cdef list place_operands(Plan plan, Pass* one, Results* results):
                         partials.fill(2, one.segments)
                         partials[1] = size_of(storage.layout.shape)
                         arrays.append(new_array(partials, storage.dtype))
+                        if one.has_gaps:
+                            arrays[number].fill(identity_of(storage.operation))
                     else:
                         arrays.append(array_for(storage))
                     results.storages[number], results.count = place.storage, number + 1
                 data = cnp.PyArray_BYTES(<cnp.ndarray>arrays[number])
+                data += part.first_segment * storage.size
             place.origin, place.segment_stride = data + place.at.offset, storage.size
     return arrays
+
+
+cdef identity_of(Operation fold):
+    if fold.op == kAdd or fold.op == kMultiply:
+        return fold.op == kMultiply
+    if fold.dtype.kind in b"iu":
+        return np.iinfo(fold.dtype).min if fold.op == kMaximum else np.iinfo(fold.dtype).max
+    if fold.dtype.kind == c"b":
+        return fold.op != kMaximum
+    return -np.inf if fold.op == kMaximum else np.inf
 
 
 cdef cnp.ndarray merged(Storage storage, cnp.ndarray partials):

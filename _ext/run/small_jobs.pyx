@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t
 
 from ..graph.layout cimport copy_box, distinct_in, make_dense
 from ..graph.nodes cimport distinct_bytes
-from ..graph.operations cimport FOLD, JOIN, Operation
+from ..graph.operations cimport Operation, is_elementwise
 from ..kernels.api cimport as_numpy_flags, take_float_flags
 from ..plan.cache cimport release_all
 from ..plan.describe cimport operations_of
@@ -31,10 +31,7 @@ inspect_passes(None)
 
 
 cdef bint is_small(Storage value) noexcept:
-    return (
-        value.size <= DIRECT_BYTES and value.operation.kind not in (JOIN, FOLD)
-        and inspected is None
-    )
+    return value.size <= DIRECT_BYTES and is_elementwise(value.operation) and inspected is None
 
 
 cdef bint run_directly(Storage value, char* out, Ints& strides, str reason) except -1:

@@ -6,8 +6,8 @@ from libc.string cimport memset
 from ..graph.layout cimport MAX_AXES, Ints
 from ..graph.operations cimport MAX_LOOP_ARGS
 from ..kernels.api cimport (
-    Chain, MoveState, Tails, as_numpy_flags, kCacheLine, kRegisters, kStreams, kZen4,
-    kWholeRate, prefetch_partial_lines, take_float_flags, this_cpu,
+    Chain, MoveState, Tails, as_numpy_flags, kCacheLine, kRegisters, kStreams, kWholeRate,
+    prefetch_partial_lines, take_float_flags,
 )
 from ..plan.structure cimport Access, Code, Phase, Port, Stage
 from ..plan.tuning cimport SPLIT_RUN
@@ -118,8 +118,8 @@ cdef void look_ahead(Worker* worker) noexcept nogil:
     if count:
         for k in range(count):
             lines += (bundles[k].end - bundles[k].start - 1 >> count_zeros(bundles[k].step)) + 1
-        if this_cpu() == kZen4:
-            lines += lines // 5  # There it pays to have finished before the tile has.
+        if worker.kernels.cpu.fetches_in_turn:
+            lines += lines // 5  # So as to have finished before the tile has.
         worker.lookahead.next, worker.lookahead.last = bundles, bundles + count
         worker.lookahead.rate = lines * kWholeRate // ticks + 1 if ticks else kWholeRate
 

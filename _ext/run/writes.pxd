@@ -1,11 +1,9 @@
-cimport numpy as cnp
-
-from ..graph.layout cimport Span
 from ..graph.nodes cimport View
 
-cdef list find_readers(Span written)
-cdef bint detach_cheaply(Span written) except -1
-cpdef cnp.ndarray share_cheaply(View view)
+cpdef int check_destination(View view, View target) except -1
+cpdef int assign(View view, out, bint consumes=*, meter=*) except -1
 cpdef int write(View view, View target, progress=*, bint is_checked=*) except -1
-cdef bint write_cheaply(View view, View target) except -1
-cpdef bint is_own_memory(View view, str order) noexcept
+cdef int* fused_calls() noexcept
+cpdef bint may_defer(View target) except -1
+cdef bint may_wait(View target) except -1
+cpdef int redefine(View target, View value) except -1

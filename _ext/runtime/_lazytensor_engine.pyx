@@ -2,9 +2,16 @@
 
 from libcpp.vector cimport vector
 
+from ..kernels.api cimport CpuTraits
+
 
 cdef extern from "runtime/isa.h" namespace "lt":
+    cdef enum Cpu:
+        kOtherCpu, kIntel, kEarlyZen, kZen4, kLateZen
+
     vector[Kernels] runnable_kernel_sets() except +
+    CpuTraits traits_of(Cpu)
+    CpuTraits cpu_traits
 
 
 cdef extern from "runtime/loops.h" namespace "lt":
@@ -54,6 +61,18 @@ def isa():
 def use_isa(name):
     global current
     current = runnable[available_isas().index(name)]
+
+
+def known_cpus():
+    cpus = {"other": kOtherCpu, "intel": kIntel, "zen3": kEarlyZen, "zen4": kZen4, "zen5": kLateZen}
+    return {name: traits_of(<Cpu><int>cpu) for name, cpu in cpus.items()}
+
+
+def use_traits(CpuTraits traits):
+    """Returns the previous ones. The caller empties the planner's caches."""
+    global cpu_traits
+    previous, cpu_traits = cpu_traits, traits
+    return previous
 
 
 cpdef int get_num_threads() noexcept:

@@ -12,7 +12,7 @@
 namespace lt {
 namespace {
 
-constexpr size_t kMostBytes = size_t(256) << 20;
+constexpr size_t kMostBytes = size_t(256) << 20, kWorthAsking = 1 << 20;
 
 Allocator source{nullptr, [](void*, size_t size) { return std::malloc(size); },
                  [](void*, void* block, size_t) { std::free(block); }};
@@ -100,7 +100,8 @@ void* resize_buffer(void*, void* buffer, size_t size) {
 void release_buffer(void*, void* buffer, size_t) {
   if (!buffer) return;
   Header* header = header_of(buffer);
-  if (is_memory_limited()) {
+  // Asking takes two system calls, which would show in a step on a small buffer.
+  if (header->capacity >= kWorthAsking && is_memory_limited()) {
     empty_buffer_cache();
     discard(header);
     return;

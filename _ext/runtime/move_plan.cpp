@@ -55,20 +55,21 @@ bool suits_narrow_strips(ptrdiff_t cell, ptrdiff_t width, ptrdiff_t pitch) {
          (cell >= 4 || pitch % 2048 == 0);
 }
 
-// Whether two strips would share too few sets of the second-level cache. A late Zen's copes.
-bool strips_collide(ptrdiff_t cell, ptrdiff_t pitch) {
-  if (this_cpu() == kLateZen) return false;
-  return pitch % (is_zen() ? std::min<ptrdiff_t>(cell, 4) * (8 << 10) : 32 << 10) == 0;
+// Whether two strips would share too few sets of the second-level cache.
+bool strips_collide(const CpuTraits& cpu, ptrdiff_t cell, ptrdiff_t pitch) {
+  if (cpu.copes_with_colliding_strips) return false;
+  return pitch % ((cpu.prefers_narrow_strips ? std::min<ptrdiff_t>(cell, 4) : 4) << 13) == 0;
 }
 
 // The set whose strips are to move rows that lie `pitch` apart in the source, if any.
 const KernelSet* set_for_strips(const KernelSet& set, ptrdiff_t cell, ptrdiff_t width,
                                 ptrdiff_t height, ptrdiff_t pitch) {
   if (width * cell < kShortestStripSource || height * cell < kShortestStripRow) return nullptr;
-  if (strips_collide(cell, pitch)) return nullptr;
-  // On a Zen the narrow strips are the faster. Elsewhere they are where fewer rows help the cache.
+  if (strips_collide(*set.cpu, cell, pitch)) return nullptr;
+  // On any CPU, the narrow strips are the faster where fewer rows help the cache.
   const bool has_wide = &set != set.narrow;
-  const bool prefers_narrow = !has_wide || is_zen() || (cell == 4 && pitch % (16 << 10) == 0);
+  const bool prefers_narrow =
+      !has_wide || set.cpu->prefers_narrow_strips || (cell == 4 && pitch % (16 << 10) == 0);
   if (prefers_narrow && suits_narrow_strips(cell, width, pitch) &&
       set.narrow->find_strips(cell, false))
     return set.narrow;
@@ -76,15 +77,14 @@ const KernelSet* set_for_strips(const KernelSet& set, ptrdiff_t cell, ptrdiff_t 
 }
 
 // The bytes that a strip takes of each source row, so that two strips fit in the second-level
-// cache. That is large on Intel's CPUs with wide vectors, which also gain the most from long runs.
+// cache.
 ptrdiff_t widest_panel(const KernelSet& set, const KernelSet& used, ptrdiff_t cell, bool is_tall) {
-  if (this_cpu() == kIntel && &set != set.narrow) return cell == 1 ? 2048 : 4096;
+  if (set.cpu->gains_from_wide_panels && &set != set.narrow) return cell == 1 ? 2048 : 4096;
   return &used == set.narrow && !is_tall ? 2048 : 1024;
 }
 
-// A wide square of small cells has more rows than Zen 4's first-level cache has ways.
-bool suits_wide_squares(ptrdiff_t cell, ptrdiff_t pitch) {
-  return this_cpu() != kZen4 || cell >= 8 || pitch % 4096;
+bool suits_wide_squares(const CpuTraits& cpu, ptrdiff_t cell, ptrdiff_t pitch) {
+  return !cpu.has_few_l1_ways || cell >= 8 || pitch % 4096;
 }
 
 void reverse(Axis& axis, Offsets& origin) {
@@ -264,11 +264,12 @@ bool MovePlan::plan_transpose(const Axes& axes, const KernelSet& set, bool strea
                                std::abs(pitch) == width * cell && down[0].extent >= kListedRows;
   if (splits_channels) return false;
   const KernelSet* used = has_strips ? set_for_strips(set, cell, width, height, pitch) : nullptr;
-  const bool is_tall = streams_collide(across[0].dst);
+  const bool is_tall = streams_collide(*set.cpu, across[0].dst);
   if (used) {
     strips_ = used->find_strips(cell, is_tall);
   } else {
-    const bool is_wide = suits_wide_squares(cell, pitch) && set.find_transpose(cell, height, width);
+    const bool is_wide =
+        suits_wide_squares(*set.cpu, cell, pitch) && set.find_transpose(cell, height, width);
     used = is_wide ? &set : &kernels_;
     if (!(kernel_ = used->find_transpose(cell, height, width))) return false;
   }

@@ -35,7 +35,7 @@ def _cells(seconds: dict[str, list[float]]) -> list[str]:
 
 
 def _calls(timings: _Timings) -> str:
-    rows = ([name, *_cells(timings[name])] for name in timings if name in GROUPS["all"])
+    rows = ([name, *_cells(timings[name])] for name in timings if name not in GROUPS["reported"])
     return markdown_table(["call", *_COLUMNS], rows)
 
 
@@ -63,11 +63,11 @@ def main() -> int:
     """Run the command, and return 1 if a case failed or gave a wrong result."""
     parser = system.parser("benchmarks.calls", __doc__)
     parser.add_argument(
-        "names", nargs="*", help=f"cases, or groups: {', '.join(GROUPS)}; default: the last two"
+        "names", nargs="*", help=f"cases, or groups: {', '.join(GROUPS)}; default: the last three"
     )
     parser.add_argument("--json", type=Path, metavar="FILE", help="save the results")
     args = parser.parse_args()
-    choices = args.names or ["all", "reported"]
+    choices = args.names or ["all", "reported", "solvers"]
     names = list(dict.fromkeys(name for one in choices for name in GROUPS.get(one, [one])))
     if unknown := [name for name in names if name not in CASES]:
         parser.error(f"no case {unknown[0]!r}; choose from {', '.join([*GROUPS, *CASES])}")

@@ -6,17 +6,16 @@ import numpy as np
 import numpy.typing as npt
 
 from lazytensor._api import torch_floats
-from lazytensor._evaluate import explain as explaining
-from lazytensor._evaluate.profile import Report
-from lazytensor._evaluate.writes import assign
+from lazytensor._inspect import explain as explaining
+from lazytensor._inspect.profile import Report
+from lazytensor._native.eager import arrays
+from lazytensor._native.eager.shortcut import shortcut
+from lazytensor._native.front.results import tensors_in
 from lazytensor._native.graph import SMALL_VIEW_BYTES, Handle, adopt, tensor_of, wrap
 from lazytensor._native.run.evaluate import evaluate
-from lazytensor._native.run.rebinding import is_fusing
-from lazytensor._native.tensor import arrays
-from lazytensor._native.tensor.results import tensors_in
-from lazytensor._native.tensor.shortcut import shortcut
-from lazytensor._record import views
-from lazytensor._record.operands import as_ndarray, for_write
+from lazytensor._native.run.writes import assign, is_fusing
+from lazytensor._numpy import views
+from lazytensor._numpy.operands import as_ndarray, for_write
 from lazytensor._tensor.assignment import destination
 from lazytensor._tensor.conversions import Out
 from lazytensor._tensor.tensor import LazyTensor, require_cpu

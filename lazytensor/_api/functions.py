@@ -9,8 +9,8 @@ from typing import Any, Literal, ParamSpec, TypeVar, overload
 
 from lazytensor import _fuse
 from lazytensor._fuse.opcodes import is_known_python
+from lazytensor._native.front import results
 from lazytensor._native.front.fused import Fused
-from lazytensor._native.tensor import results
 
 Params = ParamSpec("Params")
 Result = TypeVar("Result")

@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 
 from lazytensor._api.entry import opt_in_unless_fusing
-from lazytensor._record import pixel
+from lazytensor._numpy import pixel
 from lazytensor._tensor import LazyTensor, tensor_of
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy.typing as npt
 
 from lazytensor._api.entry import opt_in_unless_fusing
-from lazytensor._record import axis_maps, blocks
+from lazytensor._numpy import axis_maps, blocks
 from lazytensor._tensor import LazyTensor, tensor_of
 
 

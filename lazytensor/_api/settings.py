@@ -3,11 +3,11 @@
 import operator
 import os
 
-from lazytensor._evaluate import machine
 from lazytensor._native import engine
 from lazytensor._native.front import following
 from lazytensor._native.plan import cache, tuning
 from lazytensor._native.runtime import buffers
+from lazytensor._system import machine
 
 # Each name allows the instruction sets up to its own, in its own family.
 _ISA_CAPS = {

@@ -19,14 +19,14 @@ from typing import Any
 import numpy as np
 from numpy.lib import array_utils, stride_tricks
 
-from lazytensor._fuse import layouts, operators, recorders
+from lazytensor._fuse import constructors, layouts, operators, recorders, writes
 from lazytensor._fuse.recorders import Recorder, first_of, recorded
+from lazytensor._native.eager import arrays, joins
+from lazytensor._native.eager import reductions as quick
 from lazytensor._native.front import following, gates, managers, subscripts
 from lazytensor._native.front.calls import describe_ufuncs
 from lazytensor._native.front.known import Kind, describe
-from lazytensor._native.tensor import arrays, joins
-from lazytensor._native.tensor import reductions as quick
-from lazytensor._record import (
+from lazytensor._numpy import (
     choices,
     elementwise,
     gathers,
@@ -36,7 +36,7 @@ from lazytensor._record import (
     repeats,
     searches,
 )
-from lazytensor._record import joins as general_joins
+from lazytensor._numpy import joins as general_joins
 
 _ALL = sys.maxsize  # As the number of inputs: it writes to no argument.
 _ndarray = np.ndarray
@@ -46,6 +46,7 @@ def register() -> None:
     _describe_python()
     _describe_views()
     _describe_readers()
+    _describe_constructors()
     _describe_conversions()
     _describe_steps()
     _describe_reductions()
@@ -128,9 +129,6 @@ def _describe_views() -> None:
         *_named(stride_tricks, "sliding_window_view"),
     ):
         _numpys(function, Kind.VIEWS)
-    for function in _named(np, "empty_like zeros_like ones_like"):
-        _numpys(function, Kind.VIEWS, order_at=2)
-    _numpys(np.full_like, Kind.VIEWS, order_at=3)
     for function in (
         *_named(np, "atleast_1d atleast_2d atleast_3d broadcast_arrays can_cast common_type"),
         *_named(np, "isscalar iterable may_share_memory result_type shares_memory"),
@@ -141,7 +139,7 @@ def _describe_views() -> None:
 def _describe_readers() -> None:
     """Of arguments that are not arrays, most of these make small arrays or dtypes."""
     for function in (
-        *_named(np, "arange bincount dtype errstate finfo iinfo inner lexsort min_scalar_type"),
+        *_named(np, "bincount dtype errstate finfo iinfo inner lexsort min_scalar_type"),
         *_named(np, "packbits promote_types ravel_multi_index unpackbits unravel_index vdot"),
         *_named(array_utils, "normalize_axis_index"),
         *_named(_ndarray, "argpartition argsort item nonzero searchsorted tobytes tolist"),
@@ -159,12 +157,23 @@ def _describe_readers() -> None:
         helper = getattr(sys.modules.get(f"numpy._core.{module}"), name, None)
         if isinstance(helper, BuiltinFunctionType):
             _numpys(helper, kind)
-    for function in (np.empty, np.zeros):
-        _numpys(function, Kind.READS, order_at=2)
     for function in _named(_ndarray, "cumprod cumsum trace"):
         _numpys(function, Kind.READS)
     for function in (_ndarray.compress, _ndarray.choose, np.ufunc.accumulate):
         _numpys(function, Kind.READS, inputs=2)
+
+
+def _describe_constructors() -> None:
+    make = partial(_numpys, kind=Kind.READS, makes=True)
+    for name, fill in [("empty", None), ("zeros", 0), ("ones", 1)]:
+        make(getattr(np, name), handler=partial(constructors.of_shape, fill), order_at=2)
+        like = partial(constructors.like, fill)
+        _numpys(getattr(np, f"{name}_like"), Kind.VIEWS, like, order_at=2)
+    make(np.full, handler=constructors.full, order_at=3)
+    _numpys(np.full_like, Kind.VIEWS, constructors.full_like, order_at=3)
+    make(np.arange, handler=constructors.arange, inputs=_ALL)
+    for name in ("indices", "linspace", "meshgrid", "outer"):
+        make(getattr(np, name), handler=getattr(constructors, name))
 
 
 def _describe_conversions() -> None:
@@ -195,9 +204,11 @@ def _describe_steps() -> None:
     choose = first_of(arrays.where, elementwise.where)
     step(np.where, handler=partial(recorded, choose, layouts.of_elementwise), inputs=_ALL)
     _numpys(_ndarray.take, Kind.READS, recorders.take, inputs=2)
-    _numpys(np.copyto, Kind.WRITES_FIRST, recorders.copyto)
-    _numpys(_ndarray.fill, Kind.WRITES_FIRST, recorders.fill)
-    for function in (np.putmask, *_named(_ndarray, "partition put sort")):
+    _numpys(np.copyto, Kind.WRITES_FIRST, writes.copyto)
+    _numpys(_ndarray.fill, Kind.WRITES_FIRST, writes.fill)
+    _numpys(np.putmask, Kind.WRITES_FIRST, writes.putmask)
+    _numpys(np.place, Kind.WRITES_FIRST, writes.place)
+    for function in _named(_ndarray, "partition put sort"):
         _numpys(function, Kind.WRITES_FIRST)
     concatenate = first_of(joins.concatenate, general_joins.concatenate)
     steps: list[tuple[Any, Recorder, layouts.Layout, int]] = [
@@ -227,14 +238,13 @@ def _describe_reductions() -> None:
         ("min amin", quick.least, "amin"),
         ("any", quick.any_true, "any"),
         ("all", quick.all_true, "all"),
-        ("mean", quick.mean, "mean"),
-        ("var", quick.variance, "var"),
-        ("std", quick.deviation, "std"),
+        ("mean", None, "mean"),
+        ("var", None, "var"),
+        ("std", None, "std"),
     ]:
         name = names.split()[0]
-        recorder = first_of(
-            quickest, getattr(reductions, name), getattr(partial_reductions, general)
-        )
+        ways = quickest, getattr(reductions, name), getattr(partial_reductions, general)
+        recorder = first_of(*filter(None, ways))
         for function in (*_named(np, names), getattr(_ndarray, name)):
             _numpys(function, Kind.READS, partial(recorded, recorder, layouts.of_statistic))
     for name in ("argmax", "argmin"):

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from lazytensor._hints import Array, Ints
+from lazytensor._native.eager.numpy_names import UNSET
 from lazytensor._native.front import orders
-from lazytensor._record.numpy_internals import UNSET
-from lazytensor._record.operands import Unfused
+from lazytensor._numpy.operands import Unfused
 
 Layout: TypeAlias = Callable[..., Ints | None]
 

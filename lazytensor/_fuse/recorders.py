@@ -1,6 +1,6 @@
 """Records NumPy's calls on ndarrays, and says how NumPy would have laid each result out.
 
-The values come from `_record/`. A recorder raises for whatever it does not take, or that NumPy
+The values come from `_numpy/`. A recorder raises for whatever it does not take, or that NumPy
 would refuse, and the call then goes on as it was written.
 """
 
@@ -12,13 +12,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from lazytensor._fuse import layouts
-from lazytensor._hints import Array, DType
+from lazytensor._fuse import layouts, selections, writes
+from lazytensor._fuse.operands import NUMBERS, converted, require_array
+from lazytensor._hints import Array
 from lazytensor._native.front import operators, orders, steps, subscripts
 from lazytensor._native.front.steps import Step, new_array, tensors, written
-from lazytensor._native.graph import View, constant, is_movable, is_numeric
-from lazytensor._native.tensor import joins as quick_joins
-from lazytensor._record import (
+from lazytensor._native.graph import is_numeric
+from lazytensor._numpy import (
     casts,
     elementwise,
     gathers,
@@ -30,20 +30,17 @@ from lazytensor._record import (
     ufuncs,
     views,
 )
-from lazytensor._record.bits import cast_bfloat16
-from lazytensor._record.operands import Unfused, as_view
-from lazytensor._tensor.assignment import broadcast_for_assignment, with_masked
+from lazytensor._numpy.operands import Unfused
 
 Recorder: TypeAlias = Callable[..., Any]
 
 _COPY_MODES: dict[Any, bool | None] = {"ALWAYS": True, "IF_NEEDED": None, "NEVER": False}
-_NUMBERS = frozenset({bool, int, float, complex})
 
 
 def register() -> None:
     steps.use_general_ufunc(call_ufunc)
     operators.use_power(_power)
-    subscripts.use_recorders(_gather, _assign)
+    subscripts.use_recorders(_gather, selections.select, writes.assign, writes.assign_masked)
 
 
 def _require_plain(values: Sequence[Any]) -> None:
@@ -94,7 +91,7 @@ def _operand(value: Any) -> Any:
     """A list of numbers is an array to a ufunc, and has a say in the layout."""
     if not isinstance(value, list | tuple):
         return value
-    if not _NUMBERS.issuperset(map(type, value)):
+    if not NUMBERS.issuperset(map(type, value)):
         raise Unfused
     return np.array(value)
 
@@ -121,7 +118,7 @@ def call_ufunc(
         (out,) = out
     if out is Ellipsis and not ufunc.signature:
         out = None
-    if len(operands) != ufunc.nin or where is not True or type(subok) is not bool:
+    if len(operands) != ufunc.nin or type(subok) is not bool:
         raise Unfused
     if order not in ("K", "C") or type(casting) is not str or isinstance(dtype, type(np.dtype)):
         raise Unfused
@@ -129,6 +126,10 @@ def call_ufunc(
         raise Unfused  # The cache of loops must not keep what `np.frompyfunc` was given alive.
     operands = tuple(map(_operand, operands))
     _require_plain(operands)
+    if where is not True:
+        if dtype is not None or casting != "same_kind":
+            raise Unfused
+        return writes.call_where(ufunc, operands, out, where)
     if ufunc.signature:
         if out is not None or dtype is not None or casting != "same_kind":
             raise Unfused
@@ -139,7 +140,7 @@ def call_ufunc(
         value = ufuncs.apply(
             ufunc, *tensors(operands), dtype=dtype, casting=casting, out_dtype=out.dtype
         )
-        return written(_converted(views.broadcast_to(value, out.shape), out.dtype), out, out)
+        return written(converted(views.broadcast_to(value, out.shape), out.dtype), out, out)
     values = ufuncs.apply_all(ufunc, tensors(operands), dtype, casting)
     if reused is not None and reused.dtype == values[0].dtype:
         return new_array(values[0], orders.of_copy(reused))
@@ -194,28 +195,6 @@ def clip(a: Array, /, min: Any = None, max: Any = None, out: Any = None, **kwarg
     return ufunc_with_options(ufunc, *operands, out=out, **kwargs)
 
 
-def _converted(value: Any, dtype: DType, casting: str = "unsafe") -> View:
-    view = as_view(value)
-    if casts.drops_imaginary_part(view.dtype, dtype):
-        raise Unfused  # NumPy warns, on the line.
-    if view.dtype.metadata is not None or dtype.metadata is not None:
-        raise Unfused
-    if casting not in ("no", "equiv", "safe", "same_kind", "unsafe"):
-        raise Unfused
-    if (
-        casting == "unsafe"
-        and view.dtype != dtype
-        and not (is_numeric(view.dtype) and is_numeric(dtype))
-    ):
-        return cast_bfloat16(view, dtype)
-    return casts.astype(view, dtype, casting)
-
-
-def _require_array(array: Any) -> None:
-    if type(array) is not np.ndarray or not array.ndim:
-        raise Unfused
-
-
 def astype(
     array: Array,
     /,
@@ -225,13 +204,13 @@ def astype(
     subok: bool = True,
     copy: bool = True,
 ) -> Any:
-    _require_array(array)
+    require_array(array)
     dtype = np.dtype(dtype)
     if type(copy) is not bool or type(subok) is not bool:
         raise Unfused
     if not copy and array.dtype == dtype and layouts.has_order(array, order):
         return array.astype(dtype, order, casting, subok, False)  # type: ignore[call-overload]
-    return new_array(_converted(tensors(array), dtype, casting), layouts.of_copy(array, order))
+    return new_array(converted(tensors(array), dtype, casting), layouts.of_copy(array, order))
 
 
 def copy(array: Array, /, order: str = "C") -> Any:
@@ -254,7 +233,7 @@ def convert(
         return _stacked(value, dtype, ndmin)
     if type(value) is np.memmap and not subok:
         value = value.view(np.ndarray)
-    _require_array(value)
+    require_array(value)
     if copy not in (None, True, False):
         raise Unfused
     dtype = value.dtype if dtype is None else np.dtype(dtype)
@@ -294,12 +273,12 @@ def contiguous(order: str, value: Any, /, dtype: Any = None) -> Any:
 
 def to_scalar_type(kind: type, value: Any, /) -> Any:
     """`np.float32(x)` and the like."""
-    _require_array(value)
+    require_array(value)
     return convert(value, kind, copy=None)
 
 
 def reshape(array: Array, /, *shape: Any, order: str = "C", copy: bool | None = None) -> Any:
-    _require_array(array)
+    require_array(array)
     sizes = shape[0] if len(shape) == 1 and type(shape[0]) in (list, tuple) else shape
     if not all(isinstance(size, int | np.integer) for size in sizes):
         raise Unfused  # An array among them may be unfilled.
@@ -319,7 +298,7 @@ def reshape(array: Array, /, *shape: Any, order: str = "C", copy: bool | None = 
 
 
 def flatten(array: Array, /, order: str = "C") -> Step:
-    _require_array(array)
+    require_array(array)
     if order not in ("C", "F"):
         raise Unfused
     return new_array(views.reshape(casts.copied(tensors(array if order == "C" else array.T)), -1))
@@ -356,63 +335,4 @@ def _gather(array: Array, key: Any) -> Step:
     return new_array(gathers.index(tensors(array), tensors(key)), order)
 
 
-def _assign(target: Array, key: Any, value: Any, casting: str | None = None) -> Step | None:
-    """`target[...] = value`, or `target[mask] = scalar`."""
-    if not target.ndim or not target.flags.writeable or not is_movable(target.dtype):
-        raise Unfused
-    if key is not Ellipsis:
-        if not steps.is_whole_unfilled(target) or isinstance(value, list | tuple):
-            raise Unfused
-        if isinstance(value, np.ndarray) and value.ndim:
-            raise Unfused
-        return written(
-            with_masked(as_view(tensors(target)), tensors(key), tensors(value)), target, None
-        )
-    if not isinstance(value, np.ndarray):
-        if not (np.isscalar(value) and is_numeric(target.dtype) and casting is None):
-            raise Unfused
-        if not steps.is_whole_unfilled(target):
-            raise Unfused
-        cell = np.empty((), target.dtype)
-        cell[...] = value
-        source = constant(cell)
-    elif _are_same_elements(target, value):
-        return None  # The last step of `x[key] += v`.
-    else:
-        source = _converted(tensors(value), target.dtype, casting or "unsafe")
-    return written(broadcast_for_assignment("assignment", source, target.shape), target, None)
-
-
-def _are_same_elements(a: Array, b: Array) -> bool:
-    return steps.address_of(a) == steps.address_of(b) and (
-        (a.shape, a.strides, a.dtype) == (b.shape, b.strides, b.dtype)
-    )
-
-
-def copyto(dst: Array, src: Any, casting: str = "same_kind", where: Any = True) -> Step | None:
-    _require_array(dst)
-    if where is True:
-        return _assign(dst, Ellipsis, src, casting)
-    if not steps.is_whole_unfilled(dst) or getattr(where, "dtype", None) != np.bool_:
-        raise Unfused
-    if not isinstance(src, np.ndarray):
-        cell = np.empty((), dst.dtype)
-        np.copyto(cell, src, casting)  # type: ignore[arg-type]
-        src = cell
-    elif src.ndim and src.dtype != dst.dtype:
-        raise Unfused  # The cast would warn of elements that are not copied.
-    chosen = elementwise.where(
-        tensors(where), _converted(tensors(src), dst.dtype, casting), tensors(dst)
-    )
-    if chosen.shape != dst.shape:
-        raise Unfused
-    return written(_converted(chosen, dst.dtype), dst, None)
-
-
-def fill(array: Array, value: Any, /) -> Step | None:
-    if type(value) not in (bool, int, float):
-        raise Unfused
-    return _assign(array, Ellipsis, value)
-
-
-pad = first_of(quick_joins.pad, padding.pad, padding.pad_from_within)
+pad = first_of(padding.pad, padding.pad_from_within)

@@ -5,7 +5,7 @@ from types import ModuleType
 
 import numpy as np
 
-from lazytensor._record.operands import as_view
+from lazytensor._numpy.operands import as_view
 from lazytensor._tensor import LazyTensor
 
 

@@ -1,6 +1,6 @@
 """Writes, through the engine where it takes them and through NumPy otherwise.
 
-They run at once, except that in a fused function a write to all of a pending value waits.
+They run at once, except that in a fused function a write to a pending value waits.
 """
 
 import operator
@@ -10,8 +10,9 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from lazytensor._evaluate.writes import assign
 from lazytensor._hints import Array, DType, Ints
+from lazytensor._native.front.fallback import run_in_numpy
+from lazytensor._native.front.indexing import set_by_arrays
 from lazytensor._native.graph import (
     Handle,
     View,
@@ -22,14 +23,12 @@ from lazytensor._native.graph import (
     tensor_of,
 )
 from lazytensor._native.run.evaluate import evaluate
-from lazytensor._native.run.rebinding import may_defer, rebind
-from lazytensor._native.tensor.fallback import run_in_numpy
-from lazytensor._native.tensor.indexing import set_by_arrays
-from lazytensor._record import elementwise, views
-from lazytensor._record.casts import RULES_OF_DTYPE, astype
-from lazytensor._record.indexing import basic_key, picks_element
-from lazytensor._record.operands import Unfused, as_ndarray, as_view, for_write
-from lazytensor._record.ufuncs import apply
+from lazytensor._native.run.writes import assign, may_defer, redefine
+from lazytensor._numpy import elementwise, views
+from lazytensor._numpy.casts import RULES_OF_DTYPE, astype
+from lazytensor._numpy.indexing import basic_key, picks_element
+from lazytensor._numpy.operands import Unfused, as_ndarray, as_view, for_write
+from lazytensor._numpy.ufuncs import apply
 from lazytensor._tensor.neighbours import held_object
 
 
@@ -72,8 +71,8 @@ def _may_wait(target: View | Array) -> TypeGuard[View]:
 
 
 def _write(value: View, target: View | Array, *, consume: bool) -> None:
-    if not (_may_wait(target) and rebind(target, value)):
-        assign(value, target, consume=consume)
+    if not (_may_wait(target) and redefine(target, value)):
+        assign(value, target, consume)
 
 
 def set_items(tensor: Handle, key: Any, value: Any) -> None:
@@ -86,7 +85,7 @@ def set_items(tensor: Handle, key: Any, value: Any) -> None:
     basic = basic_key(key)
     if basic is None:
         with suppress(Unfused):
-            if may_defer(target) and rebind(target, with_masked(target, key, value)):
+            if may_defer(target) and redefine(target, with_masked(target, key, value)):
                 return
         set_by_arrays(target, key, value)
         return

@@ -8,17 +8,19 @@ from typing import Any, Literal, SupportsIndex, TypeVar, overload
 import numpy as np
 import numpy.typing as npt
 
-from lazytensor._evaluate.progress import Progress
-from lazytensor._evaluate.writes import assign, materialize, materialize_with_progress, share
 from lazytensor._hints import Array
+from lazytensor._inspect.progress import Progress, materialize_with_progress
+from lazytensor._native.eager import arrays
+from lazytensor._native.eager.operands import stand_in
+from lazytensor._native.eager.shortcut import shortcut
+from lazytensor._native.front.tensor import Tensor
 from lazytensor._native.graph import Handle
 from lazytensor._native.run.evaluate import evaluate, peek
-from lazytensor._native.tensor import arrays
-from lazytensor._native.tensor.base import Tensor
-from lazytensor._native.tensor.shortcut import shortcut
-from lazytensor._record import empty_masks, views
-from lazytensor._record.casts import astype
-from lazytensor._record.operands import Unfused, stand_in
+from lazytensor._native.run.readers import materialize, share
+from lazytensor._native.run.writes import assign
+from lazytensor._numpy import empty_masks, views
+from lazytensor._numpy.casts import astype
+from lazytensor._numpy.operands import Unfused
 from lazytensor._tensor import dlpack, pickling, printing, tokens
 from lazytensor._tensor.assignment import destination
 

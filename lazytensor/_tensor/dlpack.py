@@ -3,9 +3,9 @@
 import ctypes
 from typing import Any
 
-from lazytensor._evaluate.writes import share
 from lazytensor._native.graph import Handle
 from lazytensor._native.run.evaluate import evaluate, peek
+from lazytensor._native.run.readers import share
 
 CPU = (1, 0)
 _IS_COPIED = 2

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from lazytensor._evaluate.writes import share
 from lazytensor._hints import Array, Ints
+from lazytensor._native.front.fallback import run_in_numpy
+from lazytensor._native.front.tensor import Tensor
 from lazytensor._native.graph import adopt
 from lazytensor._native.run.evaluate import evaluate, peek, read
-from lazytensor._native.tensor.base import Tensor
-from lazytensor._native.tensor.fallback import run_in_numpy
+from lazytensor._native.run.readers import share
 from lazytensor._tensor.flags import Flags
 
 

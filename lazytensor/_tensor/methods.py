@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lazytensor._native.eager.shortcut import shortcut
+from lazytensor._native.front.dispatch import SHORTCUTS, NumpyMethod, call_function
+from lazytensor._native.front.fallback import run_in_numpy
+from lazytensor._native.front.tensor import Tensor
 from lazytensor._native.graph import Handle, tensor_of
-from lazytensor._native.run.rebinding import is_fusing
-from lazytensor._native.tensor.base import Tensor
-from lazytensor._native.tensor.dispatch import SHORTCUTS, NumpyMethod, call_function
-from lazytensor._native.tensor.fallback import run_in_numpy
-from lazytensor._native.tensor.shortcut import shortcut
-from lazytensor._record.bits import seen_as
-from lazytensor._record.operands import Unfused
+from lazytensor._native.run.writes import is_fusing
+from lazytensor._numpy.bits import seen_as
+from lazytensor._numpy.operands import Unfused
 from lazytensor._tensor import prompt
 from lazytensor._tensor.neighbours import held_object
 from lazytensor._tensor.numpy_ufuncs import call_ufunc

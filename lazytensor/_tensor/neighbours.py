@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from lazytensor._evaluate.writes import materialize
 from lazytensor._native.graph import Handle
 from lazytensor._native.run.evaluate import peek
+from lazytensor._native.run.readers import materialize
 
 
 def adds_meaning(x: Any) -> bool:

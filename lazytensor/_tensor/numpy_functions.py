@@ -7,11 +7,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from lazytensor._native.eager.operands import stand_in
+from lazytensor._native.front import dispatch
+from lazytensor._native.front.fallback import run_in_numpy
 from lazytensor._native.graph import Handle, View, adopt, derived_from, result_of, tensor_of
 from lazytensor._native.run.evaluate import evaluate, peek
-from lazytensor._native.tensor import dispatch
-from lazytensor._native.tensor.fallback import run_in_numpy
-from lazytensor._record import (
+from lazytensor._numpy import (
     casts,
     elementwise,
     joins,
@@ -20,8 +21,8 @@ from lazytensor._record import (
     reductions,
     views,
 )
-from lazytensor._record.indexing import element
-from lazytensor._record.operands import Unfused, as_view, stand_in
+from lazytensor._numpy.indexing import element
+from lazytensor._numpy.operands import Unfused, as_view
 from lazytensor._tensor import assignment, prompt
 from lazytensor._tensor.neighbours import wraps_results
 from lazytensor._tensor.numpy_ufuncs import call_ufunc

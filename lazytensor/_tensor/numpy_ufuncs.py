@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from lazytensor._native.front.dispatch import try_ufunc
+from lazytensor._native.front.fallback import run_in_numpy
 from lazytensor._native.graph import Handle, result_of
-from lazytensor._native.tensor.dispatch import try_ufunc
-from lazytensor._native.tensor.fallback import run_in_numpy
-from lazytensor._record import reductions, views
-from lazytensor._record.operands import Unfused, as_view
-from lazytensor._record.ufuncs import apply, apply_all
+from lazytensor._numpy import reductions, views
+from lazytensor._numpy.operands import Unfused, as_view
+from lazytensor._numpy.ufuncs import apply, apply_all
 from lazytensor._tensor.assignment import apply_into
 from lazytensor._tensor.neighbours import adds_meaning, operand, wraps_results
 from lazytensor._tensor.prompt import product, reduction

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from lazytensor._native.front.fallback import run_in_numpy
+from lazytensor._native.front.tensor import Operator, Tensor
 from lazytensor._native.graph import Handle, result_of
-from lazytensor._native.tensor.base import Operator, Tensor
-from lazytensor._native.tensor.fallback import run_in_numpy
-from lazytensor._record.elementwise import power_call
-from lazytensor._record.operands import Unfused
-from lazytensor._record.ufuncs import apply
+from lazytensor._numpy.elementwise import power_call
+from lazytensor._numpy.operands import Unfused
+from lazytensor._numpy.ufuncs import apply
 from lazytensor._tensor.assignment import apply_into
 from lazytensor._tensor.neighbours import adds_meaning, held_object, operand
 from lazytensor._tensor.numpy_ufuncs import call_ufunc, overrides_ufuncs

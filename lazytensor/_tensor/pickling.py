@@ -3,9 +3,9 @@
 import pickle
 from typing import Any
 
-from lazytensor._evaluate.writes import materialize
 from lazytensor._native.graph import Handle, adopt, tensor_of, wrap
 from lazytensor._native.run.evaluate import evaluate
+from lazytensor._native.run.readers import materialize
 
 FORMAT_VERSION = 1
 

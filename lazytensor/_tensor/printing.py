@@ -6,7 +6,7 @@ import numpy as np
 
 from lazytensor._native.graph import View, is_numeric
 from lazytensor._native.run.evaluate import peek
-from lazytensor._record.views import index
+from lazytensor._numpy.views import index
 
 
 def show_values(view: View) -> str:

@@ -12,14 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from lazytensor._evaluate.explain import RunAtOnce
-from lazytensor._evaluate.writes import assign
+from lazytensor._inspect.explain import RunAtOnce
+from lazytensor._native.eager.operands import is_large
 from lazytensor._native.graph import Handle, View, result_of
 from lazytensor._native.run.evaluate import compute
-from lazytensor._native.run.rebinding import is_fusing
-from lazytensor._native.tensor.operands import is_large
-from lazytensor._record import choices, gathers, partial_reductions, products, repeats, searches
-from lazytensor._record.operands import Unfused, for_write
+from lazytensor._native.run.writes import assign, is_fusing
+from lazytensor._numpy import choices, gathers, partial_reductions, products, repeats, searches
+from lazytensor._numpy.operands import Unfused, for_write
 from lazytensor._tensor.assignment import destination
 
 Recorder = Callable[..., View]

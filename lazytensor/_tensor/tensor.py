@@ -14,18 +14,19 @@ from typing import Any, Literal
 import numpy as np
 import numpy.typing as npt
 
+from lazytensor._native.eager import arrays
+from lazytensor._native.eager.gathers import is_large_gather
+from lazytensor._native.eager.operands import is_large
+from lazytensor._native.eager.shortcut import shortcut
+from lazytensor._native.front import dispatch
+from lazytensor._native.front.dispatch import call_function
+from lazytensor._native.front.fallback import run_in_numpy
 from lazytensor._native.graph import adopt, constant, derived_from, tensor_of
 from lazytensor._native.run.evaluate import evaluate, peek
-from lazytensor._native.tensor import arrays, dispatch
-from lazytensor._native.tensor.dispatch import call_function
-from lazytensor._native.tensor.fallback import run_in_numpy
-from lazytensor._native.tensor.gathers import is_large_gather
-from lazytensor._native.tensor.operands import is_large
-from lazytensor._native.tensor.shortcut import shortcut
-from lazytensor._record import casts, gathers, views
-from lazytensor._record.bits import cast_bfloat16
-from lazytensor._record.indexing import basic_key, element, picks_element
-from lazytensor._record.operands import Unfused
+from lazytensor._numpy import casts, gathers, views
+from lazytensor._numpy.bits import cast_bfloat16
+from lazytensor._numpy.indexing import basic_key, element, picks_element
+from lazytensor._numpy.operands import Unfused
 from lazytensor._tensor.assignment import set_items
 from lazytensor._tensor.conversions import Conversions
 from lazytensor._tensor.memory import Memory

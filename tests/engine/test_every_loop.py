@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
-from lazytensor._evaluate import machine
+from lazytensor._system import machine
 from tests.support import assert_same_values, outcome, random_array
 
 NUMERIC = set("?bBhHiIlLqQefdFD")

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
+from lazytensor._native import engine
+from lazytensor._system import machine
 from tests.support import assert_same_bits
 
 
@@ -136,3 +138,31 @@ def test_several_large_sources_that_are_read_in_place(each_engine, count):
     for crop in (np.s_[:], np.s_[1:, 2:], np.s_[::-1, 300:]):
         total = sum(lt.asarray(x)[crop] for x in arrays)
         assert_same_bits(total, sum(x[crop] for x in arrays))
+
+
+@pytest.mark.parametrize("cpu", engine.known_cpus())
+def test_the_routes_of_every_cpu(each_engine, cpu):
+    """The rows lie powers of two apart, which is where CPUs differ the most."""
+    jobs = [
+        np.transpose,
+        lambda x: x[:, :600].T,
+        lambda x: x.reshape(-1, 4).T,
+        lambda x: x.reshape(4, -1).T,
+        lambda x: x[:, ::-1],
+        lambda x: (x + x[::-1] + x[:, ::-1]).max(1),
+    ]
+    with machine.override_cpu(engine.known_cpus()[cpu]):
+        for dtype, width in [("u1", 8192), ("f4", 2048)]:
+            x = counting((1088, width), dtype)[:, : width // 2]
+            for job in jobs:
+                assert_same_bits(job(lt.asarray(x, constant=True)), job(x))
+
+
+def test_a_cpus_traits_decide_its_routes():
+    def kernels_for(cpu):
+        with machine.override_cpu(engine.known_cpus()[cpu]), machine.override(l3=1 << 20):
+            return str(lt.explain(lt.asarray(np.empty((2048, 8192), "f4")).T))
+
+    if engine.isa() in ("avx2", "avx512"):
+        assert "strips" in kernels_for("zen5")
+    assert "strips" not in kernels_for("zen3")

@@ -4,8 +4,8 @@ import contextlib
 from dataclasses import dataclass
 
 import lazytensor as lt
-from lazytensor._evaluate import machine
 from lazytensor._native import engine
+from lazytensor._system import machine
 
 
 @dataclass(frozen=True)

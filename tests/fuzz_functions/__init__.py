@@ -16,6 +16,7 @@ Other sums are "loose": they are only returned, and compared within a tolerance.
     statements    the kinds of statement, how often each is written, and blocks of them
     values        the statements that give a new value
     writes        those that write to an array
+    building      those that make an array and build it up, or work on selections
     rare_calls    those with rarer arguments, and scalars at the edges of their types
     effects       those that rebind, loop, raise or log
     expressions   elementwise expressions

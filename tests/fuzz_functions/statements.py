@@ -8,7 +8,7 @@ import textwrap
 
 import numpy as np
 
-from tests.fuzz_functions import effects, rare_calls, values, writes
+from tests.fuzz_functions import building, effects, rare_calls, values, writes
 from tests.fuzz_functions.draft import NUMERIC, REAL, Reject
 from tests.fuzz_functions.operands import operand
 
@@ -32,6 +32,9 @@ _WEIGHTS = {
     effects.rebind_or_observe: 1,
     rare_calls.rare_call: 3,
     effects.recurrence: 0.7,
+    building.constructor: 1.5,
+    building.built: 3,
+    building.selection_written: 2,
 }
 _DEEPEST_BLOCK = 2
 

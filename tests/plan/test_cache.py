@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
-from lazytensor._evaluate import machine
 from lazytensor._native.plan import cache
+from lazytensor._system import machine
 from tests.support import assert_same_bits
 
 rng = np.random.default_rng(0)

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lazytensor as lt
-from lazytensor._evaluate import machine
 from lazytensor._native.graph import tensor_of
+from lazytensor._system import machine
 from tests.support.plans import passes_for
 
 SIZE = 8  # Of every element here.
@@ -19,7 +19,7 @@ shapes = st.lists(st.integers(1, 6), max_size=4).map(tuple)
 
 @pytest.fixture(autouse=True)
 def nothing_is_stored():
-    with machine.override(costly=1000, most_cuts=10_000, most_seams=10_000):
+    with machine.override(costly=1000, most_cuts=10_000, most_seams=10_000, least_effort=10**9):
         yield
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
-from lazytensor._evaluate import machine
-from lazytensor._native.run.writes import readers_of
+from lazytensor._native.run.readers import readers_of
+from lazytensor._system import machine
 from tests.support import assert_same_bits
 from tests.support.plans import elements_through, passes_run, work_since
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lazytensor as lt
-from lazytensor._evaluate import machine
 from lazytensor._native.plan import tuning
+from lazytensor._system import machine
 from tests.support import assert_same_bits
 from tests.support.memory import peak_bytes
 from tests.support.plans import elements_through, passes_for, passes_run

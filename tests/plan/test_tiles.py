@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lazytensor as lt
-from lazytensor._evaluate import machine
 from lazytensor._native import engine
 from lazytensor._native.plan import tuning
+from lazytensor._system import machine
 from tests.support.plans import passes_for
 
 MIB = 1 << 20

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
-from lazytensor._evaluate import machine
+from lazytensor._system import machine
 from tests.support import assert_same_bits, random_array
 from tests.support.memory import assert_no_temporaries, peak_bytes
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lazytensor as lt
-from lazytensor._record.layout_names import parse_layout
+from lazytensor._numpy.layout_names import parse_layout
 
 
 def spelled_axes(text):

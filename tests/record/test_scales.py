@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lazytensor._record.scales import exact_scale
+from lazytensor._numpy.scales import exact_scale
 
 
 @pytest.mark.parametrize(

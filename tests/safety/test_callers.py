@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
-from lazytensor._evaluate import writes
+from lazytensor._native.run import readers
 from tests.safety.processes import output_of, unsanitized
 from tests.support import assert_same_bits, random_array
 
@@ -82,14 +82,14 @@ def test_a_pending_value_survives_writes_from_other_threads(each_engine):
 def test_a_snapshot_that_another_write_overtakes_is_dropped(monkeypatch):
     x = lt.asarray(np.ones((2, 30_000)))
     doubled = x * 2
-    snapshots = writes.snapshots
+    snapshots = readers.snapshots
 
     def overtaken(views):
         monkeypatch.undo()
         x[1] = 7  # As another thread might, while this one copies.
         return snapshots(views)
 
-    monkeypatch.setattr(writes, "snapshots", overtaken)
+    monkeypatch.setattr(readers, "snapshots", overtaken)
     x[0] = 5
     assert doubled.tolist() == [[2] * 30_000] * 2
     assert x.tolist() == [[5] * 30_000, [7] * 30_000]

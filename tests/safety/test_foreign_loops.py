@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
-from lazytensor._record import foreign
+from lazytensor._numpy import foreign
 from tests.safety.processes import output_of
 from tests.support import assert_same_values, edge_values
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
-from lazytensor._evaluate import machine, out_of_core, writes
-from lazytensor._evaluate.out_of_core import Mapped, choose_block
+from lazytensor._system import machine, out_of_core
+from lazytensor._system.out_of_core import Mapped, choose_block
 from tests.support import assert_same_bits, random_array, snippets
 
 PAGE = mmap.PAGESIZE
@@ -17,13 +17,13 @@ MEMORY = 1024 * PAGE
 @pytest.fixture
 def passes(monkeypatch):
     """Pretends that memory is short, and lists each pass's view and destination."""
-    seen, write = [], writes.write
+    seen, write = [], out_of_core.write
 
     def spy(view, target, *options):
         seen.append((view, target))
         write(view, target, *options)
 
-    monkeypatch.setattr(writes, "write", spy)
+    monkeypatch.setattr(out_of_core, "write", spy)
     with machine.override(memory=MEMORY, parallel_bytes=1024):
         yield seen
 

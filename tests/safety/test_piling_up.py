@@ -7,7 +7,6 @@ import pytest
 
 import lazytensor as lt
 from tests.safety.processes import on_linux, output_of, unsanitized
-from tests.support.plans import work_since
 
 LOOPS = {
     "a reader between writes": "u *= 0.99; kept.append((u * u).mean())",
@@ -75,10 +74,10 @@ def test_very_many_shallow_steps_take_under_100_megabytes(body):
 
 
 def test_very_many_values_stay_pending_if_they_are_larger_than_their_steps():
-    array, work = np.arange(100_000.0), work_since()
+    array = np.arange(100_000.0)
     x = lt.asarray(array)
     kept = [x * i for i in range(30_000)]
-    assert work()["passes"] == 0
+    assert all(value._view.is_pending for value in kept)
     assert np.array_equal(kept[12_345], array * 12_345)
 
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import lazytensor as lt
-from lazytensor._evaluate import machine
+from lazytensor._system import machine
 from tests.safety.processes import on_linux, output_of, run_python
 
 GIB = 1 << 30

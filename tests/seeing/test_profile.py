@@ -70,8 +70,8 @@ def test_the_table_is_grouped_by_line_with_the_costliest_first():
     report = lt.profile()
     with report:
         for seconds in (1, 2):
-            report._record("NumPy", "np.cheap", "first reason", 1, seconds, 1000)
-        report._record("NumPy", "np.costly", "second reason", 1, 4, 5_000_000)
+            report._record("NumPy", "np.cheap", "first reason", 10 * seconds, seconds, 1000)
+        report._record("NumPy", "np.costly", "second reason", 30, 4, 5_000_000)
     here = line()
     title, _, *rows = [row.split() for row in str(report).splitlines()]
     assert " ".join(title) == "3 calls left to NumPy: 7,000.00 ms, 5.0 MB"

@@ -7,9 +7,9 @@ import ml_dtypes
 import numpy as np
 
 import lazytensor as lt
-from lazytensor._evaluate import machine
 from lazytensor._native.front import following
 from lazytensor._native.run import profiling
+from lazytensor._system import machine
 from tests.support.compare import assert_same_values, outcome
 
 

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lazytensor as lt
-from lazytensor._evaluate import machine
+from lazytensor._system import machine
 from tests.support import (
     NUMERIC_DTYPES,
     assert_same_bits,

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lazytensor as lt
-from lazytensor._evaluate import patchwork
+from lazytensor._system import machine
 from tests.support import assert_same_bits, snippets
 from tests.support.memory import peak_bytes
 
@@ -65,8 +65,8 @@ KEYS = st.tuples(*[st.integers(0, 69) | st.slices(70)] * 2)
 
 
 @given(st.lists(KEYS, max_size=40))
-def test_readers_survive_any_series_of_small_writes(monkeypatch, keys):
-    monkeypatch.setattr(patchwork, "_LEAST_PATCHED", 0)
+@machine.override(least_slabbed=0)
+def test_readers_survive_any_series_of_small_writes(keys):
     a = np.arange(70 * 190).reshape(70, 190)
     x, expected = lt.asarray(a.copy()), [reader(a) for reader in READERS]
     results = [reader(x) for reader in READERS]

@@ -67,15 +67,17 @@ struct Fold {
       if constexpr (Leads) prefetch<4 * Width>(in + at, kLeadBytes);
       total = Operator::apply(total, tree<V, 4>(in + at, Width));
     }
+    LT_ROLLED
     for (; at + Width <= size; at += Width) total = Operator::apply(total, load<V>(in + at));
     return at < size ? Operator::apply(total, tail(in + size, size - at)) : total;
   }
 
   // Returning the total would make GCC 11 crash, as it tries to turn the recursion into a loop.
-  static void halves(const char* in, size_t size, Lookahead* lookahead, V& total) {
+  __attribute__((noinline)) static void halves(const char* in, size_t size, Lookahead* lookahead, V& total) {
     if (size <= kLeaf) {
       if (lookahead) Fetcher(lookahead).tick_for(size);
-      total = !lookahead && gains_from_leads(Width) ? leaf<true>(in, size) : leaf(in, size);
+      total =
+          !lookahead && gains_from_leads(cpu_traits, Width) ? leaf<true>(in, size) : leaf(in, size);
       return;
     }
     const size_t half = (size / 2 + kLeaf - 1) / kLeaf * kLeaf;
@@ -125,13 +127,14 @@ struct Fold {
     } else if (size < Width) {
       for (size_t o = 0; o < outer; ++o, in += size) {
         One total = load<One>(in);
+        LT_ROLLED
         for (size_t at = kSize; at < size; at += kSize)
           total = Operator::apply(total, load<One>(in + at));
         store(out + o * kSize, from_zero(total));
       }
       return;
     }
-    if constexpr (kSize >= 4) {
+    if constexpr (kSize >= 4 && !std::is_same_v<Operator, Multiply>) {  // Products are rare.
       if (size < 2 * Width && outer >= kGroup)
         return short_rows<1>(in, outer, size, out, lookahead);
       if constexpr (Width == kVector) {
@@ -154,7 +157,12 @@ struct Fold {
   // Calls `use` with a vector type and an offset, for pieces that cover `size` bytes once each.
   template <size_t Piece = Width, class Use>
   static LT_INLINE void cover(size_t at, size_t size, Use use) {
-    for (; at + Piece <= size; at += Piece) use(Vec<T, Piece>{}, at);
+    if constexpr (Piece == Width) {
+      for (; at + Piece <= size; at += Piece) use(Vec<T, Piece>{}, at);
+    } else {
+      LT_ROLLED
+      for (; at + Piece <= size; at += Piece) use(Vec<T, Piece>{}, at);
+    }
     if constexpr (Piece > kSize)
       if (at < size) cover<(Piece > kLane ? kLane : kSize)>(at, size, use);
   }

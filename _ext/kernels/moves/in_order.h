@@ -118,11 +118,10 @@ __attribute__((noinline)) size_t stream_spans(const Move& move, const char* from
   return size / Span * Span;
 }
 
-// On an early Zen, a load also waits for a streamed store to the same place in another page.
 template <class Block>
 LT_INLINE bool needs_long_spans(const Move& move, const char* from, const char* to) {
-  if (Block::kPlanes > 1) return streams_collide(move.plane_step, 2 * kCacheLine);
-  return this_cpu() == kEarlyZen && move.step.src == move.step.dst &&
+  if (Block::kPlanes > 1) return streams_collide(cpu_traits, move.plane_step, 2 * kCacheLine);
+  return cpu_traits.streams_collide && move.step.src == move.step.dst &&
          (uintptr_t(to) - uintptr_t(from) - kLane) % 4096 < 2 * kCacheLine;
 }
 
@@ -137,8 +136,7 @@ void stream_in_order(const Move& move, const char* src, char* dst, Lookahead*) {
   const ptrdiff_t period = move.period, last = move.count - period, plane_step = move.plane_step;
   const ptrdiff_t src_step = step.src * period;
   const ptrdiff_t lead = lead_of(move, Block::kLead);
-  // Intel's CPUs give up a line that is partly streamed when the loads want its buffer.
-  const bool wants_lines = this_cpu() == kIntel && last >= 16 * period;
+  const bool wants_lines = cpu_traits.streams_whole_lines && last >= 16 * period;
   Fetcher idle(nullptr);
   for (const Offsets* start = move.outer; start != move.outer + move.outer_count; ++start) {
     const char* const row = src + start->src;

@@ -22,6 +22,31 @@ LT_INLINE void store_masked(char* to, uint64_t mask, Bytes value) {
   _mm512_mask_storeu_epi8(to, mask, (__m512i)value);
 }
 
+LT_INLINE uint64_t nonzero_bytes(Bytes value) {
+  return _mm512_test_epi8_mask((__m512i)value, (__m512i)value);
+}
+
+// These have a bit of the mask for each cell of `Size` bytes.
+template <size_t Size>
+LT_INLINE void store_cells(char* to, uint64_t mask, Bytes value) {
+  if constexpr (Size == 1) _mm512_mask_storeu_epi8(to, mask, (__m512i)value);
+  else if constexpr (Size == 2) _mm512_mask_storeu_epi16(to, mask, (__m512i)value);
+  else if constexpr (Size == 4) _mm512_mask_storeu_epi32(to, mask, (__m512i)value);
+  else _mm512_mask_storeu_epi64(to, mask, (__m512i)value);
+}
+
+template <size_t Size>
+LT_INLINE Bytes compress_cells(uint64_t mask, Bytes value) {
+  if constexpr (Size == 4) return (Bytes)_mm512_maskz_compress_epi32(mask, (__m512i)value);
+  else return (Bytes)_mm512_maskz_compress_epi64(mask, (__m512i)value);
+}
+
+template <size_t Size>
+LT_INLINE Bytes expand_cells(uint64_t mask, Bytes value) {
+  if constexpr (Size == 4) return (Bytes)_mm512_maskz_expand_epi32(mask, (__m512i)value);
+  else return (Bytes)_mm512_maskz_expand_epi64(mask, (__m512i)value);
+}
+
 // The byte permutes need VBMI, which the first AVX-512 CPUs lack. They are in assembly so that the
 // compiler need not be told of it, and cannot use it anywhere else.
 LT_INLINE bool can_permute_bytes() { return __builtin_cpu_supports("avx512vbmi"); }

@@ -11,6 +11,7 @@
 #define LT_INLINE inline __attribute__((always_inline))
 #define LT_LAMBDA __attribute__((always_inline))
 #define LT_UNROLL _Pragma("GCC unroll 16")
+#define LT_ROLLED _Pragma("GCC unroll 1")  // For a short tail, which would only bloat the build.
 
 // Each build of the kernels has a namespace of its own, so the linker cannot mix them up.
 namespace lt::LT_ISA {
@@ -63,7 +64,7 @@ LT_INLINE Vec<T> broadcast(T value) {
 // need not lie in any array.
 template <size_t Size = kCacheLine>
 LT_INLINE void prefetch(const char* address, ptrdiff_t offset = 0) {
-  const bool is_near = this_cpu() == kLateZen;
+  const bool is_near = cpu_traits.fetches_into_l1;
   LT_UNROLL
   for (size_t at = 0; at < Size; at += kCacheLine) {
     const char* const line = (const char*)(uintptr_t(address) + offset + at);

@@ -1,1 +1,1 @@
-"""The gates that let a fused function work on ndarrays whose memory is not filled yet."""
+"""The ways in: the tensor's base type, the gates of a fused function, and the fallback."""

@@ -29,4 +29,5 @@ def describe(
     is_numpys: bool = False,
     is_elementwise: bool = False,
     gives_fortran: bool = False,
+    makes: bool = False,
 ) -> None: ...

@@ -10,4 +10,9 @@ set_item: Callable[..., Any]
 set_item_of_local: Callable[..., Any]
 setting_attribute: Callable[..., Any]
 
-def use_recorders(gather: Callable[..., Any], assignment: Callable[..., Any]) -> None: ...
+def use_recorders(
+    gather: Callable[..., Any],
+    selection: Callable[..., Any],
+    assignment: Callable[..., Any],
+    masked_assignment: Callable[..., Any],
+) -> None: ...

@@ -9,6 +9,7 @@ import numpy as np
 from lazytensor._hints import DType
 
 INVALID_FLAG: int
+LOOP_COST: int
 ROUNDINGS: dict[str, int]
 
 class Kind(enum.IntEnum):
@@ -17,7 +18,9 @@ class Kind(enum.IntEnum):
     WHERE = 2
     PIXEL = 3
     JOIN = 4
-    FOLD = 5
+    PATCH = 5
+    FOLD = 6
+    SELECTION = 7
 
 class Exponent(enum.IntEnum):
     ANY = 0
@@ -28,7 +31,8 @@ class Exponent(enum.IntEnum):
 class Operation:
     kind: Final[Kind]
     name: Final[str]
-    reads_table: Final[bool]
+    is_elementwise: Final[bool]
+    cost: Final[int]
     inputs: Final[tuple[DType, ...]]
     dtype: Final[DType]
     warn: Final[int]

@@ -1,1 +1,1 @@
-"""The executor, and all that may have to run a pass: evaluating, recording and writing."""
+"""The executor, and all that runs a pass: evaluating and writing."""

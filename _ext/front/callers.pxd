@@ -1,0 +1,5 @@
+cdef extern from "front/callers.h" namespace "lt":
+    cdef enum Caller:
+        kNumpyCore, kNumpyRandom, kTorch
+
+    Caller compiled_caller() except +

@@ -1,0 +1,1 @@
+"""What a user can see of the work: `explain`, `profile` and progress."""

@@ -1,0 +1,1 @@
+"""Shortcuts for the usual small steps, which need no Python frame."""

@@ -1,0 +1,7 @@
+from typing import Any
+
+import numpy as np
+
+CLIP: np.ufunc
+UNSET: Any
+NUMPY_UFUNCS: frozenset[np.ufunc]

@@ -1,0 +1,3 @@
+from collections.abc import Callable
+
+def use_loops(finder: Callable[..., object]) -> None: ...

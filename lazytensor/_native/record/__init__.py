@@ -1,0 +1,1 @@
+"""Makes pending values, and does at once whatever cannot safely wait."""

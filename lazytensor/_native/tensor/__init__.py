@@ -1,1 +1,0 @@
-"""The base type of a tensor, its shortcuts, and the fallback to NumPy."""

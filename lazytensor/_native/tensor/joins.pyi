@@ -1,7 +1,0 @@
-from collections.abc import Callable
-
-concatenate: Callable[..., object]
-hstack: Callable[..., object]
-pad: Callable[..., object]
-stack: Callable[..., object]
-vstack: Callable[..., object]
