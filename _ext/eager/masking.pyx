@@ -57,16 +57,16 @@ cdef bint set_masked(View view, key, value) except -1:
     cdef Number number
     cdef View source, mask = None if overlaps_itself(view) else mask_for(view, key, shape)
     cdef char* values = <char*>&number
-    cdef int64_t count = count_of(view)
     if mask is None or classify(value, &operand) == UNUSUAL:
         return False
+    cdef int64_t count = count_picked(mask)
     if operand.is_known:
         if shape.size() or is_rounded_twice(&operand, view.element):
             return False
         if not convert(&operand, view.element, &number):
             return False
     else:
-        source, count = plain_view(value), count_picked(mask)
+        source = plain_view(value)
         shape.insert(0, count)
         if source is None or source.element.type != view.element.type:
             return False

@@ -171,7 +171,8 @@ def call(
     for dtype in outputs:
         made.elements.push_back(element_of(dtype))
     made.op = op_named(made.name) if context is None and len(set(inputs)) == 1 else kNoOp
-    made.cost = kLoopCost if made.op == kNoOp else kOperations[<int>made.op].cost
+    is_loop = made.op == kNoOp or inputs[0].kind == "c"
+    made.cost = kLoopCost if is_loop else kOperations[<int>made.op].cost
     made.loop = <Loop>table.functions[index]
     made.loop_data = table.data[index] if table.data else NULL
     made.output, made.exponent, made.has_plain_bounds = output, exponent, has_plain_bounds

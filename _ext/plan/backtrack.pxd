@@ -17,6 +17,8 @@ cdef class Backtracker:
     cdef int fuse_alone(self, Goal* goal) except -1
     cdef bint fuse_together(self, Ints& goals, bint must_share, Pass* made) except -1
     cdef bint fuse_uncut(self) except -1
+    cdef bint is_misfactored(self, Goal* goal) noexcept
+    cdef int start_from_own_axes(self, Goal* goal) except -1
     cdef int commit(self, Goal* goal) except -1
     cdef int put_off(self, vector[Box]& boxes, bint are_woven) except -1
     cdef bint may_cut(self, Goal* goal) noexcept

@@ -2,10 +2,10 @@
 
 cimport cython
 
-from ..graph.layout cimport distinct_in, magnitude, size_of
+from ..graph.layout cimport Layout, distinct_in, magnitude, size_of
 from ..graph.nodes cimport Home, Read, Storage, View
 from ..kernels.api cimport kOpaque
-from .boxes cimport FACTOR, SEAM, align, cut, factor
+from .boxes cimport CUT, FACTOR, SEAM, align, cut, factor
 from .fuse cimport MUST_DIVIDE, MUST_STORE
 from .storing cimport consider_reuse, store
 from .structure cimport Plan, next_serial
@@ -26,6 +26,7 @@ cdef class Backtracker:
         consider_reuse(&fuser.policy, <Storage>goal.root, goal.is_whole)
         self.cuts, self.seams, self.layers, self.effort_before = 0, 0, 1, fuser.effort
         self.todo.assign(1, goal.whole)
+        cdef bint has_own_axes = False
         open_pass(fuser.draft.plan, &goal.alone)
         while not self.todo.empty():
             first = self.todo.size() - 1 - self.todo.back().followers
@@ -35,6 +36,9 @@ cdef class Backtracker:
                 self.todo.pop_back()
             if self.fuse_uncut():
                 self.commit(goal)
+            elif not has_own_axes and self.is_misfactored(goal):
+                has_own_axes = True
+                self.start_from_own_axes(goal)
             elif fuser.obstacle == MUST_DIVIDE and self.may_cut(goal):
                 self.cut_boxes(goal)
             else:
@@ -80,6 +84,28 @@ cdef class Backtracker:
                 return False
         return True
 
+    cdef bint is_misfactored(self, Goal* goal) noexcept:
+        """Whether the axes that one input needs have left the goal's own shape to be cut."""
+        return (
+            self.fuser.obstacle == MUST_DIVIDE and self.fuser.division.kind == CUT
+            and self.fuser.culprits[0] == goal.root == goal.target and not goal.is_fold
+        )
+
+    cdef int start_from_own_axes(self, Goal* goal) except -1:
+        """The cuts then fall on that input, which can be stored."""
+        cdef Layout* own = &(<Storage>goal.root).layout
+        self.todo.assign(1, goal.whole)
+        cdef Box* box = &self.todo[0]
+        box.shape.assign(own.shape)
+        box.root.strides.assign(own.strides)
+        for axis in reversed(range(own.shape.size())):
+            if own.shape[axis] == 1:
+                box.shape.erase(axis)
+                box.root.strides.erase(axis)
+        box.out.strides.assign(box.root.strides)
+        open_pass(self.fuser.draft.plan, &goal.alone)
+        return 0
+
     cdef int commit(self, Goal* goal) except -1:
         """Of a region that its array holds already, only one element is written."""
         cdef Fuser fuser = self.fuser
@@ -111,17 +137,20 @@ cdef class Backtracker:
         cdef int64_t size = size_of(goal.whole.shape), pieces = fuser.starts.size()
         cdef int64_t most = max(tuning.most_cuts, size if size <= tuning.few_elements else 0)
         cdef int64_t totals = distinct_in(goal.whole.shape, goal.whole.out.strides)
+        cdef bint is_spent = fuser.effort - self.effort_before > (
+            tuning.least_effort + size // ELEMENTS_PER_EFFORT + EFFORT_PER_PIECE * pieces
+        )
         if goal.is_whole and fuser.culprits[0] == goal.root:
-            return True
+            # The axes of another array may not suit it, as those of its own memory do.
+            goal.is_whole = goal.root == goal.target or not is_spent
+            return goal.is_whole
+        if is_spent:
+            return False
         if goal.is_fold and not fuser.boxes[0].out.strides[fuser.division.axis]:
             if (self.layers + fuser.division.points.size()) * totals > size // 4:
                 return False  # The partial totals would be nearly as large.
             if (<Storage>fuser.culprits[0]).size <= SMALL_JOIN:
                 return False
-        if fuser.effort - self.effort_before > (
-            tuning.least_effort + size // ELEMENTS_PER_EFFORT + EFFORT_PER_PIECE * pieces
-        ):
-            return False
         if fuser.division.kind != SEAM:
             self.cuts += 1
             return self.cuts <= most

@@ -18,7 +18,7 @@ from .boxes cimport collapse
 from .fuse cimport Fuser, Goal
 from .resources cimport schedule_pass
 from .sharing cimport Group, Grouper
-from .storing cimport Marks, marks_of, store
+from .storing cimport Marks, is_stored, marks_of, store
 from .structure cimport Box, Part, Range, next_serial, places_of, sources_in
 from .tuning cimport counts
 
@@ -181,6 +181,7 @@ cdef class Partitioner:
         goal.element, goal.is_asked = root.element, True
         goal.is_whole = (
             root.storage.is_pending and root.storage.operation.kind != FOLD and is_whole(root)
+            and not is_stored(&self.fuser.policy, root.storage)
         )
         return 0
 

@@ -33,8 +33,9 @@ cdef int cost_of(Policy* policy, Storage node, int enough, int* visits_left) noe
         visits_left[0] -= 1
         if cost >= enough or visits_left[0] < 0:
             break
-        if has_pieces(node.operation):
-            cost = max(cost, cost_of(policy, input_of(node, number), enough, visits_left))
+        if has_pieces(node.operation):  # From the last, since what lies under a patch can be long.
+            piece = input_of(node, len(node.reads) - 1 - number)
+            cost = max(cost, cost_of(policy, piece, enough, visits_left))
         elif not (number and input_of(node, number) is input_of(node, 0)):
             cost += cost_of(policy, input_of(node, number), enough - cost, visits_left)
     return cost

@@ -99,6 +99,8 @@ cdef int move(
     cdef View view
     if not (lay_out(cells, mask, &job.whole) and is_dense(mask.layout, 1, False)):
         raise SystemError("lazytensor has a mask or cells that are not evenly spaced")
+    if not count:
+        return 0
     exports = []  # Until these are released, nobody can close the memory.
     for view in (cells, mask):
         view.storage.require_open()
@@ -108,7 +110,8 @@ cdef int move(
     if not writes_cells and job.whole.cell < 4:
         kernels = kernels.narrow
     job.kernel = kernels.expand if writes_cells else kernels.compress
-    cdef int64_t length = job.whole.length, size = length * (job.whole.cell + 1)
+    cdef int64_t length = job.whole.length
+    cdef int64_t size = length // 4 + min(length, 8 * count) * job.whole.cell  # As bytes moved.
     cdef int threads = max(1, min(get_num_threads(), size // tuning.parallel_bytes))
     job.flags_per_task = length if threads == 1 else 64 * ceil_divide(length, 64 * 8 * threads)
     job.tasks = &tasks

@@ -183,7 +183,7 @@ def indices(dimensions: Any, dtype: Any = int) -> Step:
         _dtype(dtype),
     )
     axes = np.indices(shape, dtype, sparse=True)
-    return new_array(joins.stack([views.broadcast_to(constant(axis), shape) for axis in axes]))
+    return new_array(joins.stack([views.broadcast_to(constant(axis), shape) for axis in axes], dtype=dtype))
 
 
 def meshgrid(*vectors: Any, indexing: Any = "xy") -> tuple[Step, ...]:

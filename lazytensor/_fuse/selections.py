@@ -15,7 +15,8 @@ from lazytensor._numpy import casts, elementwise, views
 from lazytensor._numpy.operands import Unfused, as_view
 
 _MOST_STEPS = 64
-_SPARSE = 64  # If a mask picks less than one in so many, its cells are better moved one by one.
+_WIDEST_CHOICE = 8  # In bytes. A wider one is no step in registers.
+_SPARSE = 64  # If a mask picks less than one cell in so many, they are better fetched one by one.
 # Compressing and expanding cost about as much as a loop over this share of all the elements.
 _MOVES_AS_LOOPS = 0.75
 
@@ -39,16 +40,19 @@ def select(array: Array, mask: Array) -> Step | Array:
 
 def spread(value: View, flags: View, count: int) -> View:
     """What is `value` where the mask picks, and anything elsewhere. Unfused if that does not pay."""
-    if count * _SPARSE < flags.size:
-        raise Unfused
     steps = _steps_beneath(value, flags, count)
+    sources = [step.reads[0].view for step in steps if _is_selection(step)]
+    if count * _SPARSE < flags.size and not any(source.is_pending for source in sources):
+        raise Unfused
+    if any(view.dtype.itemsize > _WIDEST_CHOICE for view in (value, *sources)):
+        raise Unfused
     loops = sum(step.operation.cost >= operations.LOOP_COST for step in steps)
     if loops * (flags.size - count) > _MOVES_AS_LOOPS * flags.size:
         raise Unfused
-    is_copy = all(step.operation.kind == operations.Kind.SELECTION for step in steps)
+    is_copy = len(sources) == len(steps)
     wholes: dict[Storage, View] = {}
     for step in steps:
-        if step.operation.kind == operations.Kind.SELECTION:
+        if _is_selection(step):
             source = step.reads[0].view
             whole = casts.copied(source) if is_copy else _without_others(source, flags)
         else:
@@ -59,6 +63,10 @@ def spread(value: View, flags: View, count: int) -> View:
         return views.index(value, (slice(1),))
     rows = _with_rows(value, wholes[value.storage], flags.size)
     return views.reshape(rows, (*flags.shape, *value.shape[1:]))
+
+
+def _is_selection(step: Storage) -> bool:
+    return step.operation.kind == operations.Kind.SELECTION
 
 
 def _varies(view: View, rank: int) -> bool:
@@ -78,7 +86,7 @@ def _steps_beneath(value: View, flags: View, count: int) -> list[Storage]:
         if view.strides[0] != row or len(steps) + len(todo) > _MOST_STEPS:
             raise Unfused
         inputs = [read.view for read in step.reads]
-        if step.operation.kind == operations.Kind.SELECTION:
+        if _is_selection(step):
             if not are_same_flags(inputs[1], flags):
                 raise Unfused
             inputs = []

@@ -20,6 +20,7 @@
 // Each returns how many cases it ran.
 size_t check_moves(const lt::KernelSet& kernels);
 size_t check_steps(const lt::KernelSet& kernels);
+size_t check_masks(const lt::KernelSet& kernels);
 size_t check_reducers(const lt::KernelSet& kernels);
 
 void check_loops();

@@ -13,8 +13,8 @@ int main(int argc, char** argv) {
           "the expected set is the fastest");
   for (const lt::KernelSet* kernels : sets) {
     const size_t moves = check_moves(*kernels), steps = check_steps(*kernels);
-    printf("%s: %zu moves, %zu chains and %zu folds are right\n", kernels->name, moves, steps,
-           check_reducers(*kernels));
+    printf("%s: %zu moves, %zu chains, %zu folds and %zu masks are right\n", kernels->name, moves,
+           steps, check_reducers(*kernels), check_masks(*kernels));
   }
   check_loops();
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)

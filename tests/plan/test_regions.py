@@ -99,3 +99,17 @@ def test_reductions_along_and_across_seams(each_engine, dtype):
     for job in jobs:
         for axis in [0, 2, (1, 2), (0, 1)]:
             assert_same_bits(job(lt.asarray(a), lt.asarray(b)).sum(axis), job(a, b).sum(axis))
+
+
+@pytest.mark.parametrize("is_written", [False, True])
+def test_reshapes_that_share_no_factors_are_planned_in_few_walks(work, is_written):
+    def twisted(x, row):
+        y = np.stack([x, x, x.T.reshape(x.shape)], 3)
+        y = y.T.reshape(y.shape) ^ row
+        return y.T.reshape(y.shape) if is_written else y
+
+    x = np.arange(8 * 27 * 2 * 8 * 26).reshape(8, 27, 2, 8, 26)
+    row = np.arange(27 * 6 * 26).reshape(27, 2, 3, 1, 26)
+    out = np.empty((8, 27, 2, 3, 8, 27), int)[..., 1:] if is_written else None
+    assert_same_bits(twisted(lt.asarray(x), lt.asarray(row)).materialize(out), twisted(x, row))
+    assert work()["walks"] < 2000

@@ -16,13 +16,9 @@ LT_INLINE uint64_t bits_of(const char* flags, size_t count) {
 #if defined(LT_HAS_MASKS)
   return nonzero_bytes(load_masked(flags, first_bytes(count)));
 #else
-  constexpr uint64_t kLow = 0x7F7F7F7F7F7F7F7F;
   uint64_t bits = 0;
   size_t at = 0;
-  for (; at + 8 <= count && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__; at += 8) {
-    const uint64_t word = load<uint64_t>(flags + at);
-    bits |= ((((word & kLow) + kLow) | word) & ~kLow) * 0x0002040810204081 >> 56 << at;
-  }
+  for (; at + kVector <= count; at += kVector) bits |= nonzero_bytes(load<Bytes>(flags + at)) << at;
   for (; at < count; ++at) bits |= uint64_t(flags[at] != 0) << at;
   return bits;
 #endif

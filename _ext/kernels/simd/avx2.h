@@ -26,6 +26,10 @@ LT_INLINE void stream_lanes(char* to, Bytes value) {
   stream_lanes(to + kLane, lane_of(value, 1));
 }
 
+LT_INLINE uint64_t nonzero_bytes(Bytes value) {
+  return uint32_t(~_mm256_movemask_epi8((__m256i)(value == 0)));
+}
+
 LT_INLINE Bytes shuffle_bytes(Bytes value, Bytes mask) {
   return (Bytes)_mm256_shuffle_epi8((__m256i)value, (__m256i)mask);
 }

@@ -19,6 +19,7 @@ using portable::load_as_int32;
 using portable::load_lanes;
 using portable::low_bytes;
 using portable::narrow;
+using portable::nonzero_bytes;
 using portable::pick;
 using portable::stream;
 using portable::stream_fence;

@@ -25,6 +25,16 @@ struct ClearUpperHalves {};
 LT_INLINE Bytes load_lanes(const char* first, const char*) { return load<Bytes>(first); }
 LT_INLINE Lane lane_of(Bytes value, size_t) { return load<Lane>(&value); }
 
+// A bit for each byte.
+LT_INLINE uint64_t nonzero_bytes(Bytes value) {
+  const auto flags = (Vec<uint64_t>)((Bytes)(value != 0) & 1);
+  constexpr uint64_t kGather =
+      __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 0x8040201008040201 : 0x0102040810204080;
+  uint64_t bits = 0;
+  for (size_t i = 0; i < kVector / 8; ++i) bits |= flags[i] * kGather >> 56 << 8 * i;
+  return bits;
+}
+
 // Picks bytes within each lane; 0x80 picks zero.
 LT_INLINE Bytes shuffle_bytes(Bytes value, Bytes mask) {
   Bytes picked;

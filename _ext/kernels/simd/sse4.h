@@ -18,6 +18,10 @@ constexpr size_t kNarrowestVariableShift = 8;
 
 LT_INLINE void stream(char* to, Bytes value) { _mm_stream_si128((__m128i*)to, (__m128i)value); }
 
+LT_INLINE uint64_t nonzero_bytes(Bytes value) {
+  return uint16_t(~_mm_movemask_epi8((__m128i)(value == 0)));
+}
+
 LT_INLINE Bytes shuffle_bytes(Bytes value, Bytes mask) {
   return (Bytes)_mm_shuffle_epi8((__m128i)value, (__m128i)mask);
 }
