@@ -129,7 +129,9 @@ cdef inline bint is_dense(Layout& layout, int64_t size, bint fortran) noexcept n
 
 
 cdef inline bint is_same_window(Window& a, Window& b) noexcept:
-    return a.whole == b.whole and a.starts == b.starts and a.counts == b.counts and a.steps == b.steps
+    return (
+        a.whole == b.whole and a.starts == b.starts and a.counts == b.counts and a.steps == b.steps
+    )
 
 
 cdef int64_t FARTHEST

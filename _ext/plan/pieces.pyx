@@ -137,7 +137,8 @@ cdef bint is_beside(Window* a, Window* b, int dim) noexcept:
     if a.whole != b.whole:
         return False
     for other in range(a.whole.size()):
-        if other != dim and (a.starts[other] != b.starts[other] or a.counts[other] != b.counts[other]):
+        is_same = a.starts[other] == b.starts[other] and a.counts[other] == b.counts[other]
+        if other != dim and not is_same:
             return False
     return True
 

@@ -186,9 +186,12 @@ cdef bint find_patch(View target, Window& window) except -1:
         return False
     if is_most(window):
         return not is_too_deep(storage)
-    while under.is_pending and under.operation.kind == PATCH and not is_most(under.operation.window):
+    while under.is_pending and under.operation.kind == PATCH:
+        if is_most(under.operation.window):
+            break
         under, small_patches = (<Read>under.reads[0]).view.storage, small_patches + 1
-    return small_patches < min(<int>MOST_PATCHES, <int>FEW_PATCHES + storage.size // BYTES_PER_PATCH)
+    cdef int64_t affordable = FEW_PATCHES + storage.size // BYTES_PER_PATCH
+    return small_patches < min(affordable, <int64_t>MOST_PATCHES)
 
 
 cdef inline bint is_most(Window& window) noexcept:

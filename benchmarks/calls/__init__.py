@@ -1,4 +1,4 @@
-"""Calls of other people's functions, everyday code, solvers, and programs that follow public reports.
+"""Other people's functions, everyday code, solvers, and programs that follow public reports.
 
 The idioms are what is measured, so a timed function is never tuned or tidied.
 """

@@ -142,7 +142,7 @@ def arange(*bounds: Any, dtype: Any = None) -> Step:
     if len(bounds) == 4 and dtype is None:
         bounds, dtype = bounds[:3], bounds[3]
     numbers = [_number(bound) for bound in bounds]
-    start, stop, step = (0, *numbers, 1) if len(numbers) == 1 else (*numbers, 1)[:3]
+    start, stop, step = [0, *numbers, 1] if len(numbers) == 1 else [*numbers, 1][:3]
     (count,) = _shape(math.ceil((stop - start) / step))
     are_integers = all(type(number) is int for number in numbers)
     dtype = _dtype((np.intp if are_integers else _DOUBLE) if dtype is None else dtype)
@@ -183,7 +183,9 @@ def indices(dimensions: Any, dtype: Any = int) -> Step:
         _dtype(dtype),
     )
     axes = np.indices(shape, dtype, sparse=True)
-    return new_array(joins.stack([views.broadcast_to(constant(axis), shape) for axis in axes], dtype=dtype))
+    return new_array(
+        joins.stack([views.broadcast_to(constant(axis), shape) for axis in axes], dtype=dtype)
+    )
 
 
 def meshgrid(*vectors: Any, indexing: Any = "xy") -> tuple[Step, ...]:

@@ -39,7 +39,7 @@ def select(array: Array, mask: Array) -> Step | Array:
 
 
 def spread(value: View, flags: View, count: int) -> View:
-    """What is `value` where the mask picks, and anything elsewhere. Unfused if that does not pay."""
+    """`value` where the mask picks, and anything elsewhere. Unfused if that does not pay."""
     steps = _steps_beneath(value, flags, count)
     sources = [step.reads[0].view for step in steps if _is_selection(step)]
     if count * _SPARSE < flags.size and not any(source.is_pending for source in sources):
@@ -66,7 +66,7 @@ def spread(value: View, flags: View, count: int) -> View:
 
 
 def _is_selection(step: Storage) -> bool:
-    return step.operation.kind == operations.Kind.SELECTION
+    return bool(step.operation.kind == operations.Kind.SELECTION)
 
 
 def _varies(view: View, rank: int) -> bool:

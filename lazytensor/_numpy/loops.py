@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from lazytensor._native.eager.numpy_names import CLIP
+from lazytensor._native.eager.numpy_names import CLIP, NUMPY_UFUNCS
 from lazytensor._native.graph import is_numeric, operations
 from lazytensor._native.graph.operations import Exponent, Operation
 from lazytensor._numpy import foreign
@@ -60,7 +60,7 @@ def find_loop(
     outputs = tuple(operation_of(ufunc, dtypes, warn, i) for i in range(ufunc.nout))
     bounded = operation_of(ufunc, dtypes, warn, 0, True) if ufunc in _BOUNDING else None
     raises = ufunc is np.power and dtypes[1].kind == "i"
-    is_foreign = ufunc not in foreign.NUMPY_UFUNCS
+    is_foreign = ufunc not in NUMPY_UFUNCS
     routine = ufunc.nout == 1 and not (ufunc is np.power or is_foreign)
     has_float_exponent = ufunc is np.power and dtypes[1].char in "fd"
     power = (
@@ -94,7 +94,7 @@ def _operation_of(
     wording: str | None,
 ) -> Operation:
     dtypes = tuple(map(np.dtype, codes))
-    context = None if ufunc in foreign.NUMPY_UFUNCS else foreign.as_recorded
+    context = None if ufunc in NUMPY_UFUNCS else foreign.as_recorded
     is_thread_safe = foreign.is_thread_safe(ufunc)
     return operations.call(
         ufunc, dtypes, warn, output, has_plain_bounds, exponent, is_thread_safe, context, wording

@@ -161,7 +161,7 @@ def test_the_routes_of_every_cpu(each_engine, cpu):
 def test_a_cpus_traits_decide_its_routes():
     def kernels_for(cpu):
         with machine.override_cpu(engine.known_cpus()[cpu]), machine.override(l3=1 << 20):
-            return str(lt.explain(lt.asarray(np.empty((2048, 8192), "f4")).T))
+            return str(lt.explain(lt.asarray(np.empty((3000, 8192), "i2")).T))
 
     if engine.isa() in ("avx2", "avx512"):
         assert "strips" in kernels_for("zen5")

@@ -137,7 +137,7 @@ def test_a_write_waits(code):
         y[x > 0] = 1 / x[x > 0]
         y[m] = y[m].astype("f4") ** 2
         y[m[:, 0]] = x[m[:, 0]] * x[0]
-        y[m[:, 0], 1:] = x[m[:, 0]][:, :-1] + x[m[:, 0], :1]
+        y[m[:, 0], 1:] = x[m[:, 0]][:, :-1] + x[m[:, 0]][:, :1]
         np.place(y, m, np.sqrt(x[m]))
         y = np.piecewise(x, [m], [np.log, lambda v: np.sqrt(-v)])
     """),

@@ -16,7 +16,7 @@ MEMORY = 1024 * PAGE
 
 @pytest.fixture
 def passes(monkeypatch):
-    """Pretends that memory is short, and lists each pass's view and destination."""
+    """Pretends that memory is short, and lists each block's view and destination."""
     seen, write = [], out_of_core.write
 
     def spy(view, target, *options):
@@ -70,10 +70,11 @@ def test_the_pages_of_each_block_fit_and_were_asked_for(tmp_path, passes):
     assert hinted == set(range(-(-source.nbytes // PAGE)))
 
 
-def test_a_file_that_fits_takes_one_pass(tmp_path, passes):
+def test_a_file_that_fits_is_not_cut_into_blocks(tmp_path, passes):
     out = in_file(tmp_path / "out.npy", np.zeros((200, 200)))
     lt.asarray(np.eye(200)[::-1]).T.materialize(out=out)
-    assert len(passes) == 1
+    assert passes == []
+    assert_same_bits(np.asarray(out), np.eye(200)[::-1].T)
 
 
 def test_a_file_can_be_updated_in_place(tmp_path, passes):

@@ -73,7 +73,8 @@ struct Fold {
   }
 
   // Returning the total would make GCC 11 crash, as it tries to turn the recursion into a loop.
-  __attribute__((noinline)) static void halves(const char* in, size_t size, Lookahead* lookahead, V& total) {
+  __attribute__((noinline)) static void halves(const char* in, size_t size, Lookahead* lookahead,
+                                               V& total) {
     if (size <= kLeaf) {
       if (lookahead) Fetcher(lookahead).tick_for(size);
       total =
