@@ -16,6 +16,8 @@ endif
 
 subdir('kernels')
 
+threads = dependency('threads')
+
 numpy_include = run_command(
   py, '-c', 'import numpy; print(numpy.get_include())',
   check: true,
@@ -126,7 +128,7 @@ compiled = static_library(
     '-DNPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION',
     '-DNPY_TARGET_VERSION=NPY_2_0_API_VERSION',
   ],
-  dependencies: [py.dependency(), dependency('threads')],
+  dependencies: [py.dependency(), threads],
   gnu_symbol_visibility: 'inlineshidden',
   pic: true,
 )
@@ -138,7 +140,7 @@ foreach package, names : modules
       name, cpp_sources.get(name, []),
       objects: compiled.extract_objects(translated[package][index]),
       cpp_args: exact_args + quick_args,
-      dependencies: dependency('threads'),
+      dependencies: threads,
       link_language: 'cpp',
       link_with: name == '_lazytensor_engine' ? kernels : moves,
       install: true,

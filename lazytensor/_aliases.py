@@ -5,7 +5,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from lazytensor import _inspect
+from lazytensor import _inspect, _system
 from lazytensor._api import entry, functions, images, layouts, settings
 from lazytensor._inspect import transpose
 
@@ -20,7 +20,7 @@ vars(_fusing)["call_fused"] = call_fused
 
 _FORMER_HOMES = {
     _fusing.__name__: _fusing,
-    "lazytensor._evaluate": _inspect,
+    "lazytensor._evaluate": _system,
     "lazytensor._evaluate.transpose": transpose,
     "lazytensor._images": images,
     "lazytensor._layouts": layouts,

@@ -31,3 +31,8 @@ fuzz-functions: install $(VENV)/.group-test ## Compare FUNCTIONS=30000 random fu
 		"--seed $(FIRST_SEED) --count $$half" \
 		"--seed $$(($(FIRST_SEED) + half)) --count $$(($(FUNCTIONS) - half)) --stress" | \
 		xargs -L 1 -P 2 $(BIN)/python -m tests.fuzz_functions $(FUZZ_ARGS)
+
+.PHONY: check-inexact
+
+check-inexact: install $(VENV)/.group-test ## Try every float32 in the unary functions of exact=False
+	$(BIN)/python -m tests.analyses.accuracy $(ARGS)

@@ -245,6 +245,7 @@ def test_a_speedup_is_the_median_ratio_to_the_best_peer():
         ("benchmarks.programs box_iou_50 filter_and_nms", "2 of 30"),
         ("benchmarks.programs box_iou_50 --wrapped", "| wrapped |"),
         ("benchmarks.small_work", "on a first call"),
+        ("benchmarks.formulas", "| spiral, float64 |"),
         ("benchmarks.sweep --jobs 1", "All 1 jobs"),
     ],
 )

@@ -17,7 +17,7 @@ cdef struct Call:
 
 cdef class Entrance:
     cdef object function
-    cdef bint keeps_layout
+    cdef bint keeps_layout, is_inexact
 
     cdef run(self, Table table, Call* call)
 

@@ -57,8 +57,8 @@ cdef class Fused(Entrance):
 
     cdef void* vectorcall
 
-    def __init__(self, function, bint keeps_layout):
-        self.function, self.keeps_layout = function, keeps_layout
+    def __init__(self, function, bint keeps_layout, bint is_inexact):
+        self.function, self.keeps_layout, self.is_inexact = function, keeps_layout, is_inexact
         self.vectorcall = as_vectorcall(call_from_plain)
         call_through(self, &self.vectorcall)
 
@@ -77,6 +77,8 @@ cdef class Fused(Entrance):
         """Its results may be unfilled."""
         cdef int* calls = fused_calls()
         call.is_entry, call.temporaries = not self.keeps_layout, 0
+        cdef bint was_inexact = table.is_inexact
+        table.is_inexact = self.is_inexact
         table.depth += 1
         calls[0] += 1
         try:
@@ -86,6 +88,7 @@ cdef class Fused(Entrance):
             else:
                 result = perform(prepare(table, self.function, call), call)
         finally:
+            table.is_inexact = was_inexact
             table.depth -= 1
             calls[0] -= 1
         if may_hold_tensor(<PyObject*>result, table.has_met_tensors, 0):

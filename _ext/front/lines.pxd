@@ -8,6 +8,7 @@ cdef enum:
 
 
 cdef class Ledger:
+    cdef bint is_inexact  # Whether the innermost fused function has `exact=False`.
     cdef list warnings  # That are due, each with its line.
     # What has been recorded since nothing was last waiting:
     cdef int64_t nodes

@@ -7,8 +7,8 @@ from libc.string cimport memset
 
 from ..graph.elements cimport is_integer, kind_of
 from ..graph.layout cimport is_dense
-from ..graph.nodes cimport Read, count_of
-from ..graph.operations cimport FOLD, UFUNC, Operation
+from ..graph.nodes cimport Read, View, count_of
+from ..graph.operations cimport FOLD, SCALAR, SCAN, UFUNC, Operation, inexact_form
 from ..kernels.api cimport kAllFlags, kLoopCost, kNoOp, kOperations
 from .cpython_api cimport (
     Frame, PyEval_GetFrame, PyFrame_GetCode, PyFrame_GetGlobals, PyFrame_GetLasti,
@@ -90,6 +90,8 @@ cdef bint claim(Ledger ledger, Storage value) except -1:
         step = todo.pop()
         if step.is_pending and step.line is None:
             step.line = line
+            if ledger.is_inexact and not takes_shortcut(step):
+                step.operation = inexact_form(step.operation)
             may_warn |= can_warn(step)
             ledger.nodes += 1
             ledger.work += <double>step.operation.cost * step.size / step.element.size
@@ -97,6 +99,16 @@ cdef bint claim(Ledger ledger, Storage value) except -1:
                 if (<Read>read).view.storage.is_pending:
                     todo.append((<Read>read).view.storage)
     return may_warn
+
+
+cdef bint takes_shortcut(Storage step) except -1:
+    """Whether it is a power that NumPy's loop may take for a square root or the like."""
+    if step.operation.exponent != SCALAR:
+        return False
+    cdef View exponent = (<Read>step.reads[1]).view
+    if exponent.storage.is_pending:
+        return True
+    return exponent.as_array(False).astype(step.dtype).item(0) in (-1, 0, 0.5, 1, 2)
 
 
 cdef inline uint8_t* rests_of(code, int offset) noexcept:
@@ -160,7 +172,7 @@ cdef bint can_warn(Storage step) noexcept:
                 return True
         elif kind_of(wanted) == c"f" and wanted.size == 2 and given.size > 1:
             return True
-    if operation.kind == UFUNC or operation.kind == FOLD:
+    if operation.kind in (UFUNC, FOLD, SCAN):
         flags = kAllFlags if operation.op == kNoOp else kOperations[<int>operation.op].flags
     return flags == kAllFlags or flags and kind_of(operation.elements[0]) in b"fc"
 

@@ -184,6 +184,13 @@ def blank_array(View value not None, tuple order, cnp.ndarray zeros):
     return step
 
 
+def computed(result):
+    """For a recorder that has run passes of its own, and has the result at hand."""
+    cdef Step step = Step.__new__(Step)
+    step.result = result
+    return step
+
+
 def written(View value not None, cnp.ndarray target not None, result):
     """The value has the target's shape and dtype."""
     cdef Step step = Step.__new__(Step)
@@ -215,7 +222,7 @@ def tensors(value):
     return as_tensor(engine_table(), value)
 
 
-def keep_if_costly(value):
+def keep_if_costly(value, str reason="indices are checked on their line"):
     """For arrays whose values a recorder needs now, and its step will need again."""
     cdef Table table = engine_table()
     cdef Entry entry
@@ -223,7 +230,7 @@ def keep_if_costly(value):
     for item in value if type(value) is tuple else (value,):
         entry = entry_of(table, item) if cnp.PyArray_Check(item) else None
         if entry is not None:
-            compute_values(table, [entry.value.storage], "indices are checked on their line", True)
+            compute_values(table, [entry.value.storage], reason, True)
 
 
 def can_wait(cnp.ndarray target not None):
@@ -337,6 +344,9 @@ cdef carry_out(Table table, found):
     if type(found) is not Step:
         return found
     cdef Step step = found
+    if step.value is None:
+        credit_callers()
+        return step.result
     cdef int64_t size = count_of(step.value)
     if not size or not is_movable(step.value.dtype):
         return NotImplemented

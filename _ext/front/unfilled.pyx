@@ -18,7 +18,7 @@ from libc.string cimport memset
 
 from ..graph.elements cimport kind_of
 from ..graph.nodes cimport Read, blank_like, is_whole, reads_of, shared_view, view_like
-from ..graph.operations cimport FOLD, SELECTION, cast
+from ..graph.operations cimport FOLD, cast, is_never_fused
 from ..graph.piles cimport PyGC_Disable, PyGC_Enable
 from ..kernels.api cimport kLoopCost
 from ..record.recording cimport record
@@ -335,8 +335,10 @@ cdef list worth_keeping(list values, bint is_written):
         cost = COSTLY if step.operation.cost >= kLoopCost else step.operation.cost
         for source in {(<Read>read).view.storage for read in step.reads}:
             cost += <int>costs.get(source, 0)
-        if step.operation.kind in (FOLD, SELECTION) or not is_written and step in values:
+        if step.operation.kind == FOLD or is_never_fused(step.operation):
             continue  # It will be stored anyway.
+        if not is_written and step in values:
+            continue
         if cost >= COSTLY and (is_held(step) or has_other_readers(step, costs)):
             kept.append(step)
         else:

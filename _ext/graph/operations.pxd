@@ -13,6 +13,7 @@ cpdef enum Kind:
     JOIN  # Its inputs, side by side.
     PATCH  # Its first input, but its second within a window.
     FOLD
+    SCAN  # Its input, accumulated or sorted along an axis, in place as the tiles are written.
     SELECTION  # Of its first input, by its second. It takes a pass of its own kind.
 
 
@@ -40,9 +41,10 @@ cdef class Operation:
     cdef Element result
     cdef vector[Element] elements  # Of the inputs and, for a ufunc, of all its outputs.
     cdef int input_count
-    cdef int axis  # Of a join.
+    cdef int axis  # Of a join or a scan.
     cdef Window window  # Of a patch.
     cdef uint64_t axes  # Of a fold, as a mask.
+    cdef bint tallies  # Of a fold: whether it also counts each of its terms.
     cdef LoopParams scale  # Of a pixelwise product.
     # Of a ufunc:
     cdef Loop loop
@@ -51,6 +53,7 @@ cdef class Operation:
     cdef Exponent exponent
     cdef bint has_plain_bounds, is_thread_safe
     cdef bint reads_table  # Whether its first input is given to the loop whole.
+    cdef Operation inexact  # Its stand-in under `exact=False`, once that has been asked for.
     cdef object context  # Gives the context manager that a foreign loop must run in.
 
 
@@ -63,10 +66,17 @@ cdef inline bint has_pieces(Operation operation) noexcept:
     return operation.kind == JOIN or operation.kind == PATCH
 
 
+cdef inline bint is_never_fused(Operation operation) noexcept:
+    """Into what reads it."""
+    return operation.kind == SCAN or operation.kind == SELECTION
+
+
 cpdef Operation cast(cnp.dtype dtype, int warn=*)
 cpdef Operation where(cnp.dtype dtype)
 cpdef Operation join(cnp.dtype dtype, int axis, str name=*)
 cdef Operation patch(cnp.dtype dtype, Window& window)
 cdef Operation selection(cnp.dtype dtype)
 cdef Operation fold_of(Op op, cnp.dtype dtype, uint64_t axes, int warn)
+cdef Operation tally()
+cdef Operation inexact_form(Operation exact)
 cdef Op op_named(str name) except *

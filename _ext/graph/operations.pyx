@@ -7,8 +7,8 @@ cimport cython
 cimport numpy as cnp
 
 from ..kernels.api cimport (
-    Rounding, kHalfEven, kHalfUp, kInvalidFlag, kLoopCost, kNoOp, kOpCount, kOperations,
-    kTowardZero,
+    Rounding, kHalfEven, kHalfUp, kInvalidFlag, kLoopCost, kMaximum, kNoOp, kOpCount, kOperations,
+    kTowardZero, kUnderflowFlag,
 )
 from .elements cimport element_of, is_numeric
 from .layout cimport tuple_of
@@ -30,6 +30,10 @@ cdef extern from "numpy/ufuncobject.h":
 
 cdef extern from "graph/look_up.h" namespace "lt":
     void* find_look_up(size_t, size_t)
+
+
+cdef extern from "graph/search.h" namespace "lt":
+    void* find_search(char, size_t, bint, bint)
 
 
 INVALID_FLAG, LOOP_COST = kInvalidFlag, kLoopCost
@@ -129,6 +133,42 @@ cdef Operation fold_of(Op op, cnp.dtype dtype, uint64_t axes, int warn):
     return plain(FOLD, NAMES[<int>op], dtype, warn, axes)
 
 
+cdef Operation TALLY = Operation(FOLD, "count", (np.dtype("i4"),), np.dtype("i4"), 0, None)
+TALLY.op, TALLY.axes, TALLY.tallies = kMaximum, ~<uint64_t>0, True
+
+
+cdef Operation tally():
+    """Counts int32 terms into the table of its plan. Its own value, their maximum, is of no use."""
+    return TALLY
+
+
+@keep
+def scan(str name, str dtype_code, int axis, int warn):
+    """By the ufunc of this name, or "sort". The caller has seen that there is a kernel."""
+    dtype = np.dtype(dtype_code)
+    label = name if name == "sort" else f"{name}.accumulate"
+    cdef Operation made = Operation(SCAN, label, (dtype,), dtype, warn, axis)
+    made.op, made.axis, made.cost = op_named(name), axis, kLoopCost
+    made.wording = "{} encountered in accumulate"
+    return made
+
+
+cdef Operation inexact_form(Operation exact):
+    """The same operation if it has none."""
+    if exact.kind != UFUNC or exact.op != kNoOp or exact.reads_table or exact.context is not None:
+        return exact
+    # A step may raise the flag for underflow where NumPy would not.
+    if exact.dtype.char not in "fd" or exact.warn & kUnderflowFlag:
+        return exact
+    if exact.inexact is None and op_named("inexact_" + exact.name) != kNoOp:
+        detail = (*exact.detail, "inexact")
+        exact.inexact = Operation(UFUNC, exact.name, exact.inputs, exact.dtype, exact.warn, detail)
+        exact.inexact.elements, exact.inexact.cost = exact.elements, exact.cost
+        exact.inexact.op, exact.inexact.wording = op_named("inexact_" + exact.name), exact.wording
+    is_real = exact.inputs[0] == exact.dtype
+    return exact.inexact if exact.inexact is not None and is_real else exact
+
+
 cdef int find_ufunc_loop(cnp.ufunc ufunc, tuple dtypes) except -2:
     """From the public tables of NumPy's C API."""
     cdef PyUFuncObject* table = <PyUFuncObject*>ufunc
@@ -199,6 +239,23 @@ def look_up(str dtype_code, str index_code):
         raise TypeError(f"there is no gather of {dtype} by {index}")
     made.elements.push_back(made.result)
     made.cost, made.reads_table = kLoopCost // 2, True
+    return made
+
+
+@keep
+def search(str dtype_code, bint from_right, bint is_even):
+    """`np.searchsorted`. Its first input is the table: flat, dense, sorted and without a NaN.
+
+    If it `is_even`, each entry is within a quarter of a step of where equal steps would put it.
+    """
+    dtype, intp = np.dtype(dtype_code), np.dtype(np.intp)
+    inputs = (np.dtype(np.uint8), dtype, np.dtype(np.int64))
+    cdef Operation made = Operation(UFUNC, "search", inputs, intp, 0, (from_right, is_even))
+    made.loop = <Loop>find_search(ord(dtype.kind), dtype.itemsize, from_right, is_even)
+    if not made.loop:
+        raise TypeError(f"there is no search among {dtype}")
+    made.elements.push_back(made.result)
+    made.cost, made.reads_table = kLoopCost, True
     return made
 
 

@@ -165,6 +165,16 @@ struct Masked {
   bool repeats;  // Whether the list's first cell stands for all.
 };
 
+// Lines of `count` elements, `step` apart. They lie `pitch` apart, which is positive.
+struct Lines {
+  char* data;
+  size_t count, lines;
+  ptrdiff_t step, pitch;
+  bool continues;  // Whether the element before each is the last of its scan so far.
+};
+using ScanKernel = void (*)(const Lines&);  // It works in place.
+constexpr size_t kLongestSort = 32;
+
 // A look-up gives null where there is no kernel.
 struct KernelSet {
   const CpuTraits* cpu;
@@ -201,6 +211,7 @@ struct KernelSet {
   size_t (*count_flags)(const char* flags, size_t length);
   void (*compress)(const Masked&);  // To the list. A narrow set is the quicker for small cells.
   void (*expand)(const Masked&);    // From it.
+  ScanKernel (*find_scan)(Op, Type);
 };
 
 }  // namespace lt

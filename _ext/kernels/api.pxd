@@ -17,7 +17,7 @@ cdef extern from "kernels/operations.h" namespace "lt" nogil:
         kEqual, kNotEqual, kLess, kLessEqual, kGreater, kGreaterEqual, kWhere
         kToBool, kToInt32, kToHalf, kToSingle, kToDouble, kWiden, kNarrow, kLowBytes, kReinterpret
         kShiftTowardZero, kBy255TowardZero, kLoad, kLoadAsInt32, kStore, kFinish, kNoteFlags
-        kUfuncLoop, kCastLoop, kSwapBytes, kField, kPixelLoop, kOpCount
+        kUfuncLoop, kCastLoop, kSwapBytes, kField, kPixelLoop, kPower, kSort, kOpCount
 
     enum Flag:
         kDivideFlag, kOverflowFlag, kUnderflowFlag, kInvalidFlag
@@ -111,6 +111,15 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
         ptrdiff_t stride
         bint repeats
 
+    cdef struct Lines:
+        char* data
+        size_t count, lines
+        ptrdiff_t step, pitch
+        bint continues
+
+    ctypedef void (*ScanKernel)(const Lines&) noexcept nogil
+    const size_t kLongestSort
+
     cdef struct KernelSet:
         const CpuTraits* cpu
         const char* name
@@ -128,6 +137,7 @@ cdef extern from "kernels/api.h" namespace "lt" nogil:
         size_t (*count_flags)(const char*, size_t) noexcept nogil
         void (*compress)(const Masked&) noexcept nogil
         void (*expand)(const Masked&) noexcept nogil
+        ScanKernel (*find_scan)(Op, Type) noexcept nogil
 
 
 cdef extern from "runtime/move_plan.h" namespace "lt" nogil:

@@ -11,8 +11,8 @@ namespace lt::LT_ISA {
 namespace {
 
 StepKernel find_step(Op op, Type type, size_t width) {
-  for (auto find :
-       {find_transfer, find_arithmetic, find_cast, find_division, find_pixel, find_shift})
+  for (auto find : {find_transfer, find_arithmetic, find_cast, find_division, find_pixel,
+                    find_shift, find_inexact})
     if (StepKernel kernel = find(op, type, width)) return kernel;
   return nullptr;
 }
@@ -30,7 +30,7 @@ extern const KernelSet kernel_set = {
     find_streamed_shuffle, find_strips,
 #endif
     find_step, find_pair, find_sum, find_reducer, run_chain, run_rows, run_short_chain,
-    finish_streaming, digest, count_flags, compress, expand,
+    finish_streaming, digest, count_flags, compress, expand, find_scan,
 };
 // clang-format on
 

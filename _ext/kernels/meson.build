@@ -2,7 +2,7 @@
 
 # The x86-64 baseline is x86-64-v2, as NumPy's is: SSE2 alone has no byte shuffle.
 if host_machine.cpu_family() == 'x86_64'
-  isas = {'baseline': ['-msse4.2'], 'avx2': ['-mavx2', '-mf16c']}
+  isas = {'baseline': ['-msse4.2'], 'avx2': ['-mavx2', '-mf16c', '-mfma']}
   isas += {'avx512': ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mbmi2']}
 elif host_machine.cpu_family() == 'aarch64'
   isas = {'baseline': ['-DLT_PORTABLE'], 'neon': []}
@@ -14,9 +14,12 @@ kernel_sources = files(
   'digests/digest.cpp',
   'folds/fold.cpp',
   'kernel_set.cpp',
+  'math/functions.cpp',
   'moves/masks.cpp',
   'moves/shuffle.cpp',
   'moves/stream.cpp',
+  'scans/scan.cpp',
+  'scans/sort.cpp',
   'steps/arithmetic.cpp',
   'steps/casts.cpp',
   'steps/chain.cpp',

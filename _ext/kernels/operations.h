@@ -83,6 +83,25 @@ constexpr int kLoopCost = 8;  // What an element of a loop costs, in register st
   X(kFloorDivide,     "floor_divide",     2, kIntegers,          kNoOp,  kLoopCost, kAllFlags)    \
   X(kRemainder,       "remainder",        2, kIntegers,          kNoOp,  kLoopCost, kAllFlags)    \
   X(kWhere,           "where",            3, kFitsRegisters,     kNoOp,          1, 0)            \
+  /* What stands in for these ufuncs under `exact=False`. */                                      \
+  X(kExp,            "inexact_exp",      1, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
+  X(kExp2,           "inexact_exp2",     1, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
+  X(kExpm1,          "inexact_expm1",    1, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
+  X(kLog,            "inexact_log",      1, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
+  X(kLog2,           "inexact_log2",     1, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
+  X(kLog10,          "inexact_log10",    1, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
+  X(kLog1p,          "inexact_log1p",    1, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
+  X(kPower,          "inexact_power",    2, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
+  X(kCubeRoot,       "inexact_cbrt",     1, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
+  X(kHypot,          "inexact_hypot",    2, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
+  X(kTanh,           "inexact_tanh",     1, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
+  X(kSine,           "inexact_sin",      1, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
+  X(kCosine,         "inexact_cos",      1, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
+  X(kTangent,        "inexact_tan",      1, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
+  X(kArctan,         "inexact_arctan",   1, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
+  X(kArctan2,        "inexact_arctan2",  2, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
+  X(kArcsin,         "inexact_arcsin",   1, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
+  X(kArccos,         "inexact_arccos",   1, kFloats,            kNoOp,  kLoopCost, kAllFlags)     \
   /* Casts between neighbouring types. The planner strings them together. */                      \
   X(kToBool,          "to_b1",            1, kBools | kReals,    kNoOp,          1, 0)            \
   X(kToInt32,         "to_i4",            1, kFloats,            kNoOp,          1, kInvalidFlag) \
@@ -110,6 +129,8 @@ constexpr int kLoopCost = 8;  // What an element of a loop costs, in register st
   X(kStore,           "store",            1, kFitsRegisters,     kNoOp,          1, 0)            \
   X(kFinish,          "finish",           1, kFitsRegisters,     kNoOp,          1, 0)            \
   X(kNoteFlags,       "note_flags",       0, kFitsRegisters,     kNoOp,          1, 0)            \
+  /* Done in place along an axis, like a scan by add or maximum. */                               \
+  X(kSort,            "sort",             1, 0,                  kNoOp,  kLoopCost, 0)            \
   /* Loops, which run on a chunk in memory. */                                                    \
   X(kUfuncLoop,       "ufunc",            0, 0,                  kNoOp,  kLoopCost, kAllFlags)    \
   X(kCastLoop,        "cast",             1, 0,                  kNoOp,  kLoopCost, kRangeFlags)  \

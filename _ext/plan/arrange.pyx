@@ -9,7 +9,7 @@ from .tuning cimport LONG_GROUP, MAX_OPERANDS, SHORT_ROW
 
 cdef int arrange(Space& space, bint is_copy, Ints& shifts) except -1:
     """Reorders and collapses a space that has the region's axes. `shifts` gets the new origins."""
-    cdef Ints leader, order
+    cdef Ints leader, order, marker
     cdef Ints* layouts[MAX_OPERANDS]
     cdef Ints* out = &space.operands[space.source_count].strides
     cdef int count = space.operands.size(), axis, at
@@ -19,7 +19,8 @@ cdef int arrange(Space& space, bint is_copy, Ints& shifts) except -1:
         find_leader(space, leader)
     shifts.fill(count, 0)
     for axis in range(space.shape.size()):
-        for k in range(count if leader[axis] < 0 else 0):
+        is_scanned = space.scanned != 0 and out[0][axis] == space.scanned
+        for k in range(count if leader[axis] < 0 and not is_scanned else 0):
             shifts[k] += (space.shape[axis] - 1) * space.operands[k].strides[axis]
             space.operands[k].strides[axis] *= -1
         leader[axis], at = magnitude(leader[axis]), axis
@@ -33,7 +34,10 @@ cdef int arrange(Space& space, bint is_copy, Ints& shifts) except -1:
     permute_space(space, order)
     for k in range(count):
         layouts[k] = &space.operands[k].strides
-    collapse(space.shape, layouts, count)
+    for axis in range(space.shape.size()):  # As strides, these keep a scanned axis apart.
+        marker.push_back(space.scanned != 0 and out[0][axis] == space.scanned)
+    layouts[count] = &marker
+    collapse(space.shape, layouts, count + 1)
     for k in range(count):
         layouts[k].reverse()
         if not space.shape.size():

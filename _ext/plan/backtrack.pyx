@@ -22,7 +22,7 @@ cdef class Backtracker:
     cdef int fuse_alone(self, Goal* goal) except -1:
         """Gives a goal a pass of its own, in as few regions as its reshapes and joins allow."""
         cdef Fuser fuser = self.fuser
-        fuser.policy.is_cut = fuser.policy.is_settled = False
+        fuser.policy.is_cut, fuser.policy.is_settled = goal.scanned != 0, False
         consider_reuse(&fuser.policy, <Storage>goal.root, goal.is_whole)
         self.cuts, self.seams, self.layers, self.effort_before = 0, 0, 1, fuser.effort
         self.todo.assign(1, goal.whole)
@@ -78,6 +78,8 @@ cdef class Backtracker:
                 for culprit in fuser.culprits:
                     store(&fuser.policy, <Storage>culprit)
             elif fuser.obstacle == MUST_DIVIDE and fuser.division.kind == FACTOR:
+                if divides_scan(fuser):
+                    return False
                 for box in range(fuser.boxes.size()):
                     factor(fuser.boxes[box], fuser.division.axis, fuser.division.inner)
             else:
@@ -140,6 +142,8 @@ cdef class Backtracker:
         cdef bint is_spent = fuser.effort - self.effort_before > (
             tuning.least_effort + size // ELEMENTS_PER_EFFORT + EFFORT_PER_PIECE * pieces
         )
+        if divides_scan(fuser):
+            return False
         if goal.is_whole and fuser.culprits[0] == goal.root:
             # The axes of another array may not suit it, as those of its own memory do.
             goal.is_whole = goal.root == goal.target or not is_spent
@@ -181,7 +185,8 @@ cdef class Backtracker:
         cdef Fuser fuser = self.fuser
         cdef Box* box = &fuser.boxes[0]
         cdef int axis = fuser.division.axis
-        cdef bint is_woven = True, are_alike = fuser.division.kind == SEAM and not goal.is_fold
+        cdef bint is_woven = True, are_alike = fuser.division.kind == SEAM
+        are_alike &= not (goal.is_fold or goal.scanned)
         for other in range(box.shape.size()):
             is_woven &= magnitude(box.out.strides[axis]) <= magnitude(box.out.strides[other])
         cut(box[0], fuser.division, self.pieces)
@@ -199,6 +204,11 @@ cdef class Backtracker:
                     return self.commit(goal)
                 fuser.draft.discard()
         return self.put_off(self.pieces, are_alike and is_woven)
+
+
+cdef inline bint divides_scan(Fuser fuser) noexcept:
+    cdef int64_t scanned = fuser.goals[fuser.boxes[0].goal].scanned
+    return scanned and fuser.boxes[0].out.strides[fuser.division.axis] == scanned
 
 
 cdef inline void open_pass(Plan plan, Pass* made) noexcept:

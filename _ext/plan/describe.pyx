@@ -94,7 +94,8 @@ cdef list operations_of(Program program):
     for value in program.formula.values:
         if value.operation:
             operation = <Operation>value.operation
-            names.append(operation.name + ".reduce" * (operation.kind == FOLD))
+            is_reduction = operation.kind == FOLD and not operation.tallies
+            names.append(operation.name + ".reduce" * is_reduction)
     return names
 
 

@@ -20,6 +20,7 @@ cdef cppclass Goal:
     Box whole  # For a fold, its terms.
     bint is_fold
     bint is_whole  # Whether it is all of the root, so that storing the root would gain nothing.
+    int64_t scanned  # If it is a scan: the stride of that axis, which no box may divide. Else 0.
     bint is_asked  # Whether the caller wants it, rather than another pass.
     # Once it has been fused:
     Pass alone

@@ -9,7 +9,7 @@ cimport cython
 from ..graph.elements cimport is_same
 from ..graph.layout cimport Ints, distinct_in, product_of, size_of
 from ..graph.nodes cimport View
-from ..graph.operations cimport FOLD, JOIN, PATCH, SELECTION, has_pieces
+from ..graph.operations cimport FOLD, JOIN, PATCH, has_pieces, is_never_fused
 from ..kernels.api cimport kOpaque
 from .boxes cimport compose
 from .draft cimport add_use, copy_affine, is_equal
@@ -143,7 +143,7 @@ cdef class Fuser:
         cdef Marks* marks = marks_of(&self.policy, node)
         cdef bint is_member = marks.member_in == self.serial
         self.effort += 1
-        if may_store and not is_member and marks.is_stored or node.operation.kind == SELECTION:
+        if may_store and (marks.is_stored and not is_member or is_never_fused(node.operation)):
             return self.give(self.draft.source(node, element, at, use))
         cdef Frame* frame = self.top + 1
         aim(frame, node, element, at)

@@ -5,11 +5,11 @@ from cpython.ref cimport PyObject
 from libc.string cimport memset
 
 from ..graph.elements cimport is_integer, is_same, kind_of, native, type_named
-from ..graph.operations cimport FULL, PIXEL, UFUNC, WHERE
+from ..graph.operations cimport FULL, PIXEL, SCAN, UFUNC, WHERE
 from ..kernels.api cimport (
     LoopParams, kAdd, kAtLeast, kAtMost, kB1, kBy255TowardZero, kC16, kCastLoop, kClip, kEqual, kF2,
     kF4, kF8, kField, kFloorDivide, kGreaterEqual, kMaximum, kMinimum, kMultiply, kOperations,
-    kPixelLoop, kReinterpret, kRemainder, kShiftTowardZero, kSquare, kSwapBytes, kToDouble,
+    kPixelLoop, kReinterpret, kRemainder, kShiftTowardZero, kSort, kSquare, kSwapBytes, kToDouble,
     kToSingle, kU1, kUfuncLoop, kWhere, kWiden,
 )
 from ..runtime._lazytensor_engine cimport cast_loop_for, loop_for
@@ -65,6 +65,13 @@ cdef class Lowering:
             return self.ufunc(operation, args) if value == NOT_IN_REGISTERS else value
         if operation.kind == PIXEL:
             return self.pixel(operation, args)
+        if operation.kind == SCAN:
+            self.program.scan = self.program.kernels.find_scan(
+                operation.op, <Type>operation.result.type
+            )
+            self.program.scan_event, self.program.sorts = self.event, operation.op == kSort
+            if not self.program.scan:
+                raise SystemError(f"lazytensor has no {operation.name} of {operation.dtype}")
         if operation.kind != WHERE:
             return args[0]
         value = self.emit(kWhere, operation.result, args[0], args[1], args[2])
@@ -192,6 +199,7 @@ cdef class Lowering:
             self.program.small_term_size = max(self.program.small_term_size, term.size)
         port.instruction, port.element = self.cast(terms, term), total
         port.fold, port.event, port.term_size, port.parts = operation.op, self.event, term.size, 1
+        port.tallies = operation.tallies
         if kind_of(total) == c"c":
             term = total = native(type_named(c"f", total.size // 2))
             port.parts = 2

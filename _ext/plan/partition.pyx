@@ -9,9 +9,9 @@ from cpython.ref cimport Py_XINCREF, PyObject
 from libc.stdint cimport uint64_t
 from libcpp.vector cimport vector
 
-from ..graph.layout cimport Ints, Layout
+from ..graph.layout cimport Ints, Layout, product_of
 from ..graph.nodes cimport Read, Storage, is_whole
-from ..graph.operations cimport FOLD, SELECTION
+from ..graph.operations cimport FOLD, SCAN, SELECTION
 from ..graph.piles cimport PyGC_Disable, PyGC_Enable
 from .backtrack cimport Backtracker
 from .boxes cimport collapse
@@ -103,6 +103,20 @@ cdef void fill_box(Box& box, Layout& root, Layout& out, bint is_pending) noexcep
     collapse(box.shape, layouts, 2)
 
 
+cdef void fill_scanned_box(Box& box, Layout& own, int axis) noexcept:
+    """The axes before the scanned one, that one, and those after it."""
+    cdef int first = 0
+    box.shape.resize(0)
+    box.root.strides.resize(0)
+    for end in (axis, axis + 1, own.shape.size()):
+        if product_of(own.shape, first, end) > 1:
+            box.shape.push_back(product_of(own.shape, first, end))
+            box.root.strides.push_back(own.strides[end - 1])
+        first = end
+    box.root.offset = 0
+    box.out = box.root
+
+
 cdef inline bint is_selection(Goal* goal) noexcept:
     cdef Storage root = <Storage>goal.root
     return goal.root == goal.target and root.is_pending and root.operation.kind == SELECTION
@@ -173,6 +187,7 @@ cdef class Partitioner:
         goal.whole.goal, goal.whole.layer, goal.whole.followers = self.fuser.goals.size() - 1, 0, 0
         goal.is_fold = goal.is_asked = False
         goal.first_cut = NULL
+        goal.scanned = 0
         return goal
 
     cdef int add_write(self, View root, View target) except -1:
@@ -200,6 +215,9 @@ cdef class Partitioner:
             for axis in range(totals.shape.size()):
                 totals.strides[axis] *= totals.shape[axis] > 1
             fill_box(goal.whole, terms.layout, totals, terms.storage.is_pending)
+        elif node.operation.kind == SCAN:
+            goal.scanned = node.layout.strides[node.operation.axis]
+            fill_scanned_box(goal.whole, node.layout, node.operation.axis)
         else:
             fill_box(goal.whole, node.layout, node.layout, False)
         return marks.goal

@@ -261,7 +261,9 @@ cdef int finish(Program program, Lowering lowering) except -1:
         phase.widest = max(phase.widest, instruction.element.size)
         program.has_loops |= instruction.loop != NULL
         if not phase.is_thin:
-            program.effort += LOOP_BYTES if instruction.loop else instruction.element.size / 2.0
+            steps = max(kOperations[<int>instruction.op].cost, 1)
+            size = instruction.element.size
+            program.effort += LOOP_BYTES if instruction.loop else size * steps / 2.0
         if instruction.ufunc:
             operation = <Operation>instruction.ufunc
             for element in operation.elements:
@@ -269,6 +271,7 @@ cdef int finish(Program program, Lowering lowering) except -1:
         elif instruction.event and not instruction.loop:
             operation = <Operation>program.events[instruction.event]
             phase.watched |= operation.warn & kOperations[<int>instruction.op].flags
+    program.effort += LOOP_BYTES * (program.sorts or phase.ports.back().tallies)
     program.size += 512 + 4 * phase.instructions.size() * sizeof(Instruction)
     return 0
 

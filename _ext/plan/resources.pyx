@@ -134,6 +134,10 @@ cdef int describe(Plan plan, Part* part, Budget budget) except -1:
     region.shape = shape_of(plan, part)[0]
     region.source_count, region.sink_count = sources, program.formula.sinks.size()
     region.operands.resize(operands_in(part))
+    region.scanned = 0
+    if program.scan:
+        scan = <Storage>places[sources].storage
+        region.scanned = scan.layout.strides[scan.operation.axis]
     for k in range(region.operands.size()):
         operand = &region.operands[k]
         operand.strides.assign(places[k].at.strides)
@@ -147,6 +151,7 @@ cdef int describe(Plan plan, Part* part, Budget budget) except -1:
             operand.is_cached = is_cached(places, sources, k)
         else:
             operand.streams = budget.streams and not program.formula.sinks[k - sources].is_thin
+            operand.streams &= not program.scan
     if part.box_count > 1 and not program.folds:
         find_weave(&places[sources], &region.operands[sources], part.box_count)
     return 0
@@ -193,7 +198,7 @@ cdef int make_key(Part* part, Budget budget) except -1:
     key.resize(3 + rank + region.operands.size() * (1 + rank))
     cdef int64_t* at = key.data()
     at[0], at[1] = <uintptr_t>part.program, budget.threads
-    at[2] = region.operands[region.source_count].weave_stride
+    at[2] = region.scanned or region.operands[region.source_count].weave_stride
     at += 3
     for axis in range(rank):
         at[axis] = region.shape[axis]

@@ -13,7 +13,7 @@ from .fetching cimport plan_fetches, wants_short_blocks
 from .route cimport Router, take
 from .structure cimport Access, Carried, Code, Operand, Phase, Port, Routine
 from .sums cimport axis_to_sum, layers_of, sum_in_chain
-from .tile cimport TileLimits, choose_direct_tile, choose_tile, is_staged
+from .tile cimport TileLimits, choose_direct_tile, choose_tile, fit_to_scan, is_staged
 from .tuning cimport (
     EXACT_IN_INT32, FOLD_UNITS, LONG_RUN, LOOP_BYTES, SHORT_ROW, STREAMED_ROW, SUMMED_BYTES,
     TASK_BYTES, counts, tuning,
@@ -40,6 +40,11 @@ cdef Schedule build_schedule(Program program, Space& region, int threads):
     builder.is_unbuffered = builder.try_unbuffered(threads)
     if not builder.is_unbuffered:
         choose_tile(space[0], limits_for(program, space, threads), schedule.tile)
+    schedule.scanned_axis = -1
+    for axis in range(space.shape.size() if space.scanned else 0):
+        if space.operands[space.source_count].strides[axis] == space.scanned:
+            schedule.scanned_axis = axis
+            fit_to_scan(space[0], axis, program.sorts, threads, schedule.tile)
     builder.build(threads)
     verify_schedule(schedule)
     return schedule
@@ -121,6 +126,9 @@ cdef class Builder:
             schedule.homes[carried] = take(&self.shared, schedule.homes[carried])
         if self.program.folds:
             self.divide_folds()
+        elif self.program.scan:
+            schedule.segment_tiles = schedule.folded_tiles
+            schedule.units //= schedule.folded_tiles
 
         schedule.routines.resize(shapes.size() * self.sweeps.size())
         for number in range(schedule.routines.size()):
@@ -203,7 +211,7 @@ cdef class Builder:
         return -1
 
     cdef int make_grid(self, vector[Ints]& shapes) except -1:
-        """The folded axes go first, so that the tiles of one total follow one another."""
+        """Folded and scanned axes go first, so that the tiles of one total follow one another."""
         cdef Schedule schedule = self.schedule
         cdef int rank = self.space.shape.size(), axis
         cdef int in_memory = self.space.source_count + self.space.sink_count
@@ -215,7 +223,8 @@ cdef class Builder:
         for turn in range(2 * rank):
             axis = order[turn % rank]
             extent = schedule.tile[axis]
-            if self.is_folded(axis) != (turn < rank) or extent == self.space.shape[axis]:
+            goes_first = self.is_folded(axis) or axis == schedule.scanned_axis
+            if goes_first != (turn < rank) or extent == self.space.shape[axis]:
                 continue
             schedule.counts.push_back(ceil_divide(self.space.shape[axis], extent))
             schedule.folded_tiles *= schedule.counts.back() if turn < rank else 1
@@ -318,6 +327,7 @@ cdef class Builder:
         if phase.is_thin:
             self.leave_out_folded(router.extents)
         routine.phase, routine.code = phase, self.sweeps[number].code
+        routine.extents = extents
         routine.row_length = product_of(router.extents, 0, router.row_rank)
         for axis in range(router.row_rank, extents.size()):
             routine.row_extents.push_back(router.extents[axis])

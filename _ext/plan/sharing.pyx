@@ -81,7 +81,7 @@ cdef class Grouper:
         """Not a write to the user's memory, which has to wait for the checks on its overlap."""
         cdef Goal* goal = &self.fuser.goals[number]
         return (
-            not goal.first_cut
+            not (goal.first_cut or goal.scanned)
             and goal.element.type != kOpaque
             and (goal.root == goal.target or self.fuser.draft.plan.roots.size() > 1)
         )

@@ -2,7 +2,7 @@ from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uint64_t
 
 from ..graph.nodes cimport Storage
-from ..graph.operations cimport JOIN, SELECTION
+from ..graph.operations cimport JOIN, is_never_fused
 from .structure cimport Affine
 
 
@@ -52,7 +52,7 @@ cdef inline Marks* marks_of(Policy* policy, Storage node) noexcept:
 
 
 cdef inline bint is_stored(Policy* policy, Storage node) noexcept:
-    return node.operation.kind == SELECTION or marks_of(policy, node).is_stored
+    return is_never_fused(node.operation) or marks_of(policy, node).is_stored
 
 
 cdef inline int64_t computed_of(Policy* policy, Marks* marks) noexcept:

@@ -10,7 +10,7 @@ from ..graph.elements cimport Element
 from ..graph.layout cimport Ints, Span
 from ..graph.operations cimport MAX_LOOP_ARGS
 from ..kernels.api cimport (
-    Lead, Loop, LoopParams, MovePlan, Op, Reducer, RowsKernel, Step, StepOperand,
+    Lead, Loop, LoopParams, MovePlan, Op, Reducer, RowsKernel, ScanKernel, Step, StepOperand,
 )
 from ..runtime._lazytensor_engine cimport Kernels
 from .cache cimport Entry
@@ -63,6 +63,7 @@ cdef struct Port:
     Reducer reducer
     Op fold
     int term_size, parts, event  # A complex number is summed as two parts.
+    bint tallies
     int twin  # The port of a carried value that is also its terms, or 0.
 
 
@@ -127,6 +128,10 @@ cdef class Program(Entry):
     cdef bint folds, has_loops, is_thread_safe
     cdef int small_term_size  # Of the widest terms that are summed in int32, if any are.
     cdef object context
+    # If its one sink is a scan:
+    cdef ScanKernel scan
+    cdef int scan_event
+    cdef bint sorts  # Then a tile must hold whole lines.
 
 
 # A schedule: how a program is run over one shape, whatever its operands' addresses.
@@ -147,6 +152,7 @@ cdef cppclass Space:
     vector[Operand] operands
     int source_count, sink_count
     int first_folded, end_folded  # A pass that folds has its axes as kept, folded, kept.
+    int64_t scanned  # The sink's stride along the axis that is scanned, or 0.
 
 
 cdef cppclass Access:
@@ -172,7 +178,7 @@ cdef cppclass Routine:
     Code* code
     vector[Access] accesses  # For each port.
     int64_t row_length
-    Ints row_extents
+    Ints extents, row_extents
     bint streams
     vector[Lead] leads
 
@@ -183,6 +189,7 @@ cdef class Schedule(Entry):
     cdef Program program
     cdef Space space
     cdef Ints tile
+    cdef int scanned_axis  # Or -1.
     cdef Ints shifts  # From each operand's first element in the region to that in the space.
     cdef Ints homes  # Where each carried value lies in the scratch.
     cdef Ints counts, ragged  # For each axis of the grid of tiles, fastest first.
@@ -279,6 +286,8 @@ cdef class Plan:
     cdef bint holds_uses
     cdef bint ignores_signals
     cdef bint is_checked  # Whether its sources are known to be fresh.
+    cdef int64_t* tallies  # For a count: each thread has `TALLY_COPIES` tables of `bins` and a spare.
+    cdef int64_t bins
     cdef public str reason  # Why it runs, for a profile.
     cdef public object progress  # If set, it is called with the fraction that is done.
     cdef vector[int] flags  # What the last pass raised, for each event of each part.

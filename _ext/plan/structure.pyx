@@ -53,6 +53,8 @@ cdef class Plan:
             self.release_uses(&self.passes[index])
         self.holds_uses, self.passes_done, self.progress = False, 0, None
         self.ignores_signals = self.is_checked = False
+        self.tallies = NULL
+        self.bins = 0
         self.passes.clear()
         self.parts.clear()
         self.places.clear()

@@ -15,3 +15,4 @@ cdef struct TileLimits:
 cdef int choose_tile(Space& space, TileLimits limits, Ints& tile) except -1
 cdef int choose_direct_tile(Space& space, int threads, Ints& tile) except -1
 cdef bint is_staged(Operand& operand, Ints& shape) noexcept
+cdef void fit_to_scan(Space& space, int along, bint is_whole, int threads, Ints& tile) noexcept

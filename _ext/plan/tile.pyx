@@ -11,6 +11,10 @@ from .tuning cimport (
 )
 
 
+cdef enum:
+    SIDE_BY_SIDE = 4  # Lines that a scan takes at once, where they are not vectors.
+
+
 cdef cppclass Run:
     # Axes that continue one run of memory, and what one element adds to its length.
     Ints axes
@@ -68,6 +72,30 @@ cdef int choose_tile(Space& space, TileLimits limits, Ints& tile) except -1:
         tile[1] = max(tile[1], min(tile[1] * (limits.layers // 2), shape[0][1] // 16))
     even_out(space.shape, tile)
     return 0
+
+
+cdef void fit_to_scan(Space& space, int along, bint is_whole, int threads, Ints& tile) noexcept:
+    """Tiles along a scan go to one thread, so there must be several across it."""
+    cdef int64_t size = size_of(tile), across
+    cdef int axis, cell = space.operands[space.source_count].size
+    if is_whole:
+        tile[along] = space.shape[along]
+    elif along == 0 and tile.size() > 1:
+        tile[1] = max(tile[1], min(space.shape[1], <int64_t>SIDE_BY_SIDE))
+    for axis in reversed(range(tile.size())):
+        while size_of(tile) > 2 * size and tile[axis] > SIDE_BY_SIDE:
+            if is_whole and axis == along:
+                break
+            tile[axis] = ceil_divide(tile[axis], 2)
+    for axis in reversed(range(tile.size())):
+        while axis != along and tile[axis] > (SIDE_BY_SIDE if axis else 2 * SHORT_ROW // cell):
+            across = 1
+            for other in range(tile.size()):
+                across *= 1 if other == along else ceil_divide(space.shape[other], tile[other])
+            if threads == 1 or across >= 2 * threads:
+                break
+            tile[axis] = ceil_divide(tile[axis], 2)
+    even_out(space.shape, tile)
 
 
 cdef int choose_direct_tile(Space& space, int threads, Ints& tile) except -1:

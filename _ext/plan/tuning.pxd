@@ -10,6 +10,7 @@ cdef enum:
     MAX_OPERANDS = MAX_SOURCES + MAX_SINKS + MAX_CARRIED
     MAX_STEPS = 512
     MAX_SLOTS = 4096
+    TALLY_COPIES = 2  # So that a run of one value does not wait for its own count each time.
 
 
 cdef enum:

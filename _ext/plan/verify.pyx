@@ -7,7 +7,7 @@ from libcpp.vector cimport vector
 
 from ..graph.layout cimport Span, contains, shifted, size_of, span_of
 from ..graph.nodes cimport Storage
-from ..kernels.api cimport MovePlan, Reach, Step, StepOperand, kMaxBlock, kRegisters
+from ..kernels.api cimport MovePlan, Reach, Step, StepOperand, kLongestSort, kMaxBlock, kRegisters
 from .structure cimport Access, Place, Port, Routine, Stage, operands_in, places_of
 from .tuning cimport MAX_OPERANDS, MAX_SLOTS
 
@@ -219,6 +219,14 @@ cdef int verify_schedule(Schedule schedule) except -1:
     cdef vector[Span] taken
     require(operands <= MAX_OPERANDS, "a pass has too many operands")
     require(phases == 1 or schedule.folded_tiles == 1, "a phase needs totals of several tiles")
+    if schedule.program.scan:
+        along = schedule.scanned_axis
+        require(along >= 0 and phases == 1 and not schedule.program.folds, "a scan has no axis")
+        require(
+            not schedule.program.sorts
+            or schedule.tile[along] == schedule.space.shape[along] <= kLongestSort,
+            "a tile does not hold the lines that it sorts",
+        )
     schedule.reaches.assign(operands, Span(0, 0))
     taken.reserve(16)
     for shape in range(shapes):

@@ -3,20 +3,22 @@
 cimport numpy as cnp
 
 from ..graph.capture cimport broadcast_shapes, capture_inputs, inputs_in
+from ..graph.elements cimport Element, element_of
 from ..graph.layout cimport Ints, add_overflows
 from ..graph.nodes cimport (
     Read, Storage, address_of, blank_like, constant, copy_of_view, distinct_bytes, is_whole,
 )
 from ..graph.operations cimport JOIN, PATCH, fold_of, is_elementwise, join, op_named, selection
 from ..graph.piles cimport is_too_deep, makes_a_crowd, piled_up, smaller_than_their_steps
-from ..kernels.api cimport kAdd, kOperations
+from ..kernels.api cimport Type, kAdd, kLongestSort, kOperations
 from ..run.evaluate cimport compute, compute_early
 from ..run.snapshots cimport snapshot
 from ..run.staleness cimport watch_sources
+from ..runtime._lazytensor_engine cimport current_kernels
 
 import numpy as np
 
-from ..graph.operations import look_up, term_by_term
+from ..graph.operations import look_up, scan, search, term_by_term
 
 cnp.import_array()
 
@@ -125,6 +127,28 @@ def looked_up(View table not None, View indices not None):
         raise ValueError(f"there is no gather from a table of shape {table.shape}")
     cdef Operation operation = look_up(table.dtype.char, indices.dtype.char)
     return record_shaped(operation, (table, indices), indices.layout.shape)
+
+
+def searched(View table not None, View values not None, bint from_right, bint is_even):
+    """Where each value would go in a table that `operations.search` takes."""
+    if table.layout.shape.size() != 1 or not 0 < distinct_bytes(table) < 1 << 31:
+        raise ValueError(f"there is no search in a table of shape {table.shape}")
+    cdef Operation operation = search(table.dtype.char, from_right, is_even)
+    return record_shaped(operation, (table, values), values.layout.shape)
+
+
+def has_scan(str name, cnp.dtype dtype not None, int64_t length):
+    """Whether there is a kernel to accumulate by this ufunc, or to "sort", lines so long."""
+    cdef Element element = element_of(dtype)
+    return element.number >= 0 and length > 1 and (name != "sort" or length <= kLongestSort) and (
+        current_kernels().find_scan(op_named(name), <Type>element.type) != NULL
+    )
+
+
+def scanned(str name, View view not None, int axis, cnp.dtype dtype not None, int warn):
+    if not (0 <= axis < view.ndim and view.size and has_scan(name, dtype, view.shape[axis])):
+        raise ValueError(f"there is no {name} of {dtype} along axis {axis} of shape {view.shape}")
+    return record(scan(name, dtype.char, axis, warn), (view,))
 
 
 cdef View fold_over(Op op, View view, uint64_t axes, cnp.dtype dtype, int warn):

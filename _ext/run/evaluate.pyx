@@ -2,6 +2,7 @@
 
 cimport numpy as cnp
 from cpython.ref cimport PyObject
+from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from ..graph.capture cimport capture
@@ -10,7 +11,7 @@ from ..graph.layout cimport Ints, copy_box, is_dense, make_dense, size_of
 from ..graph.nodes cimport (
     Read, address_of, constant, copy_of_view, count_of, distinct_bytes, is_whole,
 )
-from ..graph.operations cimport FOLD, SELECTION, Operation, fold_of
+from ..graph.operations cimport FOLD, SELECTION, Operation, fold_of, tally
 from ..kernels.api cimport (
     as_numpy_flags, kAdd, kDivideFlag, kInvalidFlag, kMaximum, kMultiply, kOverflowFlag,
     kUnderflowFlag,
@@ -20,10 +21,10 @@ from ..plan.partition cimport partition, want
 from ..plan.structure cimport (
     Part, Pass, Place, Program, Witness, new_plan, operands_in, places_of, recycle, sources_in,
 )
-from ..plan.tuning cimport MAX_SINKS, counts
+from ..plan.tuning cimport MAX_SINKS, TALLY_COPIES, counts
 from ..runtime.buffers cimport new_array
 from .in_place cimport announce
-from .job cimport run_job
+from .job cimport run_job, tally_size
 from .masks cimport compress, has_even_cells
 from .profiling cimport clock, note, recorders
 from .small_jobs cimport inspected, is_small, note_copy, run_directly
@@ -254,6 +255,26 @@ cpdef cnp.ndarray read(View view):
 cpdef cnp.ndarray peek(View view):
     """The same, but nothing that the view does not cover is computed."""
     return evaluate(view) if view.storage.is_pending and not is_whole(view) else read(view)
+
+
+def count_each(View view not None, int64_t bins, str reason):
+    """How many of a non-empty view's integers are 0, 1 and so on. None may be `bins` or more."""
+    cdef Ints shape
+    cdef Plan plan
+    cdef cnp.ndarray tallies
+    if not 0 < bins < 1 << 31:
+        raise ValueError(f"there is no count into {bins} bins")
+    shape.fill(view.layout.shape.size(), 1)
+    while True:
+        plan = plan_for(capture(tally(), (view,), shape, False), None, reason)
+        try:
+            tallies = np.zeros((plan.passes.back().threads, tally_size(bins)), np.int64)
+            plan.tallies, plan.bins = <int64_t*>cnp.PyArray_DATA(tallies), bins
+            if run_passes(plan):
+                copies = (<object>tallies).reshape(len(tallies), -1, TALLY_COPIES)[:, :bins]
+                return sum([each for thread in copies for each in thread.T])
+        finally:
+            recycle(plan)
 
 
 cdef struct Results:

@@ -1,4 +1,7 @@
+from libc.stdint cimport int64_t
+
 from ..plan.structure cimport Pass, Plan
+from ..plan.tuning cimport TALLY_COPIES
 from .tiles cimport Worker
 
 
@@ -10,6 +13,12 @@ cdef extern from "runtime/tasks.h" namespace "lt" nogil:
 
 
 ctypedef void (*Work)(void*, int) noexcept nogil
+
+
+cdef inline int64_t tally_size(int64_t bins) noexcept nogil:
+    """The counts of one thread, with a spare bin, and a gap before the next thread's."""
+    return (bins + 16) * TALLY_COPIES
+
 
 cdef void share_work(Work work, void* context, int helpers) noexcept nogil
 cdef bint run_job(Plan plan, Pass* one) except -1

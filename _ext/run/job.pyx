@@ -1,7 +1,7 @@
 """Shares the tasks of one pass among threads."""
 
 from cpython.exc cimport PyErr_CheckSignals, PyErr_Occurred
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
 from ..graph.layout cimport ceil_divide
@@ -27,6 +27,8 @@ cdef struct Job:
     Part* parts
     Place* places
     uint64_t* immediates
+    int64_t* tallies
+    int64_t bins
     int* flags
     size_t most_events, scratch_bytes
     Tasks* tasks
@@ -62,7 +64,9 @@ cdef void work(void* context, int seat) noexcept nogil:
     cdef size_t task = 0, turn = 0
     if not worker:
         return
-    worker.tails.count = 0
+    worker.tails.count, worker.bins = 0, job.bins
+    if job.tallies:
+        worker.tallies = job.tallies + seat * tally_size(job.bins)
     take_float_flags()
     while job.tasks.claim(seat, turn, task):
         if task < part.first_task:
@@ -128,6 +132,7 @@ cdef bint run_job(Plan plan, Pass* one) except -1:
     plan.flags.assign(events, 0)
     job.parts, job.places = &plan.parts[one.parts.first], plan.places.data()
     job.immediates, job.flags = plan.immediates.data(), plan.flags.data()
+    job.tallies, job.bins = plan.tallies, plan.bins
     cdef int helpers = min(<size_t>one.threads, task_count) - 1
     tasks.divide(task_count, helpers + 1)
     job.tasks, left = &tasks, task_count

@@ -8,8 +8,10 @@ import os
 import sys
 from contextvars import ContextVar
 
+import numpy as np
+
 cdef str PACKAGE = os.path.dirname(sys.modules["lazytensor"].__file__) + os.sep
-cdef tuple STANDARD_LIBRARY = (os.path.dirname(os.__file__) + os.sep, "<frozen ")
+cdef tuple LIBRARIES = (*[os.path.dirname(each.__file__) + os.sep for each in (os, np)], "<frozen ")
 cdef dict is_library = {}  # By the name of a file.
 cdef object listeners = ContextVar("listeners", default=())
 
@@ -50,7 +52,7 @@ def users_place(str package):
         file = frame.f_code.co_filename
         if file not in is_library:
             is_library[file] = "site-packages" in file or "dist-packages" in file or (
-                file.startswith((PACKAGE, *STANDARD_LIBRARY))
+                file.startswith((PACKAGE, *LIBRARIES))
             )
         if not is_library[file] or not file.startswith(PACKAGE) and package_of(frame) == package:
             return file, frame.f_lineno

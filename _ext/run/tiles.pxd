@@ -16,6 +16,8 @@ cdef struct Worker:
     Kernels kernels
     Place* places
     uint64_t* immediates
+    int64_t* tallies
+    int64_t bins
     int operands, phases
     bint noting  # Once a tile has raised a watched flag, the rest of its task likely will too.
     Routine* routines  # Those of this tile's shape, and of the next's.

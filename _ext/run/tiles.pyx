@@ -1,16 +1,16 @@
 """Walks a region's tiles. In each phase, a tile is gathered, computed, and written or folded."""
 
-from libc.stdint cimport intptr_t, uintptr_t
+from libc.stdint cimport intptr_t, uint32_t, uintptr_t
 from libc.string cimport memset
 
-from ..graph.layout cimport MAX_AXES, Ints
+from ..graph.layout cimport MAX_AXES, Ints, magnitude
 from ..graph.operations cimport MAX_LOOP_ARGS
 from ..kernels.api cimport (
-    Chain, MoveState, Tails, as_numpy_flags, kCacheLine, kRegisters, kStreams, kWholeRate,
+    Chain, Lines, MoveState, Tails, as_numpy_flags, kCacheLine, kRegisters, kStreams, kWholeRate,
     prefetch_partial_lines, take_float_flags,
 )
 from ..plan.structure cimport Access, Code, Phase, Port, Stage
-from ..plan.tuning cimport SPLIT_RUN
+from ..plan.tuning cimport SPLIT_RUN, TALLY_COPIES
 from ..plan.verify cimport first_tile
 
 
@@ -283,6 +283,49 @@ cdef void fold(
     worker.flags[port.event] |= take_float_flags()
 
 
+cdef void tally(const char* terms, size_t count, Worker* worker) noexcept nogil:
+    """A term that is out of range, as after a race on its source, goes to the spare bin."""
+    cdef const uint32_t* bins = <const uint32_t*>terms
+    cdef int64_t* tallies = worker.tallies
+    cdef uint32_t spare = worker.bins
+    cdef size_t k
+    for k in range(count):
+        tallies[<size_t>min(bins[k], spare) * TALLY_COPIES + k % TALLY_COPIES] += 1
+
+
+cdef void scan_tile(Schedule schedule, Worker* worker, bint continues) noexcept nogil:
+    """In place, in the output. It is in the cache, and so is the tile before it."""
+    cdef Ints* extents = &worker.routines.extents
+    cdef Ints* strides = &schedule.space.operands[schedule.space.source_count].strides
+    cdef int axis, along = schedule.scanned_axis, across = along
+    cdef int64_t index[MAX_AXES]
+    cdef Lines lines = Lines(
+        worker.corners[schedule.space.source_count], extents[0][along], 1, strides[0][along], 0,
+        continues,
+    )
+    for axis in range(extents.size()):
+        index[axis] = 0
+        if axis != along and extents[0][axis] > 1:
+            if across == along or magnitude(strides[0][axis]) < lines.pitch:
+                across, lines.pitch = axis, magnitude(strides[0][axis])
+    if across != along:
+        lines.lines = extents[0][across]
+        lines.data += min(strides[0][across], 0) * (extents[0][across] - 1)
+    while True:
+        schedule.program.scan(lines)
+        for axis in range(extents.size()):
+            if axis != along and axis != across:
+                index[axis] += 1
+                lines.data += strides[0][axis]
+                if index[axis] < extents[0][axis]:
+                    break
+                lines.data -= index[axis] * strides[0][axis]
+                index[axis] = 0
+        else:
+            break
+    worker.flags[schedule.program.scan_event] |= take_float_flags()
+
+
 cdef void run_phase(
     Routine* routine, Worker* worker, int64_t segment, int64_t done, bint is_last
 ) noexcept nogil:
@@ -304,6 +347,8 @@ cdef void run_phase(
         port, access = &phase.ports[number], &routine.accesses[number]
         values, corner = worker.bases[number if routine.code else 0], worker.corners[port.operand]
         if port.reducer.fold:
+            if port.tallies:
+                tally(values, access.outer * access.count * access.inner, worker)
             fold(port, access, values, worker, done, is_last)
             if is_last:
                 corner += segment * worker.places[port.operand].segment_stride if segment else 0
@@ -333,3 +378,5 @@ cdef void run_task(Schedule schedule, Worker* worker, int64_t task) noexcept nog
                 look_ahead(worker)
             for phase in range(worker.phases):
                 run_phase(&worker.routines[phase], worker, segment, tile - start, tile + 1 == stop)
+            if schedule.program.scan:
+                scan_tile(schedule, worker, tile > start)

@@ -50,7 +50,7 @@ std::vector<const KernelSet*> runnable_kernel_sets() {
   if (!__builtin_cpu_supports("sse4.2")) return {};
   unsigned a = 0, b = 0, c = 0, d = 0;
   __get_cpuid(1, &a, &b, &c, &d);
-  if (__builtin_cpu_supports("avx2") && (c & bit_F16C)) {
+  if (__builtin_cpu_supports("avx2") && (c & bit_F16C) && (c & bit_FMA)) {
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
         __builtin_cpu_supports("bmi2"))

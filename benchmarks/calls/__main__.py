@@ -8,7 +8,7 @@ from statistics import geometric_mean, median
 
 from benchmarks import display, system
 from benchmarks.calls import CASES, GROUPS
-from benchmarks.calls.measure import FIRST, REPEAT, measure
+from benchmarks.calls.measure import FIRST, INEXACT, REPEAT, measure
 from benchmarks.checks import describe_failure
 from benchmarks.display import MILLISECOND, figure, markdown_table, median_time
 from benchmarks.results import Results, Row
@@ -17,11 +17,17 @@ from benchmarks.turns import median_ratio
 _Timings = dict[str, dict[str, list[float]]]
 """The seconds in each turn, by case and then by column."""
 
-_COLUMNS = ["NumPy, ms", "through `lt.fuse`", "x NumPy", "a first call adds, ms"]
+_COLUMNS = [
+    "NumPy, ms",
+    "through `lt.fuse`",
+    "x NumPy",
+    "with `exact=False`",
+    "a first call adds, ms",
+]
 
 
-def _speedup(seconds: dict[str, list[float]]) -> float:
-    return median_ratio(seconds["numpy"], seconds["lazytensor"])
+def _speedup(seconds: dict[str, list[float]], who: str = "lazytensor") -> float:
+    return median_ratio(seconds["numpy"], seconds[who])
 
 
 def _added(seconds: dict[str, list[float]]) -> float:
@@ -31,7 +37,8 @@ def _added(seconds: dict[str, list[float]]) -> float:
 
 def _cells(seconds: dict[str, list[float]]) -> list[str]:
     times = (median_time(seconds[who], MILLISECOND) for who in ("numpy", "lazytensor"))
-    return [*times, figure(_speedup(seconds)), f"{_added(seconds):z.1f}"]
+    speedups = (figure(_speedup(seconds, who)) for who in ("lazytensor", INEXACT))
+    return [*times, *speedups, f"{_added(seconds):z.1f}"]
 
 
 def _calls(timings: _Timings) -> str:
@@ -55,6 +62,7 @@ def _summaries(timings: _Timings) -> Iterator[list[str]]:
                 figure(geometric_mean(speedups.values())),
                 figure(median(speedups.values())),
                 f"{figure(speedups[worst])} ({worst})",
+                figure(geometric_mean(_speedup(timings[name], INEXACT) for name in speedups)),
                 f"{median(_added(timings[name]) for name in speedups):z.1f}",
             ]
 
@@ -95,6 +103,7 @@ def main() -> int:
         "x NumPy, geometric mean",
         "median",
         "worst",
+        "mean with `exact=False`",
         "a first call adds, median ms",
     ]
     print(

@@ -10,6 +10,7 @@ from benchmarks.checks import Tolerance
 # The absolute parts are for results near zero, where the terms have cancelled.
 FLOAT64_SUM = Tolerance(1e-13, 1e-12)
 FLOAT32_SUM = Tolerance(2e-6, 1e-12)
+INEXACT_RESULT = Tolerance(1e-5, 1e-4)
 
 Call = partial[Any]
 """A function with its arguments."""

@@ -12,12 +12,12 @@ from types import GeneratorType
 import lazytensor as lt
 from benchmarks import system
 from benchmarks.calls import CASES
-from benchmarks.calls.case import Call, Case
+from benchmarks.calls.case import INEXACT_RESULT, Call, Case
 from benchmarks.checks import check_alike
 from benchmarks.timing import best_time, time_calls
 from benchmarks.turns import take_turns
 
-FIRST, REPEAT = "first call", "its repeat"
+FIRST, REPEAT, INEXACT = "first call", "its repeat", "exact=False"
 
 _SECONDS_PER_TURN = 0.05
 _REPEATS = 5
@@ -25,9 +25,9 @@ _REPEATS = 5
 _CHECKED_CALLS = 2
 
 
-def fused(call: Call) -> Call:
+def fused(call: Call, *, exact: bool = True) -> Call:
     """Return the same call, through `lt.fuse`."""
-    return partial(lt.fuse(call.func), *call.args, **call.keywords)
+    return partial(lt.fuse(call.func, exact=exact), *call.args, **call.keywords)
 
 
 def run(call: Call) -> None:
@@ -38,16 +38,18 @@ def run(call: Call) -> None:
 
 
 def checked_calls(case: Case) -> dict[str, Call]:
-    """Return the "numpy" and "lazytensor" calls, or raise `WrongResultError` if they disagree.
+    """Return the plain and the fused calls, or raise `WrongResultError` if they disagree.
 
-    Each is built by itself, so that neither sees the other's writes or state.
+    Each is built by itself, so that none sees another's writes or state.
     """
     plain, lazy = case.build(), fused(case.build())
     for _ in range(_CHECKED_CALLS):
         check_alike(lazy(), plain(), case.tolerance)
         check_alike(lazy.args, plain.args, where="args")
         check_alike(lazy.keywords, plain.keywords, where="kwargs")
-    return {"numpy": plain, "lazytensor": lazy}
+    inexact = fused(case.build(), exact=False)
+    check_alike(inexact(), case.build()(), INEXACT_RESULT, where=INEXACT)
+    return {"numpy": plain, "lazytensor": lazy, INEXACT: inexact}
 
 
 def first_call(name: str) -> dict[str, list[float]]:

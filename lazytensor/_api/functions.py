@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Callable
 from typing import Any, Literal, ParamSpec, TypeVar, overload
 
+import numpy as np
+
 from lazytensor import _fuse
 from lazytensor._fuse.opcodes import is_known_python
 from lazytensor._native.front import results
@@ -24,11 +26,13 @@ _fuse.register()
 
 @overload
 def fuse(
-    function: Callable[Params, Result], *, order: Literal["C", "K"] = "C"
+    function: Callable[Params, Result], *, order: Literal["C", "K"] = "C", exact: bool = True
 ) -> Callable[Params, Result]: ...
 @overload
-def fuse(*, order: Literal["C", "K"] = "C") -> Callable[[Function], Function]: ...
-def fuse(function: Any = ..., *, order: str = "C") -> Any:
+def fuse(
+    *, order: Literal["C", "K"] = "C", exact: bool = True
+) -> Callable[[Function], Function]: ...
+def fuse(function: Any = ..., *, order: str = "C", exact: bool = True) -> Any:
     """Run a function's steps on large arrays in a few shared passes, with the same results.
 
     The function gets the caller's own objects, and every array in it is an ndarray. Its steps wait
@@ -42,6 +46,10 @@ def fuse(function: Any = ..., *, order: str = "C") -> Any:
     order : {"C", "K"}
         "C" gives each new result in C order, unless it shares memory with something else or was
         asked for in Fortran order. "K" leaves it as NumPy lays it out.
+    exact : bool
+        With False, `exp`, `log`, `power`, `sin` and the like are several times faster on large
+        float32 and float64 arrays. They are then within 4 units in the last place, rather than
+        having NumPy's bits.
 
     Returns
     -------
@@ -51,7 +59,7 @@ def fuse(function: Any = ..., *, order: str = "C") -> Any:
     Raises
     ------
     TypeError
-        If `function` is not callable.
+        If `function` is not callable, or `exact` is not a bool.
     ValueError
         If `order` is neither "C" nor "K".
 
@@ -65,15 +73,18 @@ def fuse(function: Any = ..., *, order: str = "C") -> Any:
     """
     if not isinstance(order, str) or order not in ("C", "K"):
         raise ValueError(f'fuse: order must be "C" or "K", got {order!r}')
+    if not isinstance(exact, bool | np.bool_):
+        raise TypeError(f"fuse: exact must be True or False, got {exact!r}")
+    options: dict[str, Any] = {"order": order, "exact": bool(exact)}
     if function is ...:
-        return functools.partial(fuse, order=order)
+        return functools.partial(fuse, **options)
     if isinstance(function, staticmethod | classmethod):
-        return type(function)(fuse(function.__func__, order=order))  # type: ignore[call-overload]
+        return type(function)(fuse(function.__func__, **options))
     if not callable(function):
         raise TypeError(f"fuse: function must be callable, got {type(function).__name__}")
     if not is_known_python():
         _warn_of_unknown_python()
-    return _Fused(function, order)
+    return _Fused(function, options)
 
 
 @functools.cache
@@ -86,14 +97,14 @@ def _warn_of_unknown_python() -> None:
 class _Fused(Fused):
     __wrapped__: Callable[..., Any]
 
-    def __init__(self, function: Callable[..., Any], order: Any) -> None:
-        super().__init__(function, order == "K")
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(function, options["order"] == "K", not options["exact"])
         functools.update_wrapper(self, function, updated=())
         if hasattr(function, "__code__"):
             vars(self).update(vars(function), __wrapped__=function)
             vars(self).update({name: getattr(function, name, None) for name in _OF_FUNCTIONS})
         vars(self).pop("_function", None)
-        self._order = order
+        self._options = options
 
     @functools.cached_property
     def _function(self) -> Callable[..., Any]:
@@ -101,20 +112,20 @@ class _Fused(Fused):
 
         For pickle it has a name of its own, and for cloudpickle it is a function to copy.
         """
-        function, order = self.__wrapped__, self._order
+        function, options = self.__wrapped__, self._options
 
         def stand_in(*args: Any, **kwargs: Any) -> Any:
-            return fuse(function, order=order)(*args, **kwargs)
+            return fuse(function, **options)(*args, **kwargs)
 
         functools.update_wrapper(stand_in, function, updated=())
         stand_in.__qualname__ += "._function"
-        vars(stand_in)["order"] = order
+        vars(stand_in)["_options"] = options
         return stand_in
 
     def __reduce__(self) -> Any:
         if _found_by_name(self) is self:
             return unpickle_fused, (self._function,)
-        return functools.partial(fuse, order=self._order), (self.__wrapped__,)
+        return functools.partial(fuse, **self._options), (self.__wrapped__,)
 
     def __repr__(self) -> str:
         return f"lazytensor.fuse({self.__wrapped__!r})"
@@ -125,9 +136,9 @@ def unpickle_fused(stand_in: Any) -> Any:
     found = _found_by_name(stand_in, "._function")
     if getattr(found, "_function", None) is stand_in:
         return found
-    if not hasattr(stand_in, "order"):
+    if not hasattr(stand_in, "_options"):
         return stand_in  # It calls itself, and so is not whole yet.
-    return fuse(stand_in.__wrapped__, order=stand_in.order)
+    return fuse(stand_in.__wrapped__, **stand_in._options)
 
 
 def _found_by_name(function: Any, suffix: str = "") -> Any:

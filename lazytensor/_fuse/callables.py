@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 from numpy.lib import array_utils, stride_tricks
 
-from lazytensor._fuse import constructors, layouts, operators, recorders, writes
+from lazytensor._fuse import analyses, constructors, layouts, operators, recorders, writes
 from lazytensor._fuse.recorders import Recorder, first_of, recorded
 from lazytensor._native.eager import arrays, joins
 from lazytensor._native.eager import reductions as quick
@@ -50,6 +50,7 @@ def register() -> None:
     _describe_conversions()
     _describe_steps()
     _describe_reductions()
+    _describe_analyses()
 
 
 def _named(owner: Any, names: str) -> list[Any]:
@@ -139,10 +140,10 @@ def _describe_views() -> None:
 def _describe_readers() -> None:
     """Of arguments that are not arrays, most of these make small arrays or dtypes."""
     for function in (
-        *_named(np, "bincount dtype errstate finfo iinfo inner lexsort min_scalar_type"),
+        *_named(np, "dtype errstate finfo iinfo inner lexsort min_scalar_type"),
         *_named(np, "packbits promote_types ravel_multi_index unpackbits unravel_index vdot"),
         *_named(array_utils, "normalize_axis_index"),
-        *_named(_ndarray, "argpartition argsort item nonzero searchsorted tobytes tolist"),
+        *_named(_ndarray, "argpartition argsort item nonzero tobytes tolist"),
     ):
         _numpys(function, Kind.READS, inputs=_ALL)
     for function in (
@@ -157,9 +158,8 @@ def _describe_readers() -> None:
         helper = getattr(sys.modules.get(f"numpy._core.{module}"), name, None)
         if isinstance(helper, BuiltinFunctionType):
             _numpys(helper, kind)
-    for function in _named(_ndarray, "cumprod cumsum trace"):
-        _numpys(function, Kind.READS)
-    for function in (_ndarray.compress, _ndarray.choose, np.ufunc.accumulate):
+    _numpys(_ndarray.trace, Kind.READS)
+    for function in (_ndarray.compress, _ndarray.choose):
         _numpys(function, Kind.READS, inputs=2)
 
 
@@ -208,7 +208,7 @@ def _describe_steps() -> None:
     _numpys(_ndarray.fill, Kind.WRITES_FIRST, writes.fill)
     _numpys(np.putmask, Kind.WRITES_FIRST, writes.putmask)
     _numpys(np.place, Kind.WRITES_FIRST, writes.place)
-    for function in _named(_ndarray, "partition put sort"):
+    for function in _named(_ndarray, "partition put"):
         _numpys(function, Kind.WRITES_FIRST)
     concatenate = first_of(joins.concatenate, general_joins.concatenate)
     steps: list[tuple[Any, Recorder, layouts.Layout, int]] = [
@@ -261,3 +261,14 @@ def _describe_reductions() -> None:
     ]
     for function, recorder in others:
         _numpys(function, Kind.READS, partial(recorded, recorder, layouts.if_c_ordered))
+
+
+def _describe_analyses() -> None:
+    _numpys(np.ufunc.accumulate, Kind.READS, analyses.accumulate, inputs=2)
+    _numpys(_ndarray.cumsum, Kind.READS, partial(analyses.cumulative, np.add))
+    _numpys(_ndarray.cumprod, Kind.READS, partial(analyses.cumulative, np.multiply))
+    _numpys(_ndarray.sort, Kind.WRITES_FIRST, analyses.sort_in_place)
+    _numpys(_ndarray.searchsorted, Kind.READS, analyses.searchsorted, inputs=_ALL)
+    names = "bincount digitize einsum histogram histogram2d interp isin median"
+    for name in [*names.split(), "partition", "sort"]:
+        _numpys(getattr(np, name), Kind.READS, getattr(analyses, name), inputs=_ALL)

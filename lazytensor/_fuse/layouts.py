@@ -124,7 +124,7 @@ def of_gather(array: Array, key: Any) -> Ints:
     """NumPy's rule is long, so NumPy is asked, on a model with two elements along each axis."""
     items = key if type(key) is tuple else (key,)
     keys = tuple(map(_model_key, items))
-    result = _model(array, array.dtype)[keys]
+    result = model_of(array, array.dtype)[keys]
     if not result.ndim:
         raise Unfused
     return orders.of_copy(result)
@@ -138,7 +138,7 @@ def _model_key(item: Any) -> Any:
     if isinstance(item, np.ndarray):
         if item.dtype.kind not in "iu":
             raise Unfused
-        return _model(item, np.dtype(np.intp))
+        return model_of(item, np.dtype(np.intp))
     if type(item) is int or isinstance(item, np.integer):
         return 0
     if item is None or item is Ellipsis:
@@ -148,7 +148,7 @@ def _model_key(item: Any) -> Any:
     return slice(None)
 
 
-def _model(array: Array, dtype: np.dtype[Any]) -> Array:
+def model_of(array: Array, dtype: np.dtype[Any]) -> Array:
     """Zeros, whose strides are in the same order."""
     shape = [min(extent, 2) for extent in array.shape]
     distinct = [

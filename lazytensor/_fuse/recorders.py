@@ -20,6 +20,7 @@ from lazytensor._native.front.steps import Step, new_array, tensors, written
 from lazytensor._native.graph import is_numeric
 from lazytensor._numpy import (
     casts,
+    contractions,
     elementwise,
     gathers,
     joins,
@@ -155,7 +156,7 @@ def ufunc_with_options(ufunc: np.ufunc, /, *args: Any, **kwargs: Any) -> Any:
 
 
 _PRODUCTS: dict[np.ufunc, tuple[Recorder, layouts.Layout]] = {
-    np.matmul: (products.matmul, layouts.of_product),
+    np.matmul: (first_of(products.matmul, contractions.matmul_of_stacks), layouts.of_product),
     np.vecdot: (products.vecdot, layouts.if_c_ordered),
 }
 

@@ -12,8 +12,8 @@ from lazytensor._numpy.casts import astype, copied
 from lazytensor._numpy.operands import WEAK_SCALARS, Unfused, as_view
 from lazytensor._numpy.ufuncs import apply
 
-# Whether `**` squares booleans, which gives int8, depends on NumPy's release.
-_NEVER_SQUARED = "O" if (np.ones(1, bool) ** 2).dtype == np.int8 else "Ob"
+# Whether `**` squares booleans and integers, which shows in the dtype, depends on NumPy's release.
+_NEVER_SQUARED = "O" if (np.ones(1, bool) ** 2).dtype == np.int8 else "Obiu"
 
 
 def where(condition: Any, /, *choices: Any) -> View:

@@ -17,10 +17,10 @@ from lazytensor._numpy.folds import drop_axes, fold, reducible
 from lazytensor._numpy.operands import WEAK_SCALARS, Unfused, as_view
 from lazytensor._numpy.ufuncs import apply, apply_within
 
-_LONGEST_SIDE = 4
+LONGEST_SIDE = 4
 
 
-def _common_dtype(*operands: View) -> DType:
+def common_dtype(*operands: View) -> DType:
     if not all(view.size and view.ndim and view.dtype.kind in "biuf" for view in operands):
         raise Unfused
     dtype: DType = np.result_type(*[view.dtype.char for view in operands])
@@ -30,7 +30,7 @@ def _common_dtype(*operands: View) -> DType:
 
 
 def _is_small(view: View) -> bool:
-    return view.ndim <= 2 and max(view.shape) <= _LONGEST_SIDE
+    return view.ndim <= 2 and max(view.shape) <= LONGEST_SIDE
 
 
 def _suits_dot(out: Any) -> bool:
@@ -46,7 +46,7 @@ def _product(name: str, /, a: Any, b: Any, out: object = None) -> View:
     if type(a) in WEAK_SCALARS or type(b) in WEAK_SCALARS:
         raise Unfused
     left, right = as_view(a), as_view(b)
-    dtype = _common_dtype(left, right)
+    dtype = common_dtype(left, right)
     if name == "dot" and not (left.shape[-1] > 1 and _suits_dot(out)):
         raise Unfused  # With one term it only scales, and a factor of 0 erases even a NaN.
     if _is_small(right):
@@ -79,7 +79,7 @@ matmul: Callable[..., View] = partial(_product, "matmul")
 
 def vecdot(x1: Any, x2: Any, out: object = None, *, axis: Any = -1) -> View:
     operands = as_view(x1), as_view(x2)
-    dtype = _common_dtype(*operands)
+    dtype = common_dtype(*operands)
     left, right = (
         views.moveaxis(view, one_axis("vecdot", axis, view.ndim), -1) for view in operands
     )
@@ -126,7 +126,7 @@ def average(a: Any, axis: Any = None, weights: Any = None, *, keepdims: Any = Fa
     if weights is None:
         return reductions.mean(view, axis, None, None, keepdims)
     scales = as_view(weights)
-    dtype = _common_dtype(view, scales)
+    dtype = common_dtype(view, scales)
     dtype = dtype if view.dtype.kind == "f" else np.result_type(dtype, np.float64)
     if scales.shape != view.shape:
         axis = one_axis("average", axis, view.ndim)

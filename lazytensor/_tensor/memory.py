@@ -83,7 +83,8 @@ class Memory(Tensor):
         view = self._view
         if self._is_scalar or self._is_record:
             raise TypeError("resize: a scalar cannot change its shape; use np.resize")
-        array = read(view)
+        read(view)
+        array = view.as_array()  # Some releases of NumPy refuse to resize what is read-only.
         try:
             array.resize(*new_shape)
         except ValueError:

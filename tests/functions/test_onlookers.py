@@ -110,8 +110,8 @@ def a_finalizer(witness):
                 Garbage()
 
     is_running, thresholds = True, gc.get_threshold()
+    Garbage()  # First, or it may grow too old to be collected while it is being made.
     gc.set_threshold(1, 1, 1 << 30)
-    Garbage()
     try:
         yield
     finally:

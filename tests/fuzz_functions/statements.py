@@ -8,7 +8,7 @@ import textwrap
 
 import numpy as np
 
-from tests.fuzz_functions import building, effects, rare_calls, values, writes
+from tests.fuzz_functions import analyses, building, effects, rare_calls, values, writes
 from tests.fuzz_functions.draft import NUMERIC, REAL, Reject
 from tests.fuzz_functions.operands import operand
 
@@ -35,6 +35,11 @@ _WEIGHTS = {
     building.constructor: 1.5,
     building.built: 3,
     building.selection_written: 2,
+    analyses.scan: 1,
+    analyses.order: 0.7,
+    analyses.search: 0.7,
+    analyses.count: 0.5,
+    analyses.contraction: 0.7,
 }
 _DEEPEST_BLOCK = 2
 

@@ -10,7 +10,7 @@ FLAGS_baseline := -DLT_PORTABLE
 else
 ISAS := baseline avx2 avx512
 FLAGS_baseline := -msse4.2
-FLAGS_avx2 := -mavx2 -mf16c
+FLAGS_avx2 := -mavx2 -mf16c -mfma
 FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mbmi2
 endif
 

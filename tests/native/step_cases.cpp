@@ -1,5 +1,6 @@
 // The scalar meaning of every register step.
 #include <algorithm>
+#include <cmath>
 
 #include "steps.h"
 
@@ -32,6 +33,47 @@ using Ring = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
   cases.push_back({name, type, {kAny<T>}, AGREES(Out, expression)})
 #define BINARY(name, Out, expression) \
   cases.push_back({name, type, {kAny<T>, kAny<T>}, AGREES(Out, expression)})
+
+// Within 4 units in the last place of a wider result, and with its sign, infinities and NaNs.
+template <class T>
+bool is_near(T got, long double wanted) {
+  const T rounded = T(wanted), size = std::min(std::abs(rounded), std::numeric_limits<T>::max());
+  const T place = std::max(size - std::nextafter(size, T(0)), std::nextafter(T(0), T(1)));
+  return same(got, rounded) ||
+         (std::signbit(got) == std::signbit(rounded) && std::abs(got - wanted) <= 4.0L * place);
+}
+
+#define INEXACT(name, inputs, expression)                                                  \
+  cases.push_back({"inexact_" name, name_of<T>(), std::vector(inputs, kAny<T>), sizeof(T), \
+                   [](Inputs in, const char* out, Params) {                                \
+                     [[maybe_unused]] const long double a = get<T>(in[0]),                 \
+                                                        b = get<T>(in[inputs - 1]);        \
+                     return is_near(get<T>(out), expression);                              \
+                   }})
+
+template <class T>
+void add_inexact(std::vector<StepCase>& cases) {
+  INEXACT("exp", 1, std::exp(a));
+  INEXACT("exp2", 1, std::exp2(a));
+  INEXACT("expm1", 1, std::expm1(a));
+  INEXACT("log", 1, std::log(a));
+  INEXACT("log2", 1, std::log2(a));
+  INEXACT("log10", 1, std::log10(a));
+  INEXACT("log1p", 1, std::log1p(a));
+  INEXACT("cbrt", 1, std::cbrt(a));
+  INEXACT("tanh", 1, std::tanh(a));
+  INEXACT("sin", 1, std::sin(a));
+  INEXACT("cos", 1, std::cos(a));
+  INEXACT("tan", 1, std::tan(a));
+  INEXACT("arctan", 1, std::atan(a));
+  INEXACT("arcsin", 1, std::asin(a));
+  INEXACT("arccos", 1, std::acos(a));
+  INEXACT("arctan2", 2, std::atan2(a, b));
+  // Widening quiets a signalling NaN, which would otherwise outweigh a 1 or an infinity.
+  INEXACT("power", 2, a != a || b != b ? std::pow(get<T>(in[0]), get<T>(in[1])) : std::pow(a, b));
+  INEXACT("hypot", 2,
+          a != a || b != b ? std::hypot(get<T>(in[0]), get<T>(in[1])) : std::hypot(a, b));
+}
 
 Exact floored_quotient(Exact a, Exact b) { return b ? a / b - (a % b && (a < 0) != (b < 0)) : 0; }
 
@@ -222,6 +264,8 @@ std::vector<StepCase> all_step_cases() {
   std::vector<StepCase> cases;
   add_logic(cases);
   add_half_casts(cases);
+  add_inexact<float>(cases);
+  add_inexact<double>(cases);
   add_where<uint16_t>(cases, "f2");
   add_where<uint64_t>(cases, "c8");
   for_each_type([&](auto value) {

@@ -14,7 +14,7 @@ _PRELUDE = """
 import os, signal, sys, threading, time
 import numpy as np
 import lazytensor as lt
-from tests.safety.processes import status, workers
+from tests.safety.processes import start_on_small_stack, status, workers
 """
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -54,3 +54,10 @@ def status(field):
 def workers():
     """How many threads this process has that Python did not start."""
     return len(list(Path("/proc/self/task").iterdir())) - threading.active_count()
+
+
+def start_on_small_stack(work):
+    """On 64 KiB. Python 3.14 frees no container within 64 KiB of the end, so it gets that more."""
+    size = (128 if sys.version_info >= (3, 14) else 64) << 10
+    threading.stack_size(max(size, os.sysconf("SC_THREAD_STACK_MIN")))
+    threading.Thread(target=work).start()

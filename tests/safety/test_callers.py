@@ -135,7 +135,6 @@ def test_a_caller_with_a_small_stack():
                         assert np.array_equal(job(lt.asarray(array)).materialize(), job(array))
             print("right")
 
-        threading.stack_size(max(64 << 10, os.sysconf("SC_THREAD_STACK_MIN")))
-        threading.Thread(target=work).start()
+        start_on_small_stack(work)
     """
     assert output_of(code) == "right"

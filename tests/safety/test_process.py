@@ -167,7 +167,8 @@ def test_ctrl_c_leaves_a_write_whole_or_undone(write):
         try:
             signal.setitimer(signal.ITIMER_REAL, 0.1)
             {write}
-            signal.pause()
+            while True:
+                time.sleep(0.01)
         except KeyboardInterrupt:
             print(x.min() == x.max())
     """

@@ -46,7 +46,6 @@ def test_a_long_chain_on_a_small_stack(step):
                 assert np.array_equal(lt.fuse(chain)(lt.asarray(array), length), expected)
             print("right")
 
-        threading.stack_size(max(64 << 10, os.sysconf("SC_THREAD_STACK_MIN")))
-        threading.Thread(target=work).start()
+        start_on_small_stack(work)
     """
     assert output_of(code) == "right"

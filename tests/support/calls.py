@@ -78,3 +78,26 @@ def check_call(code, *, on_engine=True, tolerance=0, **arrays):
             np.testing.assert_allclose(actual, expected, rtol=bound, atol=bound)
         else:
             assert_same_values(actual, expected, signed_zeros=not tolerance)
+
+
+def check_fused(code, *, on_engine=True, signed_zeros=True, **arrays):
+    """The fused call gives NumPy's values, strides, warnings and errors, however small it is."""
+    function = function_of(code, arrays)
+    expected, expected_warnings = _observed(function, *arrays.values())
+    large = max(array.nbytes for array in arrays.values()) // 2
+    with any_size(), calls_left_to_numpy(large) as left:
+        actual, given = _observed(lt.fuse(function, order="K"), *arrays.values())
+    if isinstance(expected, type):
+        assert actual is expected
+        return
+    assert (type(actual), given) == (type(expected), expected_warnings)
+    assert not (on_engine and left)
+    pairs = zip(actual, expected, strict=True) if type(expected) is tuple else [(actual, expected)]
+    for ours, numpys in pairs:
+        assert_same_values(ours, numpys, signed_zeros=signed_zeros)
+        assert _steps(ours) == _steps(numpys)
+
+
+def _steps(array):
+    pairs = zip(array.shape, array.strides, strict=True)
+    return [stride for extent, stride in pairs if extent > 1 and array.size]

@@ -40,6 +40,12 @@ LT_INLINE Vec<T> square_root(Vec<T> value) {
   else return _mm256_sqrt_pd(value);
 }
 
+template <class T>
+LT_INLINE Vec<T> multiply_add(Vec<T> a, Vec<T> b, Vec<T> c) {
+  if constexpr (sizeof(T) == 4) return _mm256_fmadd_ps(a, b, c);
+  else return _mm256_fmadd_pd(a, b, c);
+}
+
 template <Op How, class T>
 LT_INLINE Vec<T> round_to_whole(Vec<T> value) {
   if constexpr (sizeof(T) == 4) return _mm256_round_ps(value, kRoundingMode<How>);

@@ -37,6 +37,12 @@ LT_INLINE Vec<T> square_root(Vec<T> value) {
   else return vsqrtq_f64(value);
 }
 
+template <class T>
+LT_INLINE Vec<T> multiply_add(Vec<T> a, Vec<T> b, Vec<T> c) {
+  if constexpr (sizeof(T) == 4) return vfmaq_f32(c, a, b);
+  else return vfmaq_f64(c, a, b);
+}
+
 template <Op How, class T>
 LT_INLINE Vec<T> round_to_whole(Vec<T> v) {
   if constexpr (sizeof(T) == 4)

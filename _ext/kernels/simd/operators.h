@@ -15,6 +15,7 @@ namespace lt::LT_ISA {
 
 LT_OPERATOR(Add, a + b);
 LT_OPERATOR(Subtract, a - b);
+LT_OPERATOR(BitXor, a ^ b);
 
 struct Multiply {
   template <class V>
@@ -46,6 +47,14 @@ struct Extreme {
     else return (V)((decltype(b != b))pick<Greater>(b, a) | (b != b));
   }
 };
+
+LT_OPERATOR(LaterMaximum, Extreme<true>::apply(b, a));
+LT_OPERATOR(LaterMinimum, Extreme<false>::apply(b, a));
+
+// Of two zeros it gives the second, as NumPy does on x86-64.
+template <bool Greater, class T>
+using LaterExtreme = std::conditional_t<std::is_integral_v<T>, Extreme<Greater>,
+                                        std::conditional_t<Greater, LaterMaximum, LaterMinimum>>;
 
 // Integers wrap, so the signed ones use the unsigned kernels.
 template <class T>

@@ -48,6 +48,12 @@ LT_INLINE Vec<T> square_root(Vec<T> value) {
   return value;
 }
 
+// It may round once or twice, so only the inexact functions use it.
+template <class T>
+LT_INLINE Vec<T> multiply_add(Vec<T> a, Vec<T> b, Vec<T> c) {
+  return a * b + c;
+}
+
 // `How` is kRint, kFloor, kCeil or kTrunc.
 template <Op How, class T>
 LT_INLINE Vec<T> round_to_whole(Vec<T> value) {

@@ -11,6 +11,7 @@ using portable::lane_of;
 using portable::less;
 using portable::load_lanes;
 using portable::low_bytes;
+using portable::multiply_add;
 using portable::narrow;
 using portable::widen;
 

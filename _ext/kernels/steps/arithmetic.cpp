@@ -10,17 +10,9 @@ LT_OPERATOR(AtLeast, pick<true>(b, a));  // For bounds that are known not to be 
 LT_OPERATOR(AtMost, pick<false>(b, a));
 LT_OPERATOR(BitAnd, a& b);
 LT_OPERATOR(BitOr, a | b);
-LT_OPERATOR(BitXor, a ^ b);
 LT_OPERATOR(LogicalAnd, (a != 0) & (b != 0) & 1);
 LT_OPERATOR(LogicalOr, ((a | b) != 0) & 1);
 LT_OPERATOR(LogicalXor, ((a != 0) ^ (b != 0)) & 1);
-LT_OPERATOR(LaterMaximum, Extreme<true>::apply(b, a));
-LT_OPERATOR(LaterMinimum, Extreme<false>::apply(b, a));
-
-// Of two zeros it gives the second, as NumPy does on x86-64.
-template <bool Greater, class T>
-using LaterExtreme = std::conditional_t<std::is_integral_v<T>, Extreme<Greater>,
-                                        std::conditional_t<Greater, LaterMaximum, LaterMinimum>>;
 LT_OPERATOR(LogicalEqual, ((a == 0) == (b == 0)) & 1);
 LT_OPERATOR(Equal, a == b);
 LT_OPERATOR(NotEqual, a != b);

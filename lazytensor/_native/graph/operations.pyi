@@ -20,7 +20,8 @@ class Kind(enum.IntEnum):
     JOIN = 4
     PATCH = 5
     FOLD = 6
-    SELECTION = 7
+    SCAN = 7
+    SELECTION = 8
 
 class Exponent(enum.IntEnum):
     ANY = 0
@@ -54,4 +55,6 @@ def call(
     wording: str | None,
 ) -> Operation: ...
 def look_up(dtype_code: str, index_code: str) -> Operation: ...
+def search(dtype_code: str, from_right: bool, is_even: bool) -> Operation: ...
+def scan(name: str, dtype_code: str, axis: int, warn: int) -> Operation: ...
 def pixel_product(dtype: DType, scale: Fraction, rounding: str, saturate: bool) -> Operation: ...
