@@ -78,10 +78,12 @@ quiet_args = cpp.get_supported_arguments(
   '-Wno-sign-compare', '-Wno-unused-function', '-Wno-maybe-uninitialized',
 )
 
-# These passes take a fifth of the time to compile it, and find next to nothing in it.
+# These passes take a third of the time to compile it, and find next to nothing in it.
 plain_args = cpp.get_id() != 'gcc' ? [] : [
-  '-fno-expensive-optimizations', '-fno-gcse', '-fno-schedule-insns2', '-fno-thread-jumps',
-  '-fno-tree-pre',
+  '-fno-code-hoisting', '-fno-crossjumping', '-fno-cse-follow-jumps',
+  '-fno-expensive-optimizations', '-fno-gcse', '-fno-ipa-icf', '-fno-ipa-sra',
+  '-fno-partial-inlining', '-fno-rerun-cse-after-loop', '-fno-schedule-insns2',
+  '-fno-thread-jumps', '-fno-tree-pre', '-fno-tree-tail-merge', '-fno-tree-vrp',
 ]
 
 fs = import('fs')

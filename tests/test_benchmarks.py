@@ -107,7 +107,7 @@ def test_a_timed_generator_is_consumed():
     ],
 )
 def test_a_call_that_fuses_wrongly_is_refused(monkeypatch, wrong, message):
-    monkeypatch.setattr(lt, "fuse", lambda function: wrong)
+    monkeypatch.setattr(lt, "fuse", lambda function, exact: wrong)
     case = Case("own.add", lambda: partial(lambda x, y: x + 1, np.zeros(3), y=np.zeros(3)))
     with pytest.raises(WrongResultError, match=message):
         call_measure.checked_calls(case)
@@ -245,7 +245,7 @@ def test_a_speedup_is_the_median_ratio_to_the_best_peer():
         ("benchmarks.programs box_iou_50 filter_and_nms", "2 of 30"),
         ("benchmarks.programs box_iou_50 --wrapped", "| wrapped |"),
         ("benchmarks.small_work", "on a first call"),
-        ("benchmarks.formulas", "| spiral, float64 |"),
+        ("benchmarks.formulas", "| spiral, float64 "),
         ("benchmarks.sweep --jobs 1", "All 1 jobs"),
     ],
 )

@@ -1,4 +1,4 @@
-"""The manual's table of what fuses, against the tables that the code runs by."""
+"""The manual's table of calls on tensors, against the tables that the code runs by."""
 
 import re
 from operator import attrgetter
@@ -12,7 +12,7 @@ from lazytensor._tensor import numpy_functions, prompt
 
 ROOT = Path(__file__).parents[1]
 OPERATIONS = ROOT / "_ext/kernels/operations.h"
-SECTION = (ROOT / "docs/evaluation.md").read_text().split("## What fuses")[1].split("\n## ")[0]
+SECTION = (ROOT / "docs/evaluation.md").read_text().split("## Calls on tensors")[1].split("\n## ")[0]
 ROWS = re.findall(r"^\| (.+) \| (.+) \| (.+) \|$", SECTION, re.MULTILINE)[1:]
 
 

@@ -286,7 +286,7 @@ cdef class Plan:
     cdef bint holds_uses
     cdef bint ignores_signals
     cdef bint is_checked  # Whether its sources are known to be fresh.
-    cdef int64_t* tallies  # For a count: each thread has `TALLY_COPIES` tables of `bins` and a spare.
+    cdef int64_t* tallies  # Of a count. A thread has `TALLY_COPIES` tables of `bins` and a spare.
     cdef int64_t bins
     cdef public str reason  # Why it runs, for a profile.
     cdef public object progress  # If set, it is called with the fraction that is done.

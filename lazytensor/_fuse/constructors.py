@@ -140,7 +140,7 @@ def _rounds_each_step() -> bool:
 
 def arange(*bounds: Any, dtype: Any = None) -> Step:
     if len(bounds) == 4 and dtype is None:
-        bounds, dtype = bounds[:3], bounds[3]
+        bounds, dtype = bounds[:-1], bounds[-1]
     numbers = [_number(bound) for bound in bounds]
     start, stop, step = [0, *numbers, 1] if len(numbers) == 1 else [*numbers, 1][:3]
     (count,) = _shape(math.ceil((stop - start) / step))

@@ -25,7 +25,7 @@ def _extremes(*values: View) -> list[Array]:
         [fold(f, view, tuple(range(view.ndim)), view.dtype) for f in (np.minimum, np.maximum)]
         for view in values
     ]
-    wanted = [(end, None) for pair in pairs for end in pair]
+    wanted: list[tuple[View, View | None]] = [(end, None) for pair in pairs for end in pair]
     if (plan := plan_together(wanted, "its range is needed for a count")) is not None:
         run_passes(plan)
     return [np.concatenate([peek(end).ravel() for end in pair]) for pair in pairs]
@@ -121,9 +121,9 @@ def histogram2d(
     common = np.result_type(x.dtype, y.dtype)
     x, y = astype(x, common), astype(y, common)
     has_range = range is not None and all(ends is not None for ends in range)
-    samples = [np.empty(0, common)] * 2 if has_range else _extremes(x, y)
+    few_x, few_y = [np.empty(0, common)] * 2 if has_range else _extremes(x, y)
     with np.errstate(all="raise"):  # For the edges, and for the layout of the result.
-        result, x_edges, y_edges = np.histogram2d(*samples, bins, range)
+        result, x_edges, y_edges = np.histogram2d(few_x, few_y, bins, range)
     rows, columns = len(x_edges) + 1, len(y_edges) + 1
     if rows * columns > _MOST_BINS or min(rows, columns) < 3:
         raise Unfused

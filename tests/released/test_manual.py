@@ -1,7 +1,7 @@
 """The examples of release 0.1.0's manual and docstrings, frozen: users have copied them.
 
 `manual/` holds each page's Python blocks, and `docstrings.txt` the doctests. Never edit them.
-The `fused-` pages are those of commit 9413f56 that use `lt.fuse`, less one count of passes.
+The `fused-` pages are those of commit 9413f56 that use `lt.fuse`, less two counts of events.
 """
 
 import doctest
