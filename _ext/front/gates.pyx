@@ -8,16 +8,17 @@ cimport numpy as cnp
 from cpython.object cimport PyObject, PyObject_IsTrue
 from libc.stdint cimport int64_t
 
+from ..graph.nodes cimport count_of
 from .calls cimport MOST_NESTED_ENTRANCES, invoke, pull
 from .cpython_api cimport (
     PyEval_GetFrame, PyFunction_Check, Py_REFCNT, advance_by, class_attribute, frame_before,
     new_gate,
 )
-from .following cimport Code
+from .following cimport Code, thresholds
 from .fused cimport reordered
 from .operators cimport add
 from .sight cimport is_array, is_container, is_plain_instance, iterate, look, publish
-from .unfilled cimport Table, barrier, current_table, has_unfilled, settle
+from .unfilled cimport Entry, Table, barrier, current_table, has_unfilled, settle
 
 import builtins
 import itertools
@@ -30,8 +31,8 @@ cdef type WrapperDescriptorType = types.WrapperDescriptorType
 cdef enum:
     # How many turns a loop may take with no large step before it drops its gates.
     IDLE_TURNS = 32
-    IDLE_TURNS_AGAIN = 3
-    IDLE_TURNS_IF_COSTLY = 512  # If that takes a barrier, or the loop has had such steps.
+    IDLE_TURNS_AGAIN = 3  # Once it has taken so many in all.
+    IDLE_TURNS_IF_COSTLY = 512  # If that fills a large array, or the loop has had such steps.
 
 
 cdef before_anything(PyObject* cause, PyObject** args, Py_ssize_t count):
@@ -191,9 +192,9 @@ cdef class Loop:
     """At the head of a loop. It is true when the loop is to go on without its gates."""
 
     cdef Code code
-    cdef int64_t run, large_steps
+    cdef int64_t run, large_steps, all_turns
     cdef int idle_turns
-    cdef bint has_worked, has_dropped
+    cdef bint has_worked
 
     def __cinit__(self, Code code not None):
         self.code = code
@@ -203,16 +204,23 @@ cdef class Loop:
         if self.run != self.code.runs or self.large_steps != table.large_steps:
             self.has_worked |= self.run == self.code.runs and 0 < self.idle_turns < IDLE_TURNS
             self.run, self.large_steps, self.idle_turns = self.code.runs, table.large_steps, 0
-        patience = IDLE_TURNS_AGAIN if self.has_dropped else IDLE_TURNS
-        is_costly = self.has_worked or has_unfilled(table)
-        if self.idle_turns < (IDLE_TURNS_IF_COSTLY if is_costly else patience):
+        patience = IDLE_TURNS_AGAIN if self.all_turns >= IDLE_TURNS else IDLE_TURNS
+        needs_gates = self.has_worked or self.idle_turns < patience or has_large_unfilled(table)
+        if self.idle_turns < IDLE_TURNS_IF_COSTLY and needs_gates:
             self.idle_turns += 1
+            self.all_turns += 1
             return False
         if table.depth >= MOST_NESTED_ENTRANCES:
             return False
         barrier(table, "a long loop over small values goes on without gates")
-        self.has_dropped = True
         return True
+
+
+cdef bint has_large_unfilled(Table table) noexcept:
+    for pair in table.entries:
+        if count_of((<Entry><PyObject*>pair.second).value) >= thresholds.step:
+            return True
+    return False
 
 
 cdef inline bint has_gated_consumer(Table table) noexcept:

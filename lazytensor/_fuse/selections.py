@@ -17,6 +17,7 @@ from lazytensor._numpy.operands import Unfused, as_view
 _MOST_STEPS = 64
 _WIDEST_CHOICE = 8  # In bytes. A wider one is no step in registers.
 _SPARSE = 64  # If a mask picks less than one cell in so many, they are better fetched one by one.
+_SPARSE_IF_STRIDED = 8
 # Compressing and expanding cost about as much as a loop over this share of all the elements.
 _MOVES_AS_LOOPS = 0.75
 
@@ -32,10 +33,12 @@ def select(array: Array, mask: Array) -> Step | Array:
         raise Unfused
     if array.ndim > mask.ndim + 1:
         layouts.if_c_ordered(array[(0,) * mask.ndim])
-    flags, count = counted(mask)
+    source, (flags, count) = as_view(tensors(array)), counted(mask)
     if not count:
         return np.empty((0, *array.shape[mask.ndim :]), array.dtype)
-    return new_array(selected(as_view(tensors(array)), flags, count))
+    if count * _SPARSE_IF_STRIDED < flags.size and not (array.flags.c_contiguous or source.is_pending):
+        raise Unfused  # All of it would be copied into order first.
+    return new_array(selected(source, flags, count))
 
 
 def spread(value: View, flags: View, count: int) -> View:

@@ -87,7 +87,7 @@ def _widths(pad_width: Any, ndim: int) -> list[tuple[int, int]]:
     widths = np.asarray(pad_width)
     if widths.dtype.kind != "i":
         raise TypeError(f"pad: pad_width must hold signed integers, got {pad_width!r}")
-    if (widths < 0).any():
+    if min(widths.flat, default=0) < 0:
         raise ValueError(f"pad: pad_width cannot be negative, got {pad_width!r}; slice to crop")
     return [(int(before), int(after)) for before, after in _pairs(widths, ndim, "pad_width")]
 
@@ -98,6 +98,8 @@ def _pairs(values: np.ndarray[Any, Any], ndim: int, name: str) -> Sequence[Seque
     # kinds differ in what they do when they are out of the array's range.
     if values.ndim < 3 and values.size in (1, 2) and values.shape != (2, 1):
         return [(values.flat[0], values.flat[-1])] * ndim
+    if values.shape == (ndim, 2):
+        return list(values.tolist())
     try:
         pairs: list[list[Any]] = np.broadcast_to(values, (ndim, 2)).tolist()
     except ValueError:

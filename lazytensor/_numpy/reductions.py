@@ -8,7 +8,7 @@ import numpy as np
 
 from lazytensor._hints import DType
 from lazytensor._native.eager.numpy_names import UNSET
-from lazytensor._native.graph import View
+from lazytensor._native.graph import View, constant
 from lazytensor._numpy.casts import astype
 from lazytensor._numpy.folds import drop_axes, fold, mean_dtype, reducible, result_dtype
 from lazytensor._numpy.operands import Unfused
@@ -129,11 +129,12 @@ def _narrowed(result: View, source: DType, requested: Any) -> View:
 
 
 def _average(view: View, axes: tuple[int, ...], dtype: DType, ddof: Any = 0) -> View:
-    # An intp divisor makes the division float64, where a Python int would be rounded to float32.
-    count = np.intp(math.prod(view.shape[axis] for axis in axes)) - ddof
+    count = np.intp(math.prod([view.shape[axis] for axis in axes])) - ddof
     if not count > 0:
         raise Unfused  # NumPy warns on the calling line.
-    return astype(apply(np.divide, fold(np.add, view, axes, dtype), count), dtype)
+    # The division is in float64, where a Python int would be rounded to float32.
+    divisor = constant(np.array(count, np.float64))
+    return astype(apply(np.divide, fold(np.add, view, axes, dtype), divisor), dtype)
 
 
 def _variance(view: View, axes: tuple[int, ...], requested: Any, ddof: Any) -> View:
