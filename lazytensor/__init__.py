@@ -16,6 +16,7 @@ from lazytensor._api.layouts import (
     map_mask,
     map_permutation,
 )
+from lazytensor._api.notebooks import load_ipython_extension
 from lazytensor._api.settings import empty_cache, get_num_threads, set_num_threads, show_config
 from lazytensor._inspect.explain import Plan
 from lazytensor._inspect.profile import Report
@@ -40,6 +41,7 @@ __all__ = [
     "interleave_blocked",
     "lib",
     "linalg",
+    "load_ipython_extension",
     "map_axis",
     "map_mask",
     "map_permutation",

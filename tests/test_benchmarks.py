@@ -246,6 +246,7 @@ def test_a_speedup_is_the_median_ratio_to_the_best_peer():
         ("benchmarks.programs box_iou_50 --wrapped", "| wrapped |"),
         ("benchmarks.small_work", "on a first call"),
         ("benchmarks.formulas", "| spiral, float64 "),
+        ("benchmarks.scripts", "| recursion "),
         ("benchmarks.sweep --jobs 1", "All 1 jobs"),
     ],
 )

@@ -14,6 +14,7 @@ PACKAGE = Path(lazytensor.__file__).parent
 EXT = Path(__file__).parents[1] / "_ext"  # Its folders become the packages of `_native`.
 # A part of the package may import itself, and the parts on later lines.
 LAYERS = """
+    __main__
     __init__
     _aliases fft lib linalg
     _api _interop

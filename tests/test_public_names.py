@@ -14,7 +14,7 @@ import lazytensor as lt
 OWN = """
     LazyTensor Plan StaleSourceError __version__ convert_layout deinterleave_blocked empty_cache
     explain fuse get_num_threads interleave_blocked map_axis map_mask map_permutation materialize
-    pixelwise_multiply profile relayout Report set_num_threads show_config
+    pixelwise_multiply profile relayout Report set_num_threads show_config load_ipython_extension
 """
 STANDARD = """
     __array_api_version__ __array_namespace_info__ abs acos acosh add all any arange argmax

@@ -12,7 +12,9 @@ from lazytensor._tensor import numpy_functions, prompt
 
 ROOT = Path(__file__).parents[1]
 OPERATIONS = ROOT / "_ext/kernels/operations.h"
-SECTION = (ROOT / "docs/evaluation.md").read_text().split("## Calls on tensors")[1].split("\n## ")[0]
+SECTION = (
+    (ROOT / "docs/evaluation.md").read_text().split("## Calls on tensors")[1].split("\n## ")[0]
+)
 ROWS = re.findall(r"^\| (.+) \| (.+) \| (.+) \|$", SECTION, re.MULTILINE)[1:]
 
 

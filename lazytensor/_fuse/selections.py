@@ -36,7 +36,9 @@ def select(array: Array, mask: Array) -> Step | Array:
     source, (flags, count) = as_view(tensors(array)), counted(mask)
     if not count:
         return np.empty((0, *array.shape[mask.ndim :]), array.dtype)
-    if count * _SPARSE_IF_STRIDED < flags.size and not (array.flags.c_contiguous or source.is_pending):
+    if count * _SPARSE_IF_STRIDED < flags.size and not (
+        array.flags.c_contiguous or source.is_pending
+    ):
         raise Unfused  # All of it would be copied into order first.
     return new_array(selected(source, flags, count))
 

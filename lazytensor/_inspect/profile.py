@@ -6,7 +6,7 @@ from itertools import takewhile
 from threading import get_ident
 from typing import Any, Self
 
-from lazytensor._inspect import tables
+from lazytensor._inspect import pages, tables
 from lazytensor._inspect.summaries import steps_in
 from lazytensor._inspect.tables import Event
 from lazytensor._native.run.profiling import callers_frame, listen, package_of, stop, users_place
@@ -65,7 +65,7 @@ class Report:
         return f"<lazytensor.Report: {tables.headline(self.events, self.rest)}>"
 
     def _repr_html_(self) -> str:
-        return tables.as_html(self.events, self.rest)
+        return pages.as_html(self.events, self.rest)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Report.__init__(self)  # An earlier release stored fewer fields.

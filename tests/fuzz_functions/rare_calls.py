@@ -132,7 +132,8 @@ class _Call:
     def take_out_of_range(self):
         integers = operand(self.draft, "iu")
         count = self.rng.choice([5, 100, 70000]) if self.x.ndim == 1 else 5
-        places = f"{integers}.astype('int64').ravel()[:{count}] % 999 - 99"
+        reach = 4 * self.x.shape[self.axis] + 1  # NumPy wraps by one length at a time.
+        places = f"{integers}.astype('int64').ravel()[:{count}] % {2 * reach} - {reach}"
         mode = self.rng.choice(["clip", "wrap"])
         return f"np.take({self.text}, {places}, {self.axis}, mode={mode!r})"
 

@@ -66,6 +66,9 @@ def loose_reduction(draft):
     if np.abs(x[np.isfinite(x)].astype(float)).max(initial=0) > 1e6:
         raise Reject
     call = f"np.{draft.rng.choice(_LOOSE_REDUCTIONS)}(np.abs({text}), axis={some_axes(draft, x)})"
+    wider = call.replace(f"np.abs({text})", f"np.abs({text}).astype(float)")
+    if not np.allclose(draft.value(call), draft.value(wider), 1e-2, 5e-3, equal_nan=True):
+        raise Reject  # NumPy's own result is too far out to judge by.
     return [f"{draft.new_name('loose')} = {call}"]
 
 

@@ -45,7 +45,7 @@ def test_a_long_loop_gives_a_short_page():
         for _ in range(1000):
             x += 1
     assert "1,000 passes" in parsed(report)[1]
-    assert len(report._repr_html_()) < 5000
+    assert len(report._repr_html_()) < 10_000
 
 
 def test_nothing_to_show():
