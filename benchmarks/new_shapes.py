@@ -1,4 +1,4 @@
-"""Time normalising crops whose offsets or shapes are new, as multiples of a repeated crop."""
+"""Time normalising crops whose offsets or shapes are new, as multiples of a repeat's speed."""
 
 import subprocess
 import sys
@@ -115,10 +115,10 @@ def _fresh_process_turn() -> float:
 def _table(title: str, seconds: dict[str, list[float]]) -> str:
     repeated = next(iter(seconds.values()))
     rows = (
-        [label, median_time(times, MICROSECOND), figure(median_ratio(times, repeated))]
+        [label, median_time(times, MICROSECOND), figure(median_ratio(repeated, times))]
         for label, times in seconds.items()
     )
-    return markdown_table([title, "µs", "x the repeat"], rows)
+    return markdown_table([title, "µs", "x the repeat's speed"], rows)
 
 
 def main() -> None:

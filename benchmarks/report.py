@@ -30,6 +30,7 @@ _SUMMARIES = {
     "all but reduce": ("relayout", "fused", "pixel", "pack"),
     "reduce": ("reduce",),
 }
+_WAYS = (with_out, with_asarray, with_constant)
 _LABELS = {
     LAZYTENSOR: "lazytensor",
     with_out(LAZYTENSOR): "with `out=`",
@@ -47,8 +48,10 @@ def render(results: Results) -> str:
     peers = [peer for peer in PEERS if peer in results.versions]
     return paragraphs(
         _heading(results),
-        _cases(large, peers),
+        _cases(large),
         _summaries(large),
+        _times(large, [LAZYTENSOR, *(way(LAZYTENSOR) for way in _WAYS), LIMIT]),
+        _times(large, peers) if peers else "",
         _small_jobs(small, peers),
         bullets("Lost cases:", _losses(large)),
         _other_build(results.rows),
@@ -62,20 +65,29 @@ def _heading(results: Results) -> str:
     return f"{results.conditions}.\n{versions}.\nMedians over {results.turns} turn(s)."
 
 
-def _cases(rows: list[Row], peers: list[str]) -> str:
-    ways = [way(LAZYTENSOR) for way in (with_out, with_asarray, with_constant)]
-    columns = [LAZYTENSOR, *ways, LIMIT, *peers]
+def _cases(rows: list[Row]) -> str:
     return markdown_table(
-        ["group", "case", "job, in ms", *(_LABELS[c] for c in columns), "x best peer", "of limit"],
+        ["case", "job", "ms", "x NumPy", "best peer", "x best peer", "of limit"],
         (
             [
-                row.group,
                 row.name,
                 row.description,
-                *(median_time(row.seconds.get(column), MILLISECOND) for column in columns),
+                median_time(row.seconds.get(LAZYTENSOR), MILLISECOND),
+                figure(row.ratio("numpy", LAZYTENSOR)),
+                PEERS[row.best_peer].label if row.best_peer else "",
                 figure(row.speedup),
                 _percent(row.limit_fraction),
             ]
+            for row in rows
+        ),
+    )
+
+
+def _times(rows: list[Row], columns: list[str]) -> str:
+    return markdown_table(
+        ["in ms", *(_LABELS[column] for column in columns)],
+        (
+            [row.name, *(median_time(row.seconds.get(column), MILLISECOND) for column in columns)]
             for row in rows
         ),
     )

@@ -1,4 +1,4 @@
-"""Time single steps on small tensors, where fixed costs are all, as multiples of NumPy's time."""
+"""Time single steps on small tensors, where fixed costs are all, as multiples of NumPy's speed."""
 
 import gc
 from collections.abc import Callable
@@ -114,7 +114,7 @@ def _time_whole_job(side: int, turns: int) -> dict[str, list[float]]:
 
 
 def _multiple(seconds: dict[str, list[float]]) -> float:
-    return median_ratio(seconds["lazytensor"], seconds["numpy"])
+    return median_ratio(seconds["numpy"], seconds["lazytensor"])
 
 
 def _table(title: str, timings: dict[str, dict[str, list[float]]]) -> str:
@@ -122,7 +122,7 @@ def _table(title: str, timings: dict[str, dict[str, list[float]]]) -> str:
         [label, *(median_time(s, MICROSECOND) for s in times.values()), figure(_multiple(times))]
         for label, times in timings.items()
     )
-    return markdown_table([title, "NumPy, µs", "lazytensor", "x NumPy's time"], rows)
+    return markdown_table([title, "NumPy, µs", "lazytensor", "x NumPy"], rows)
 
 
 def main() -> None:
@@ -132,12 +132,12 @@ def main() -> None:
     steps = {f"`{step.code}`": _time_step(step, args.turns) for step in STEPS}
     sizes = {f"`({side}, {side})`": _time_whole_job(side, args.turns) for side in SIDES}
     multiples = {label: _multiple(seconds) for label, seconds in steps.items()}
-    worst = max(multiples, key=multiples.__getitem__)
+    worst = min(multiples, key=multiples.__getitem__)
     print(
         paragraphs(
             f"{system.describe(args.threads, args.allocator)}.",
             _table("f64 `(32, 32)`", steps),
-            f"All {len(steps)} steps: {figure(geometric_mean(multiples.values()))} x NumPy's time "
+            f"All {len(steps)} steps: {figure(geometric_mean(multiples.values()))} x NumPy's speed "
             f"(geometric mean). The worst is {worst}, at {figure(multiples[worst])}.",
             _table("f32 `(a * b + 1).materialize()`, with wrapping", sizes),
         )
