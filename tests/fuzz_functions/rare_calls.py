@@ -132,9 +132,9 @@ class _Call:
     def take_out_of_range(self):
         integers = operand(self.draft, "iu")
         count = self.rng.choice([5, 100, 70000]) if self.x.ndim == 1 else 5
-        reach = 4 * self.x.shape[self.axis] + 1  # NumPy wraps by one length at a time.
-        places = f"{integers}.astype('int64').ravel()[:{count}] % {2 * reach} - {reach}"
-        mode = self.rng.choice(["clip", "wrap"])
+        places = f"{integers}.astype('int64').ravel()[:{count}] % 999 - 99"
+        # NumPy would wrap round an empty axis for ever.
+        mode = self.rng.choice(["clip", "wrap" if self.x.size else "clip"])
         return f"np.take({self.text}, {places}, {self.axis}, mode={mode!r})"
 
     @_form

@@ -160,7 +160,9 @@ struct Exponentials : Floats<T> {
   };
 
   struct Hypot {
-    static T rarely(T x, T y) { return __builtin_hypot(x, y); }
+    static T rarely(T x, T y) {
+      return F::kIsSingle ? __builtin_hypotf(x, y) : __builtin_hypot(x, y);
+    }
     static LT_INLINE Mask is_usual(V x, V y) {
       constexpr T kLarge = F::two_to(F::kBias / 2 - 1),
                   kSmall = F::two_to(F::kDigits - F::kBias / 2);
@@ -172,7 +174,7 @@ struct Exponentials : Floats<T> {
   };
 
   struct Power {
-    static T rarely(T x, T y) { return __builtin_pow(x, y); }
+    static T rarely(T x, T y) { return F::kIsSingle ? __builtin_powf(x, y) : __builtin_pow(x, y); }
     // The exponent multiplies the error of the logarithm.
     static LT_INLINE Mask is_usual(V x, V y) {
       const Mask is_black = ((Bits)x == 0) & ((Mask)y > 0);
