@@ -34,8 +34,10 @@ def _from_spec(spec: ModuleSpec | None, name: str, main: ModuleType) -> CodeType
     code: CodeType | None = loader and loader.get_code(spec and spec.name)
     if spec is None or code is None:
         sys.exit(f"{sys.executable}: No module named {name}")
-    vars(main).update(__file__=spec.origin, __cached__=spec.cached, __package__=spec.parent)
+    vars(main).update(__file__=spec.origin, __package__=spec.parent)
     vars(main).update(__loader__=loader, __spec__=spec)
+    if "__cached__" in vars(main):
+        vars(main)["__cached__"] = spec.cached
     return code
 
 
@@ -67,7 +69,7 @@ def _find_script(given: str, main: ModuleType) -> CodeType:
         sys.exit(2)
     if not sys.flags.safe_path:
         _set_first_path(os.path.dirname(os.path.realpath(path)))  # noqa: PTH120
-    vars(main).update(__file__=path, __cached__=None, __loader__=loader)
+    vars(main).update(__file__=path, __loader__=loader)
     return compile(source, path, "exec", dont_inherit=True)
 
 
@@ -95,9 +97,9 @@ def main() -> None:
     if command in ([], ["-m"]):
         parser.error("name a script, or a module after -m")
     module = ModuleType("__main__")
-    vars(module)["__builtins__"] = builtins
-    if "__annotations__" in globals():  # Python gives its main module one, before 3.14.
-        vars(module)["__annotations__"] = {}
+    # Which of these a main module has depends on the version of Python.
+    usual = {"__builtins__": builtins, "__annotations__": {}, "__cached__": None}
+    vars(module).update({name: value for name, value in usual.items() if name in globals()})
     sys.modules["__main__"] = module
     try:
         if command[0] == "-m":

@@ -43,7 +43,7 @@ cdef describe_opcodes():
     for name, code in opcode.opmap.items():
         if code >= 256:
             continue
-        caches[code] = sizes.get(name, 0) if isinstance(sizes, dict) else sizes[code]
+        caches[code] = sizes[code] if isinstance(sizes, list) else sizes.get(name, 0)
         found = JUMPS * (code in opcode.hasjrel)
         found |= GOES_BACK * ("BACKWARD" in name or name == "END_ASYNC_FOR")
         found |= ENDS * name.startswith(
@@ -51,7 +51,7 @@ cdef describe_opcodes():
         )
         found |= CALLS * (name in ("CALL", "CALL_KW", "CALL_FUNCTION_EX"))
         found |= ONLY_PUSHES * name.startswith(
-            ("LOAD_CONST", "LOAD_SMALL_INT", "LOAD_GLOBAL", "LOAD_DEREF", "PUSH_NULL")
+            ("LOAD_CONST", "LOAD_COMMON", "LOAD_SMALL", "LOAD_GLOBAL", "LOAD_DEREF", "PUSH_NULL")
         )
         found |= LOADS_LOCAL * ("LOAD_FAST" in name)
         found |= SHUFFLES * name.startswith(("SWAP", "COPY", "STORE_FAST", "DELETE_FAST"))

@@ -1,4 +1,4 @@
-"""What each instruction of Python 3.11 to 3.14 can do to an array, and so which gate it gets.
+"""What each instruction of Python 3.11 to 3.15 can do to an array, and so which gate it gets.
 
 An instruction that can run Python code, but no compiled code that touches an array, is harmless:
 the start of any frame that has no gates is a barrier of its own.
@@ -57,7 +57,7 @@ _NAMES = {
         EXIT_INIT_CHECK GET_AITER GET_ANEXT GET_AWAITABLE GET_LEN GET_YIELD_FROM_ITER IMPORT_STAR
         INTERPRETER_EXIT LOAD_CLASSDEREF LOAD_FROM_DICT_OR_DEREF LOAD_FROM_DICT_OR_GLOBALS
         LOAD_LOCALS MATCH_CLASS MATCH_KEYS PREP_RERAISE_STAR PRINT_EXPR RESERVED SEND
-        SETUP_ANNOTATIONS
+        SETUP_ANNOTATIONS TRACE_RECORD
     """,
     Treatment.LOAD_LOCAL: "LOAD_FAST_BORROW LOAD_FAST_BORROW_LOAD_FAST_BORROW",
     Treatment.CALL: "CALL CALL_KW",
@@ -93,7 +93,7 @@ _NAMES = {
 TREATMENTS = {name: treatment for treatment, names in _NAMES.items() for name in names.split()}
 
 # An instruction can keep its name and change its stack, so a later Python has to be studied first.
-KNOWN_PYTHONS = frozenset({(3, 11), (3, 12), (3, 13), (3, 14)})
+KNOWN_PYTHONS = frozenset({(3, 11), (3, 12), (3, 13), (3, 14), (3, 15)})
 
 
 def is_known_python() -> bool:

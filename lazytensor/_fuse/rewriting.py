@@ -36,6 +36,7 @@ _NOT_FOLLOWED = frozenset({
 _MOST_INSTRUCTIONS = 1 << 16
 
 _HAS_TO_BOOL = "TO_BOOL" in dis.opmap
+_HAS_LOOP_INDEX = sys.version_info >= (3, 15)  # Above the iterator, which may then be a sequence.
 _JUMP_IF_FALSE = "POP_JUMP_IF_FALSE" if sys.version_info >= (3, 12) else "POP_JUMP_FORWARD_IF_FALSE"
 _LOAD_CELL = "LOAD_FAST" if sys.version_info >= (3, 13) else "LOAD_CLOSURE"
 _COMPARISON_SHIFT = {(3, 11): 0, (3, 12): 4}.get(sys.version_info[:2], 5)
@@ -303,11 +304,18 @@ class _Rewriter:
         self.out.copy(one)
 
     def iterate(self, one: Instruction, number: int) -> None:
-        self.out.apply(gates.iterable, 1)
+        if _HAS_LOOP_INDEX and one.arg:  # It is for a `yield from`.
+            self.show(_BARRIERS["SEND"], [], None)
+        else:
+            self.out.apply(gates.iterable, 1)
         self.out.copy(one)
 
     def advance(self, one: Instruction, number: int) -> None:
-        self.out.apply(gates.advancing, 1)
+        if _HAS_LOOP_INDEX:
+            self.out.ask(gates.advancing, [2])
+            self.out.replace(2)
+        else:
+            self.out.apply(gates.advancing, 1)
         self.out.copy(one, one.target)
 
     def drain(self, one: Instruction, number: int) -> None:
