@@ -13,9 +13,9 @@ from libcpp.vector cimport vector
 from ..graph.elements cimport Element, kind_of, type_named
 from ..graph.operations cimport SCALAR, Operation
 from ..kernels.api cimport (
-    Op, RowsKernel, Step, StepKernel, StepOperand, Type, kAdd, kCacheLine, kFinish, kI2, kLoad,
-    kLoadAsInt32, kMaxBlock, kNoOp, kNoteFlags, kOperations, kRegisters, kReinterpret, kStore,
-    kTypes, kU1, kWiden,
+    Op, RowsKernel, Step, StepKernel, StepOperand, Type, kAdd, kAllFlags, kCacheLine, kFinish, kI2,
+    kLoad, kLoadAsInt32, kMaxBlock, kNoOp, kNoteFlags, kOperations, kRegisters, kReinterpret,
+    kStore, kTypes, kU1, kWiden,
 )
 from ..runtime._lazytensor_engine cimport Kernels
 from .structure cimport Instruction, Port, Stage
@@ -214,8 +214,10 @@ cdef class Coder:
                 if instruction.arg_count > 2:
                     draft.step.second = self.lives[instruction.args[2]].place
             self.merge_widening_load()
-            if instruction.event or instruction.op != kReinterpret and c"f" in (
-                kind_of(source), kind_of(instruction.element)
+            # A flag that nobody watches is noted too, or the next step would get the blame.
+            if instruction.event or instruction.op != kReinterpret and (
+                kOperations[<int>instruction.op].flags == kAllFlags
+                or c"f" in (kind_of(source), kind_of(instruction.element))
             ):
                 self.note_flags(instruction.event)
             if value + 1 == end and self.code.sums:

@@ -102,3 +102,11 @@ def test_raise_and_call_run_at_once():
     with np.errstate(divide="call", call=lambda kind, flag: calls.append(kind)):
         np.log(zeros)
     assert calls == ["divide by zero"]
+
+
+@pytest.mark.parametrize("ufunc", [np.floor_divide, np.remainder])
+def test_an_ignored_division_of_integers_is_not_blamed_on_a_later_step(each_engine, ufunc):
+    x = lt.asarray(np.arange(70_000))
+    with np.errstate(divide="ignore"):
+        zeros = ufunc(x, 0)
+    assert ((zeros + 9) % 7).materialize().tolist() == [2] * 70_000
