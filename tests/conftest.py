@@ -5,6 +5,7 @@ The default profile is seeded and quick. `HYPOTHESIS_PROFILE=fuzz` draws fresh e
 """
 
 import contextlib
+import math
 import os
 
 import pytest
@@ -12,7 +13,7 @@ from hypothesis import HealthCheck, settings
 
 import lazytensor as lt
 from lazytensor._native import engine
-from lazytensor._native.front import lines
+from lazytensor._native.front import calls, lines
 from lazytensor._system import machine
 
 pytest.register_assert_rewrite("tests.support")
@@ -46,6 +47,14 @@ _ENGINES = [
 @pytest.fixture(autouse=True)
 def no_step_rests():
     lines.forget_rests()
+
+
+@pytest.fixture(autouse=True)
+def no_call_is_long():
+    """Otherwise the events of a profile would depend on how busy the machine is."""
+    previous = calls.set_long_call(math.inf)
+    yield
+    calls.set_long_call(previous)
 
 
 @pytest.fixture(params=_ENGINES)

@@ -54,7 +54,7 @@ cdef enum:
     MOST_TEMPORARIES = 8
     MOST_IDLE_CALLS = 2000  # Past so many with no large step, gates cost more than a barrier.
 
-cdef double LONG_CALL = 1e-3  # In seconds. A profile lists it even if it was given no large array.
+cdef double long_call = 1e-3  # In seconds. A profile lists it even if it was given no large array.
 cdef type UFUNC = np.ufunc, DISPATCHER = type(np.sum), PARTIAL = functools.partial
 cdef type CACHED = type(functools.cache(len)), SHORTCUT = Shortcut
 cdef type UNION = type(int | str)
@@ -64,6 +64,13 @@ cdef list PLAIN_CHECKS = [
 ]
 cdef Known METHOD_OF_INERT = reader(False), METHOD_OF_SCALAR = reader(True)
 cdef object ufunc_handler = None
+
+
+def set_long_call(double seconds):
+    """Returns the previous setting."""
+    global long_call
+    previous, long_call = long_call, seconds
+    return previous
 
 
 def describe_ufuncs(handler):
@@ -326,7 +333,7 @@ def note_call(callee, double started, tuple values):
     name = name_of(callee)
     if name.startswith(("np.", "ndarray.", "ufunc.")) and not is_python(callee):
         note_numpy(name, started, values)
-    elif clock() - started >= LONG_CALL or large_bytes(values) and not is_python(callee):
+    elif clock() - started >= long_call or large_bytes(values) and not is_python(callee):
         note("call", name, "it runs without gates", started, large_bytes(values))
 
 
@@ -343,7 +350,7 @@ cdef int64_t large_bytes(values) except -1:
 
 cdef int note_numpy(str name, double started, values) except -1:
     cdef int64_t size = large_bytes(values)
-    if size or clock() - started >= LONG_CALL:
+    if size or clock() - started >= long_call:
         note("NumPy", name, "lazytensor leaves this call to NumPy", started, size)
     return 0
 

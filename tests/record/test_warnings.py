@@ -109,4 +109,6 @@ def test_an_ignored_division_of_integers_is_not_blamed_on_a_later_step(each_engi
     x = lt.asarray(np.arange(70_000))
     with np.errstate(divide="ignore"):
         zeros = ufunc(x, 0)
-    assert ((zeros + 9) % 7).materialize().tolist() == [2] * 70_000
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        assert not (zeros % 7).materialize().any()
+    assert not caught
