@@ -81,6 +81,10 @@ To convert(From value) {
   else if constexpr (std::is_floating_point_v<From> && std::is_same_v<To, uint32_t>)
     return value >= 0x1p31f ? uint32_t(_mm_cvttsd_si32(_mm_set_sd(value - 0x1p31))) ^ 0x80000000
                             : uint32_t(_mm_cvttsd_si32(_mm_set_sd(value)));
+  // Compilers disagree out of range, and NumPy's wheels are built by GCC.
+  else if constexpr (std::is_floating_point_v<From> && std::is_same_v<To, uint64_t>)
+    return value >= 0x1p63f ? _mm_cvttsd_si64(_mm_set_sd(value - 0x1p63)) ^ uint64_t(1) << 63
+                            : uint64_t(_mm_cvttsd_si64(_mm_set_sd(value)));
 #endif
   else return To(value);
 }

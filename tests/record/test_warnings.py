@@ -107,7 +107,7 @@ def test_raise_and_call_run_at_once():
 @pytest.mark.parametrize("ufunc", [np.floor_divide, np.remainder])
 def test_an_ignored_division_of_integers_is_not_blamed_on_a_later_step(each_engine, ufunc):
     x = lt.asarray(np.arange(70_000))
-    with np.errstate(divide="ignore"):
+    with np.errstate(all="ignore"):
         zeros = ufunc(x, 0)
     with warnings.catch_warnings(record=True, action="always") as caught:
         assert not (zeros % 7).materialize().any()
