@@ -36,9 +36,12 @@ def sort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> Vie
 @cache
 def _partition_sorts(code: str, length: int, kth: int) -> bool:
     """Whether NumPy's own does, as it may for short lines. Any other order is left to it."""
-    kinds = np.repeat([2, 3, length, 100], 64)[:, None]  # Of values, so that some lines have ties.
+    kinds = np.repeat([2, 3, length, 100], 400)[:, None]  # Of values, so that some lines have ties.
     lines = np.random.default_rng(0).integers(0, kinds, (len(kinds), length)).astype(code)
-    return np.array_equal(np.partition(lines, kth), np.sort(lines))
+    if lines.dtype.kind == "f":
+        with_nans = [np.where(lines % every, np.nan, lines) for every in (2, 5)]
+        lines = np.concatenate([lines, *with_nans])
+    return np.array_equal(np.partition(lines, kth), np.sort(lines), equal_nan=True)
 
 
 def partition(a: Any, kth: Any, axis: Any = -1) -> View:

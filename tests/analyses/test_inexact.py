@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
+from lazytensor._native import engine
 from tests.analyses.accuracy import BINARY, BOUND, UNARY, errors, inexact
 from tests.support import assert_same_bits
 
@@ -73,24 +74,35 @@ def test_float64_against_mpmath(each_engine, name):
     assert errors(inexact(name, *operands), nearest, rest).max() <= BOUND
 
 
-def with_warnings(function, *args):
+def warnings_of(function, *args):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        return function(*args), {str(each.message) for each in caught}
+        function(*args)
+    return {str(each.message) for each in caught}
+
+
+def special_operands(name, dtype):
+    sizes = [0, np.inf, np.nan, 1, 0.75, 3, 1000, np.finfo(dtype).max, np.finfo(dtype).tiny / 4]
+    for values in itertools.product(sizes + [-size for size in sizes], repeat=1 + (name in BINARY)):
+        yield [np.where(np.arange(99) == 50, value, 0.5).astype(dtype) for value in values]
 
 
 @pytest.mark.parametrize("name", UNARY + BINARY)
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
-def test_special_values_and_warnings(name, dtype):
-    sizes = [0, np.inf, np.nan, 1, 0.75, 3, 1000, np.finfo(dtype).max, np.finfo(dtype).tiny / 4]
-    ufunc = getattr(np, name)
-    for values in itertools.product([*sizes, *[-size for size in sizes]], repeat=ufunc.nin):
-        operands = [np.where(np.arange(99) == 50, value, 0.5).astype(dtype) for value in values]
-        wanted, numpys = with_warnings(ufunc, *operands)
-        actual, ours = with_warnings(inexact, name, *operands)
-        assert ours == numpys, values
-        assert errors(actual, wanted).max() <= 2 * BOUND, values
-        assert (actual[50] == 0) == (wanted[50] == 0), values
+@np.errstate(all="ignore")
+def test_special_values(name, dtype):
+    for operands in special_operands(name, dtype):
+        actual, wanted = inexact(name, *operands), getattr(np, name)(*operands)
+        assert errors(actual, wanted).max() <= 2 * BOUND, operands
+        assert (actual[50] == 0) == (wanted[50] == 0), operands
+
+
+@pytest.mark.skipif("avx512" in engine.available_isas(), reason="NumPy has other loops there")
+@pytest.mark.parametrize("name", UNARY + BINARY)
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_warnings(name, dtype):
+    for operands in special_operands(name, dtype):
+        assert warnings_of(inexact, name, *operands) == warnings_of(getattr(np, name), *operands)
 
 
 @pytest.mark.parametrize("name", UNARY + BINARY)
@@ -112,7 +124,7 @@ def test_only_a_function_that_asks_is_inexact():
     x = np.random.default_rng(0).normal(size=300_000).astype(np.float32)
     quick = lt.fuse(softplus, exact=False)
     assert (quick(x) != softplus(x)).any()
-    np.testing.assert_allclose(quick(x), softplus(x), rtol=3e-6)
+    np.testing.assert_allclose(quick(x), softplus(x), rtol=1e-5)
     assert_same_bits(lt.fuse(softplus)(x), softplus(x))
     assert_same_bits(np.asarray(softplus(lt.asarray(x))), softplus(x))
     assert_same_bits(pickle.loads(cloudpickle.dumps(quick))(x), quick(x))

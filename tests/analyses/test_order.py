@@ -37,3 +37,12 @@ def test_every_length_with_many_ties(count, dtype):
 @given(x=strided_arrays(dtypes=[*DTYPES, ">f4"]), axis=st.integers(-2, 2))
 def test_any_layout_even_empty_or_with_bad_arguments(code, x, axis):
     check_fused(code.replace("AXIS", str(axis)), on_engine=False, signed_zeros=False, x=x)
+
+
+@pytest.mark.parametrize("count", [3, 5, 9, 32])
+@pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
+def test_a_partition_among_nans(count, share):
+    values, chances = np.random.default_rng(0).random((2, 2000, count))
+    for kth in range(count):
+        x = np.where(chances < share, np.nan, values)
+        check_fused(f"np.partition(x, {kth})", on_engine=False, x=x)
