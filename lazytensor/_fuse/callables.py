@@ -20,7 +20,7 @@ import numpy as np
 from numpy.lib import array_utils, stride_tricks
 
 from lazytensor._fuse import analyses, constructors, layouts, operators, recorders, writes
-from lazytensor._fuse.recorders import Recorder, first_of, recorded
+from lazytensor._fuse.recorders import Recorder, first_of, recorded, reduced
 from lazytensor._native.eager import arrays, joins
 from lazytensor._native.eager import reductions as quick
 from lazytensor._native.front import following, gates, managers, subscripts
@@ -246,7 +246,7 @@ def _describe_reductions() -> None:
         ways = quickest, getattr(reductions, name), getattr(partial_reductions, general)
         recorder = first_of(*filter(None, ways))
         for function in (*_named(np, names), getattr(_ndarray, name)):
-            _numpys(function, Kind.READS, partial(recorded, recorder, layouts.of_statistic))
+            _numpys(function, Kind.READS, partial(reduced, recorder, layouts.of_statistic))
     for name in ("argmax", "argmin"):
         recorder = partial(recorded, getattr(searches, name), layouts.always_c)
         _numpys(getattr(_ndarray, name), Kind.READS, recorder)
@@ -260,7 +260,7 @@ def _describe_reductions() -> None:
         ],
     ]
     for function, recorder in others:
-        _numpys(function, Kind.READS, partial(recorded, recorder, layouts.if_c_ordered))
+        _numpys(function, Kind.READS, partial(reduced, recorder, layouts.if_c_ordered))
 
 
 def _describe_analyses() -> None:

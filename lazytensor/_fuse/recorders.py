@@ -72,6 +72,17 @@ def recorded(recorder: Recorder, layout: layouts.Layout, /, *args: Any, **kwargs
     return new_array(value, order)
 
 
+def reduced(recorder: Recorder, layout: layouts.Layout, /, *args: Any, **kwargs: Any) -> Step:
+    """A reduction. One of float16 is NumPy's, whose totals may stall far from the engine's."""
+    if args and _is_half(args[0]):
+        raise Unfused
+    return recorded(recorder, layout, *args, **kwargs)
+
+
+def _is_half(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype.char == "e"
+
+
 def first_of(*recorders: Recorder) -> Recorder:
     """They take the same arguments. The first is the quickest, and the last has most options."""
 
@@ -180,7 +191,7 @@ def reduce(ufunc: np.ufunc, array: Array, /, axis: Any = 0, *args: Any, **kwargs
     options = dict(
         zip(("dtype", "out", "keepdims", "initial", "where"), args, strict=False), **kwargs
     )
-    if len(args) > 5 or options.pop("out", None) is not None:
+    if len(args) > 5 or options.pop("out", None) is not None or _is_half(array):
         raise Unfused
     _require_plain([array])
     order = layouts.of_reduction(array, axis, options.get("keepdims"), options.get("where"))

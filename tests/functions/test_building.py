@@ -312,3 +312,9 @@ def test_any_writes_to_overlapping_views_give_numpys_result(data):
     with stressed():
         for got, wanted in zip(lt.fuse(build)(x), build(x), strict=True):
             assert_same_bits(got, wanted)
+
+
+@pytest.mark.parametrize("code", snippets("x.sum(0) | np.add.reduce(x) | np.linalg.norm(x, 0, 0)"))
+def test_a_sum_of_float16_stalls_where_numpys_does(code):
+    function, x = eval(f"lambda x: {code}"), np.ones((67_500, 4), np.float16)
+    assert_same_bits(lt.fuse(function)(x), function(x))
