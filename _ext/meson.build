@@ -18,21 +18,21 @@ subdir('kernels')
 
 threads = dependency('threads')
 
-numpy_include = run_command(
-  py, '-c', 'import numpy; print(numpy.get_include())',
-  check: true,
-).stdout().strip()
-
-# These folders become the package lazytensor._native, and Cython finds a .pxd by its module's name.
-pxd_root = meson.current_build_dir() / 'pxd'
-run_command('mkdir', '-p', pxd_root / 'lazytensor', check: true)
-run_command('ln', '-sfn', meson.current_source_dir(), pxd_root / 'lazytensor/_native', check: true)
+numpy_include = meson.get_external_property('numpy-include-dir', '')
+if numpy_include == ''
+  numpy_include = run_command(
+    py, '-c', 'import numpy; print(numpy.get_include())',
+    check: true,
+  ).stdout().strip()
+endif
 
 directives = 'cdivision=True,wraparound=False,infer_types=True,auto_pickle=False,binding=False'
+directives += ',freethreading_compatible=True'
 directives += ',boundscheck=' + get_option('boundscheck').to_string('True', 'False')
 
-# A package may cimport from those before it.
+# These folders become the package lazytensor._native. Each may cimport from those before it.
 modules = {
+  'system': ['probes'],
   'graph': [
     'address_index', 'capture', 'elements', 'errstate', 'handle', 'layout', 'mappings', 'nodes',
     'operations', 'ownership', 'piles',
@@ -64,8 +64,13 @@ cpp_sources = {
   'buffers': files('runtime/buffer_cache.cpp'),
   'job': files('runtime/pool.cpp'),
 }
-moves = static_library(
-  'moves', 'runtime/move_plan.cpp', 'runtime/shuffle_recipe.cpp',
+is_windows = host_machine.system() == 'windows'
+if is_windows and cpp.get_id() != 'clang'
+  error('lazytensor needs Clang on Windows, where GCC misaligns the vectors that it spills.')
+endif
+common = static_library(
+  'common', 'runtime/move_plan.cpp', 'runtime/shuffle_recipe.cpp',
+  is_windows ? 'system/windows.cpp' : 'system/posix.cpp',
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )
@@ -89,7 +94,7 @@ plain_args = cpp.get_id() != 'gcc' ? [] : [
 fs = import('fs')
 # Those that have no module of their own.
 more_declarations = {
-  'graph': files('graph/recycling.pxd', 'kernels/api.pxd'),
+  'graph': files('graph/lock.pxd', 'graph/recycling.pxd', 'kernels/api.pxd'),
   'front': files('front/callers.pxd', 'front/cpython_api.pxd'),
 }
 declarations = []
@@ -113,8 +118,7 @@ foreach package, names : modules
       output: outputs,
       depend_files: declarations,
       command: [
-        py, files('translate.py'), '--directives', directives, '--include', pxd_root,
-        '--into', '@OUTDIR@', '@INPUT@',
+        py, files('translate.py'), '--directives', directives, '--into', '@OUTDIR@', '@INPUT@',
       ],
     ),
   }
@@ -144,7 +148,7 @@ foreach package, names : modules
       cpp_args: exact_args + quick_args,
       dependencies: threads,
       link_language: 'cpp',
-      link_with: name == '_lazytensor_engine' ? kernels : moves,
+      link_with: name == '_lazytensor_engine' ? kernels : common,
       install: true,
       subdir: 'lazytensor/_native' / package,
     )

@@ -36,7 +36,8 @@ sanitize-pool:
 	@$(call require_library,libtsan.so)
 	@mkdir -p $(SANITIZED)
 	$(CXX) -std=c++17 -O1 -g -fsanitize=thread -pthread -I_ext -o $(SANITIZED)/threads \
-		tests/native/threads.cpp _ext/runtime/pool.cpp _ext/runtime/buffer_cache.cpp
+		tests/native/threads.cpp _ext/runtime/pool.cpp _ext/runtime/buffer_cache.cpp \
+		_ext/system/posix.cpp
 	export TSAN_OPTIONS=halt_on_error=1; \
 		if setarch -R true 2>/dev/null; then setarch -R $(SANITIZED)/threads; else $(SANITIZED)/threads; fi
 

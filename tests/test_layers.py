@@ -29,7 +29,7 @@ LAYERS = """
     _native
     _native.runtime
     _native.graph
-    _native.kernels _hints _version
+    _native.kernels _native.system _hints _version
 """
 DEPTHS = {part: depth for depth, line in enumerate(LAYERS.splitlines()) for part in line.split()}
 CYTHON_IMPORT = re.compile(r"^ *((?:from \S+ )?)c?import (\([^)]*\)|.*)", re.MULTILINE)

@@ -1,29 +1,29 @@
 // Tells which compiled library has called a slot of a tensor, where the protocol does not say.
 #pragma once
 
-#include <dlfcn.h>
-#include <unwind.h>
-
 #include <cstdint>
-#include <cstring>
 #include <unordered_map>
+
+#include "../system/system.h"
 
 namespace lt {
 
 enum Caller { kUnknown, kNumpyCore, kNumpyRandom, kTorch, kOurselves };
 
-// The GIL guards the table. Python never unloads a module, so an answer stays true.
-static Caller library_at(uintptr_t address) {
+// The graph's lock guards the table. Python never unloads a module, so an answer stays true.
+static Caller caller_at(uintptr_t address) {
   static auto& known = *new std::unordered_map<uintptr_t, Caller>;
-  const auto [entry, is_new] = known.try_emplace(address, kUnknown);
-  Dl_info theirs, ours;
-  if (is_new && dladdr((void*)address, &theirs) && dladdr((void*)&library_at, &ours)) {
-    if (theirs.dli_fbase == ours.dli_fbase) entry->second = kOurselves;
-    else if (strstr(theirs.dli_fname, "/_multiarray_umath.")) entry->second = kNumpyCore;
-    else if (strstr(theirs.dli_fname, "numpy/random/")) entry->second = kNumpyRandom;
-    else if (strstr(theirs.dli_fname, "/libtorch_python.")) entry->second = kTorch;
-  }
-  return entry->second;
+  if (const auto entry = known.find(address); entry != known.end()) return entry->second;
+  const system::Library theirs = system::library_at(address);
+  const auto is_named = [&](const char* part) {
+    return theirs.path.find(part) != theirs.path.npos;
+  };
+  Caller caller = kUnknown;
+  if (theirs.base == system::library_at(uintptr_t(&caller_at)).base) caller = kOurselves;
+  else if (is_named("/_multiarray_umath.")) caller = kNumpyCore;
+  else if (is_named("numpy/random/")) caller = kNumpyRandom;
+  else if (is_named("torch_python.")) caller = kTorch;
+  return known[address] = caller;
 }
 
 // Looks past the few frames of Python's C API, but not as far as whoever called Python code.
@@ -32,14 +32,14 @@ static Caller compiled_caller() {
     Caller found = kUnknown;
     int frames_left = 5;
   } search;
-  const auto visit = [](_Unwind_Context* frame, void* state) {
+  const auto visit = [](uintptr_t address, void* state) {
     Search& search = *static_cast<Search*>(state);
-    const Caller library = library_at(_Unwind_GetIP(frame));
-    if (library == kOurselves) return _URC_NO_REASON;
+    const Caller library = caller_at(address);
+    if (library == kOurselves) return true;
     search.found = library;
-    return library == kUnknown && --search.frames_left ? _URC_NO_REASON : _URC_END_OF_STACK;
+    return library == kUnknown && --search.frames_left > 0;
   };
-  _Unwind_Backtrace(visit, &search);
+  system::walk_stack(visit, &search);
   return search.found;
 }
 

@@ -10,10 +10,11 @@ from cpython.object cimport PyTypeObject
 from cpython.weakref cimport PyWeakref_NewRef
 from libc.stdint cimport int64_t
 
+from ..graph.lock cimport references_to, vectorcall_unlocked
 from ..run.profiling cimport clock, note, recorders
 from .cpython_api cimport (
-    Frame, Py_REFCNT, PyEval_GetFrame, PyFunction_Check, PyFunction_GET_CLOSURE, PyMethod_Check,
-    PyMethod_GET_FUNCTION, PyMethod_GET_SELF, PyMethod_New, PyObject_Vectorcall,
+    Frame, PyEval_GetFrame, PyFunction_Check, PyFunction_GET_CLOSURE, PyMethod_Check,
+    PyMethod_GET_FUNCTION, PyMethod_GET_SELF, PyMethod_New,
     PySequence_Fast_ITEMS, PyType_Check, bound_to, class_attribute, giving, new_gate, slots_of,
     type_attribute,
 )
@@ -123,7 +124,7 @@ cdef Scale scale_of(Call* call) noexcept:
 
 
 cdef perform(callee, Call* call):
-    return PyObject_Vectorcall(callee, call.args, call.count, call.names)
+    return vectorcall_unlocked(callee, call.args, call.count, call.names)
 
 
 cdef invoke(Table table, callee, tuple args, dict kwargs=None, bint is_entry=False):
@@ -480,7 +481,7 @@ cdef bint may_write(Known known, Call* call) except -1:
 
 cdef prepare_container_method(Table table, callee, Kind kind, Call* call):
     # The variable has one reference to a list that nobody else has, and the method the other.
-    cdef bint is_private = call.is_on_local and call.first and Py_REFCNT(call.first) == 2
+    cdef bint is_private = call.is_on_local and call.first and references_to(call.first) == 2
     if kind in (APPENDS, EXTENDS) and call.first and call.count == 1:
         if kind == EXTENDS:
             iterate(table, <object>call.args[0])
@@ -513,9 +514,10 @@ cdef object NEXT = next
 cdef pull(Table table, iterator):
     """The next item, which a gated generator may leave unfilled."""
     cdef Frame* consumer = table.consumer
+    cdef PyObject* argument = <PyObject*>iterator
     table.consumer = PyEval_GetFrame()
     try:
-        return next(iterator)
+        return vectorcall_unlocked(NEXT, &argument, 1, NULL)
     finally:
         table.consumer = consumer
 
@@ -554,9 +556,9 @@ cdef before_call(PyObject* variant, PyObject** args, Py_ssize_t count):
     cdef PyObject* first = bound_to(<object>args[0])
     call.is_on_local = <object>variant is True
     # The stack has each of them twice: for this gate, and for the call.
-    call.temporaries = first != NULL and Py_REFCNT(first) == 1 and Py_REFCNT(args[0]) == 2
+    call.temporaries = first != NULL and references_to(first) == 1 and references_to(args[0]) == 2
     for k in range(min(count - 2, MOST_TEMPORARIES)):
-        call.temporaries |= <unsigned>(Py_REFCNT(args[k + 1]) == 2) << k + 1
+        call.temporaries |= <unsigned>(references_to(args[k + 1]) == 2) << k + 1
     return prepare(current_table(), <object>args[0], &call)
 
 

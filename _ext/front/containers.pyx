@@ -52,7 +52,7 @@ cdef class Walk:
 cdef list items_of(container):
     """Those of a dict are its keys and values in turn."""
     if isinstance(container, dict):
-        return [item for pair in container.items() for item in pair]
+        return [item for pair in list(container.items()) for item in pair]
     return list(container)
 
 

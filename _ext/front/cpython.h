@@ -4,6 +4,8 @@
 #include <Python.h>
 #include <frameobject.h>
 
+#include "../graph/lock.h"
+
 #if PY_VERSION_HEX < 0x030C0000
 #define Py_BUILD_CORE 1
 #include <internal/pycore_frame.h>
@@ -97,6 +99,7 @@ inline void drop_cython_lines() {
 // An error that passes through it has the traceback that it would have had in plain code.
 template <auto function, class... Args>
 PyObject* traceless(Args... args) {
+  const Locked locked;
   PyObject* result = function(args...);
   if (!result && PyErr_Occurred()) drop_cython_lines();
   return result;
@@ -137,8 +140,12 @@ inline PyObject* bound_to(PyObject* callable) {
 
 // What the class or its bases define, with no descriptor applied. None if they do not.
 inline PyObject* type_attribute(PyObject* type, PyObject* name) {
-  PyObject* found = _PyType_Lookup(reinterpret_cast<PyTypeObject*>(type), name);
-  return Py_NewRef(found ? found : Py_None);
+#ifdef Py_GIL_DISABLED
+  PyObject* found = _PyType_LookupRef(reinterpret_cast<PyTypeObject*>(type), name);
+#else
+  PyObject* found = Py_XNewRef(_PyType_Lookup(reinterpret_cast<PyTypeObject*>(type), name));
+#endif
+  return found ? found : Py_NewRef(Py_None);
 }
 
 inline bool defines(PyObject* object, PyObject* name) {
@@ -147,6 +154,35 @@ inline bool defines(PyObject* object, PyObject* name) {
 
 inline PyObject* class_attribute(PyObject* object, PyObject* name) {
   return type_attribute(reinterpret_cast<PyObject*>(Py_TYPE(object)), name);
+}
+
+// Visits what a container holds, until `visit` gives other than 0. It runs no Python code.
+inline void visit_held(PyObject* value, visitproc visit, void* context) {
+#ifdef Py_GIL_DISABLED
+  // Another thread may be changing it, so only what can be locked or copied is looked into.
+  PyObject* copy = nullptr;
+  if (PyCell_Check(value)) {
+    copy = PyCell_Get(value);
+  } else if (PyTuple_Check(value) || PyList_Check(value) || PyDict_Check(value)) {
+    PyTypeObject& base = PyTuple_Check(value)  ? PyTuple_Type
+                         : PyList_Check(value) ? PyList_Type
+                                               : PyDict_Type;
+    Py_BEGIN_CRITICAL_SECTION(value);
+    base.tp_traverse(value, visit, context);
+    Py_END_CRITICAL_SECTION();
+  } else if (Py_TYPE(value)->tp_dictoffset) {
+    if (PyObject* attributes = PyObject_GenericGetDict(value, nullptr)) {
+      visit_held(attributes, visit, context);
+      Py_DECREF(attributes);
+    } else {
+      PyErr_Clear();
+    }
+  }
+  if (copy) visit(copy, context);
+  Py_XDECREF(copy);
+#else
+  Py_TYPE(value)->tp_traverse(value, visit, context);
+#endif
 }
 
 inline void call_through(PyObject* sample, void* field) {

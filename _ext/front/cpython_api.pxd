@@ -1,6 +1,6 @@
 # What the gates need of the interpreter. See cpython.h.
 
-from cpython.object cimport PyObject, PyTypeObject
+from cpython.object cimport PyObject, PyTypeObject, visitproc
 from libc.stdint cimport uint64_t
 
 
@@ -24,6 +24,7 @@ cdef extern from "front/cpython.h" namespace "lt":
     bint defines(object, object)
     object class_attribute(object, object)
     void call_through(object, void*)
+    void visit_held(PyObject*, visitproc, void*)
 
 
 cdef extern from "front/cpython.h":
@@ -46,7 +47,6 @@ cdef extern from "front/cpython.h":
     object PyFrame_GetGlobals(Frame*)
     int PyFrame_GetLasti(Frame*)
     PyObject* PyThreadState_GetDict()
-    object PyObject_Vectorcall(object, PyObject**, size_t, PyObject*)
     Py_ssize_t PyVectorcall_NARGS(size_t)
     PyObject** PySequence_Fast_ITEMS(object)
     bint PyFunction_Check(object)
@@ -62,7 +62,6 @@ cdef extern from "front/cpython.h":
     PyObject* PyMethod_GET_FUNCTION(object)
     PyObject* PyMethod_GET_SELF(object)
     object PyMethod_New(object, object)
-    Py_ssize_t Py_REFCNT(PyObject*)
     PyTypeObject* type_of "Py_TYPE"(object)
     Slots* slots_of "Py_TYPE"(object)
 

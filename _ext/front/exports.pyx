@@ -14,6 +14,7 @@ from libc.string cimport memset
 
 from ..graph.handle cimport Handle
 from ..graph.layout cimport is_dense
+from ..graph.lock cimport locked
 from ..graph.nodes cimport View, count_of
 from ..run.readers cimport share
 from ..run.small_jobs cimport is_small
@@ -97,8 +98,8 @@ cdef PyObject* get_interface(Handle tensor, void* _) except? NULL:
 
 cdef int offer_memory(type tensor_type) except -1:
     """Cython's own slots would add to a traceback at each refusal, which takes far longer."""
-    set_buffer_slot(tensor_type, <void*>get_buffer)
-    interface = interface_property(tensor_type, <void*>get_interface)
+    set_buffer_slot(tensor_type, locked(get_buffer))
+    interface = interface_property(tensor_type, locked(get_interface))
     (<dict>(<PyTypeObject*>tensor_type).tp_dict)["__array_interface__"] = interface
     PyType_Modified(tensor_type)
     return 0

@@ -2,12 +2,14 @@
 
 cimport cython
 cimport numpy as cnp
+from cpython.object cimport PyObject
 from libc.stdint cimport int64_t, uintptr_t
 
 from ..eager.operands cimport UNUSUAL, Operand, classify
 from ..graph.elements cimport dtype_numbered, is_movable
 from ..graph.handle cimport Handle, scalar_of, tensor_of
 from ..graph.layout cimport Span, contains, overlap
+from ..graph.lock cimport call_unlocked
 from ..graph.nodes cimport View, address_of, addresses_of, adopt, wrap
 from ..graph.operations cimport cast
 from ..record.recording cimport record
@@ -54,7 +56,7 @@ cpdef run_in_numpy(function, tuple args, dict kwargs=None, writes=None, str name
     }
     cdef double started = clock() if recorders else 0
     function = traits.implementation
-    result = function(*arrays, **options) if options else function(*arrays)
+    result = call_unlocked(function, tuple(arrays), <PyObject*>options if options else NULL)
     if started:
         size = sum([getattr(array, "nbytes", 0) for array in (*arrays, result)])
         note("NumPy", call.name, "lazytensor leaves this call to NumPy", started, size)

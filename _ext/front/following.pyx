@@ -16,7 +16,7 @@ from libcpp.unordered_map cimport unordered_map
 from .cpython_api cimport (
     Frame, PyEval_GetFrame, PyFrame_GetCode, PyFunction_Check, PyFunction_GET_CODE,
     PyFunction_GET_GLOBALS, PyModule_Check, PyObject_IS_GC, PyType_Check, frame_before,
-    last_constant, type_of, with_code,
+    last_constant, visit_held, with_code,
 )
 
 cnp.import_array()
@@ -189,7 +189,7 @@ cdef void measure(Scale* scale, PyObject* value) noexcept:
         or PyFunction_Check(<object>value)
     ):
         scale.depth += 1
-        type_of(<object>value).tp_traverse(value, <visitproc>measure_held, scale)
+        visit_held(value, <visitproc>measure_held, scale)
         scale.depth -= 1
 
 

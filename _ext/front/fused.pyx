@@ -1,11 +1,13 @@
 """A fused function: the way into gated code, and what becomes of its results on the way out."""
 
+cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyObject
 from libc.stdint cimport int64_t
 
 from ..graph cimport address_index
 from ..graph.handle cimport Handle
+from ..graph.lock cimport references_to
 from ..graph.nodes cimport addresses_of, constant, storage_of
 from ..graph.ownership cimport base_of
 from ..run.profiling cimport clock, note, recorders
@@ -14,7 +16,7 @@ from ..run.writes cimport fused_calls
 from .calls cimport Call, Entrance, call_of, perform, prepare, was_asked_in_fortran_order
 from .containers cimport Walk
 from .cpython_api cimport (
-    Py_REFCNT, PyFunction_Check, PyMethod_New, PySequence_Fast_ITEMS, PyVectorcall_NARGS,
+    PyFunction_Check, PyMethod_New, PySequence_Fast_ITEMS, PyVectorcall_NARGS,
     as_vectorcall, call_through, has_trace_function,
 )
 from .sight cimport is_array
@@ -153,16 +155,20 @@ cdef bint may_hold_tensor(PyObject* value, bint searches_shared, int depth) noex
     cdef PyObject* item
     if isinstance(<object>value, Handle):
         return True
-    if depth > DEEPEST or not searches_shared and Py_REFCNT(value) > 1:
+    if depth > DEEPEST or not searches_shared and references_to(value) > 1:
         return False
-    if isinstance(<object>value, (tuple, list)):
-        for at in range(Py_SIZE(<object>value)):
-            if may_hold_tensor(PySequence_Fast_ITEMS(<object>value)[at], False, depth + 1):
-                return True
-    elif isinstance(<object>value, dict):
-        while PyDict_Next(<object>value, &at, NULL, &item):
-            if may_hold_tensor(item, False, depth + 1):
-                return True
+    if not isinstance(<object>value, (tuple, list, dict)):
+        return False
+    container = <object>value
+    with cython.critical_section(container):
+        if isinstance(container, dict):
+            while PyDict_Next(container, &at, NULL, &item):
+                if may_hold_tensor(item, False, depth + 1):
+                    return True
+        else:
+            for at in range(Py_SIZE(container)):
+                if may_hold_tensor(PySequence_Fast_ITEMS(container)[at], False, depth + 1):
+                    return True
     return False
 
 
@@ -180,7 +186,7 @@ cdef reordered_within(Table table, PyObject* value, int depth):
         if not cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>value) and is_unshared(value):
             if not keeps_its_order(table, <cnp.ndarray>value):
                 return in_c_order(table, <cnp.ndarray>value)
-    elif Py_REFCNT(value) > 1 or depth > DEEPEST:
+    elif references_to(value) > 1 or depth > DEEPEST:
         pass
     elif isinstance(<object>value, (tuple, list)):
         for at in range(Py_SIZE(<object>value)):
@@ -199,7 +205,7 @@ cdef bint is_unshared(PyObject* array) except -1:
     cdef PyObject* holder = array
     cdef PyObject* owner
     while holder:
-        if Py_REFCNT(holder) > 1 + (storage_of(holder) is not None):
+        if references_to(holder) > 1 + (storage_of(holder) is not None):
             return False
         owner, holder = holder, base_of(holder)
     return cnp.PyArray_Check(<object>owner) and cnp.PyArray_CHKFLAGS(

@@ -8,10 +8,11 @@ cimport numpy as cnp
 from cpython.object cimport PyObject, PyObject_IsTrue
 from libc.stdint cimport int64_t
 
+from ..graph.lock cimport references_to
 from ..graph.nodes cimport count_of
 from .calls cimport MOST_NESTED_ENTRANCES, invoke, pull
 from .cpython_api cimport (
-    PyEval_GetFrame, PyFunction_Check, Py_REFCNT, advance_by, class_attribute, frame_before,
+    PyEval_GetFrame, PyFunction_Check, advance_by, class_attribute, frame_before,
     new_gate,
 )
 from .following cimport Code, thresholds
@@ -82,7 +83,7 @@ cdef before_store(PyObject* _, PyObject** args, Py_ssize_t count):
 
 cdef before_cell_store(PyObject* _, PyObject** args, Py_ssize_t count):
     """The frame has one reference to a cell that no closure has, and the stack the other."""
-    if Py_REFCNT(args[1]) > 3:  # The rewritten code loads it, and then copies it.
+    if references_to(args[1]) > 3:  # The rewritten code loads it, and then copies it.
         publish(current_table(), <object>args[0])
 
 

@@ -5,9 +5,10 @@ cimport numpy as cnp
 from cpython.object cimport PyObject
 
 from ..graph.handle cimport Handle
+from ..graph.lock cimport references_to
 from ..run.profiling cimport clock
 from .calls cimport invoke, note_numpy
-from .cpython_api cimport PyFunction_Check, Py_REFCNT, class_attribute, defines, new_gate
+from .cpython_api cimport PyFunction_Check, class_attribute, defines, new_gate
 from .sight cimport is_array, is_plain_instance, look, publish
 from .steps cimport is_operand, is_worth_a_step, record_call, record_ufunc
 from .unfilled cimport barrier, current_table, enter_engine, leave_engine, note_temporary
@@ -67,7 +68,7 @@ cdef binary_gate(PyObject* op, PyObject** args, Py_ssize_t count):
         return (<Operator>op).python(<object>args[0], <object>args[1])
     cdef int temporaries = 0
     if (<Operator>op).has_own_operands:
-        temporaries = LEFT * (Py_REFCNT(args[0]) == 1) | RIGHT * (Py_REFCNT(args[1]) == 1)
+        temporaries = LEFT * (references_to(args[0]) == 1) | RIGHT * (references_to(args[1]) == 1)
     return binary(current_table(), <Operator>op, <object>args[0], <object>args[1], temporaries)
 
 

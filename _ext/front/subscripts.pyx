@@ -5,11 +5,12 @@ from cpython.object cimport PyObject, PyObject_GetAttr, PyTypeObject
 
 from ..eager.gathers cimport is_large_gather
 from ..eager.masking cimport set_masked
+from ..graph.lock cimport references_to
 from ..graph.nodes cimport constant
 from ..run.profiling cimport clock, note
 from .calls cimport Call, call_of, followed, invoke, note_numpy
 from .cpython_api cimport (
-    Py_REFCNT, PyFunction_Check, PyModule_Check, PyType_Check, class_attribute, new_gate, slots_of,
+    PyFunction_Check, PyModule_Check, PyType_Check, class_attribute, new_gate, slots_of,
     type_of,
 )
 from .following cimport thresholds
@@ -177,8 +178,8 @@ cdef int note_indexing(Table table, double started, tuple values) except -1:
 cdef set_item_gate(PyObject* is_local, PyObject** args, Py_ssize_t count):
     cdef Table table = current_table()
     # The variable has one reference to a container that nobody else has, and the stack the other.
-    cdef bint is_private = <object>is_local is True and Py_REFCNT(args[1]) == 2
-    cdef bint is_temporary = Py_REFCNT(args[0]) == 1
+    cdef bint is_private = <object>is_local is True and references_to(args[1]) == 2
+    cdef bint is_temporary = references_to(args[0]) == 1
     value, container, key = <object>args[0], <object>args[1], <object>args[2]
     if is_array(container):
         return set_elements(table, container, key, value, is_temporary)

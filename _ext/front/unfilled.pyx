@@ -17,7 +17,8 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
 from ..graph.elements cimport kind_of
-from ..graph.nodes cimport Read, blank_like, is_whole, reads_of, shared_view, view_like
+from ..graph.lock cimport locked, references_to
+from ..graph.nodes cimport Read, blank_like, is_whole, reader_of, reads_of, shared_view, view_like
 from ..graph.operations cimport FOLD, cast, is_never_fused
 from ..graph.piles cimport PyGC_Disable, PyGC_Enable
 from ..kernels.api cimport kLoopCost
@@ -26,8 +27,8 @@ from ..run.evaluate cimport compute, run_together
 from ..run.profiling cimport recorders
 from ..runtime.buffers cimport new_strided
 from .cpython_api cimport (
-    Evaluator, Py_REFCNT, PyThreadState_GetDict, RawFrame, ThreadState, code_in, evaluator,
-    has_trace_function, offset_in, set_evaluator, thread_number,
+    Evaluator, PyThreadState_GetDict, RawFrame, ThreadState, code_in, evaluator, has_trace_function,
+    offset_in, set_evaluator, thread_number,
 )
 from .following cimport has_gates_at, thresholds
 from .lines cimport note_fill
@@ -65,6 +66,7 @@ cdef enum:
     COSTLY = 24
 
 cdef Py_ssize_t tables_in_use = 0  # On any thread.
+cdef bint is_switching = False
 
 
 @cython.final
@@ -142,24 +144,37 @@ cdef Table engine_table():
 
 
 cdef PyObject* on_frame(ThreadState* thread, RawFrame* frame, int is_thrown) noexcept:
-    cdef PyObject* table = table_if_any()
     cdef PyObject* result
-    if table and has_unfilled(<Table>table):
-        if own.nested_frames >= MOST_NESTED_FRAMES:
-            settle(<Table>table, "calls are nested deeply")
-        elif not has_gates_at(code_in(frame), offset_in(frame)):
-            settle(<Table>table, "{} runs without gates", <object>code_in(frame))
-    elif own.nested_frames >= 4 * MOST_NESTED_FRAMES:
-        stop_watching()  # Another thread's arrays must not cost this one its stack.
+    if table_if_any() or own.nested_frames >= 4 * MOST_NESTED_FRAMES:
+        (<void (*)(RawFrame*) noexcept>locked(before_frame))(frame)
     own.nested_frames += 1
     result = evaluate_frame(thread, frame, is_thrown)
     own.nested_frames -= 1
     return result
 
 
-cdef inline void stop_watching() noexcept:
-    if evaluator() == on_frame:
-        set_evaluator(<Evaluator>evaluate_frame)
+cdef void before_frame(RawFrame* frame) noexcept:
+    cdef PyObject* table = table_if_any()
+    if table and has_unfilled(<Table>table):
+        if own.nested_frames >= MOST_NESTED_FRAMES:
+            settle(<Table>table, "calls are nested deeply")
+        elif not has_gates_at(code_in(frame), offset_in(frame)):
+            settle(<Table>table, "{} runs without gates", <object>code_in(frame))
+    elif own.nested_frames >= 4 * MOST_NESTED_FRAMES:
+        update_watch(False)  # Another thread's arrays must not cost this one its stack.
+
+
+cdef void update_watch(bint may_watch=True) noexcept:
+    """Frames are watched while any thread has unfilled arrays, unless another tool has them."""
+    global is_switching
+    while is_switching:  # With no GIL, a switch stops every thread, and may first have to wait.
+        with nogil:
+            pass
+    cdef bint is_wanted = may_watch and tables_in_use > 0
+    if evaluator() == (<Evaluator>evaluate_frame if is_wanted else <Evaluator>on_frame):
+        is_switching = True
+        set_evaluator(<Evaluator>on_frame if is_wanted else <Evaluator>evaluate_frame)
+        is_switching = False
 
 
 cdef bint may_leave_unfilled() noexcept:
@@ -171,14 +186,14 @@ cdef bint may_leave_unfilled() noexcept:
 
 
 def forget_other_threads():
-    global tables_in_use
+    global is_switching, tables_in_use
     cdef PyObject* table = table_if_any()
-    tables_in_use = 0
+    is_switching, tables_in_use = False, 0
     while table and <object>table is not None:
         tables_in_use += has_unfilled(<Table>table)
         table = <PyObject*>(<Table>table).outer
     if not tables_in_use:
-        stop_watching()
+        update_watch()
 
 
 os.register_at_fork(after_in_child=forget_other_threads)
@@ -200,9 +215,9 @@ cdef class Entry(Home):
         if not has_unfilled(self.table):
             self.table.nodes, self.table.work, self.table.reads_lent_memory = 0, 0, False
             tables_in_use -= 1
-            if not tables_in_use:
-                stop_watching()
         self.value.storage.home = None
+        if not tables_in_use:
+            update_watch()
         self.reference = self.value = self.blank = None
 
 
@@ -214,8 +229,7 @@ cdef int enter(Table table, cnp.ndarray array, View value) except -1:
     table.entries[<uintptr_t>entry.start] = <uintptr_t><PyObject*>entry
     entry.array, value.storage.home = <PyObject*>array, entry
     tables_in_use += table.entries.size() == 1
-    if evaluator() == <Evaluator>evaluate_frame:
-        set_evaluator(on_frame)
+    update_watch()
     return 0
 
 
@@ -238,7 +252,7 @@ cdef void note_temporary(Table table, value) noexcept:
     cdef Entry entry = entry_of(table, <cnp.ndarray>value)
     if entry is not None and (
         entry.array == <PyObject*>value
-        or entry.array == cnp.PyArray_BASE(<cnp.ndarray>value) and Py_REFCNT(entry.array) == 1
+        or entry.array == cnp.PyArray_BASE(<cnp.ndarray>value) and references_to(entry.array) == 1
     ):
         entry.is_dying = True
         table.dying.append(entry)
@@ -348,7 +362,7 @@ cdef list worth_keeping(list values, bint is_written):
 
 cdef bint has_other_readers(Storage step, dict these) except -1:
     for read in reads_of(step):
-        if (<Read>read).reader and <object>(<Read>read).reader not in these:
+        if (reader := reader_of(read)) is not None and reader not in these:
             return True
     return False
 

@@ -3,7 +3,7 @@
 cimport numpy as cnp
 
 from ..graph cimport address_index
-from ..graph.nodes cimport Read, addresses_of, constant, reads_of
+from ..graph.nodes cimport Read, addresses_of, constant, reader_of, reads_of
 from ..run.evaluate cimport compute
 from ..run.overlap cimport may_overlap, overlaps_itself
 from ..run.readers cimport detach, detach_cheaply, find_readers
@@ -73,9 +73,9 @@ cdef bint fill_readers(Table table, View written) except -1:
     ]
     while reads:
         read = reads.pop()
-        if not read.reader or <object>read.reader in passed:
+        reader = reader_of(read)
+        if reader is None or reader in passed:
             continue
-        reader = <Storage>read.reader
         passed.add(reader)
         if reader.home is not None and (<Entry>reader.home).table is not table:
             are_all_ours = False

@@ -5,7 +5,6 @@ that list long, its entries are shelved by the bit length of their span. One tha
 address then starts less than its shelf's span before it, so a search is a short scan.
 """
 
-cimport cython
 from cython.operator cimport dereference, preincrement
 from libc.stdint cimport int64_t, uint64_t, uintptr_t
 from libcpp.pair cimport pair
@@ -19,7 +18,6 @@ cdef enum:
     RECENT = -1
     MOST_RECENT = 32
 
-cdef object lock = object()
 cdef Listing* recent = NULL
 cdef size_t recent_count = 0
 cdef vector[ordered_set[Key]] shelves = vector[ordered_set[Key]](64)
@@ -32,31 +30,29 @@ cdef bint is_empty() noexcept:
 
 cdef void enter(Listing* listing) noexcept:
     global recent, recent_count
-    with cython.critical_section(lock):
-        listing.shelf, listing.next = RECENT, recent
-        listing.previous = NULL
-        if recent:
-            recent.previous = listing
-        recent = listing
-        recent_count += 1
+    listing.shelf, listing.next = RECENT, recent
+    listing.previous = NULL
+    if recent:
+        recent.previous = listing
+    recent = listing
+    recent_count += 1
 
 
 cdef void leave(Listing* listing) noexcept:
     global recent, recent_count, filled_shelves
-    with cython.critical_section(lock):
-        if listing.shelf == RECENT:
-            if listing.next:
-                listing.next.previous = listing.previous
-            if listing.previous:
-                listing.previous.next = listing.next
-            else:
-                recent = listing.next
-            recent_count -= 1
-        elif listing.shelf:
-            shelves[listing.shelf].erase(Key(listing.addresses.low, <uintptr_t>listing))
-            if shelves[listing.shelf].empty():
-                filled_shelves &= ~(<uint64_t>1 << listing.shelf)
-        listing.shelf = 0
+    if listing.shelf == RECENT:
+        if listing.next:
+            listing.next.previous = listing.previous
+        if listing.previous:
+            listing.previous.next = listing.next
+        else:
+            recent = listing.next
+        recent_count -= 1
+    elif listing.shelf:
+        shelves[listing.shelf].erase(Key(listing.addresses.low, <uintptr_t>listing))
+        if shelves[listing.shelf].empty():
+            filled_shelves &= ~(<uint64_t>1 << listing.shelf)
+    listing.shelf = 0
 
 
 cdef int shelve_recent() except -1:
@@ -90,16 +86,15 @@ cdef int find(Span addresses, vector[PyObject*]& reads) except -1:
     """Appends the reads whose range of addresses meets this one."""
     cdef Listing* listing
     cdef int shelf = 0
-    with cython.critical_section(lock):
-        if recent_count > MOST_RECENT:
-            shelve_recent()
-        listing = recent
-        while listing:
-            if overlap(listing.addresses, addresses):
-                reads.push_back(listing.read)
-            listing = listing.next
-        while shelf < 64 and filled_shelves >> shelf:
-            if filled_shelves >> shelf & 1:
-                search_shelf(shelf, addresses, reads)
-            shelf += 1
+    if recent_count > MOST_RECENT:
+        shelve_recent()
+    listing = recent
+    while listing:
+        if overlap(listing.addresses, addresses):
+            reads.push_back(listing.read)
+        listing = listing.next
+    while shelf < 64 and filled_shelves >> shelf:
+        if filled_shelves >> shelf & 1:
+            search_shelf(shelf, addresses, reads)
+        shelf += 1
     return 0

@@ -7,6 +7,7 @@ from cpython.type cimport PyType_Modified
 from libc.string cimport memcpy
 
 from .capture cimport frozen_number
+from .lock cimport locked
 from .recycling cimport Spares, forget_weak_references, free_streamlined, owned, streamline
 
 cnp.import_array()
@@ -43,7 +44,7 @@ def note_subclass(cls, *, is_public=False):
     global public_type
     if is_public:
         streamline(cls)
-        spare_tensors.serve(cls, release, free_streamlined)
+        spare_tensors.serve(cls, locked(release), free_streamlined)
         public_type = cls
 
 

@@ -11,9 +11,8 @@ from .layout cimport overlap
 
 import mmap
 import weakref
-from contextlib import suppress
 
-cdef tuple NOT_FILES = (b"/dev/shm/", b"/dev/zero", b"/memfd:")
+from ..system.probes import describe_mappings, is_only_read
 
 cdef dict known = {}  # By the id of the `mmap`.
 cdef ordered_map[int64_t, uintptr_t] by_address
@@ -27,7 +26,7 @@ cdef class Mapping:
     cdef Span addresses
     cdef int64_t origin  # The address that the start of the file would have.
     cdef tuple file  # Its device and inode.
-    cdef bytes path
+    cdef bytes path  # None unless it is on a disk.
 
     def __call__(self, reference):
         self.forget()
@@ -76,40 +75,27 @@ cdef int note_mapping(mapping) except -1:
     found = Mapping.__new__(Mapping)
     found.key, found.reference = id(mapping), weakref.ref(mapping, found)
     found.addresses = memory_of(mapping)
-    found.path = b"/"  # Where the system does not say, a mapping counts as a file.
     known[found.key] = found
     by_address[found.addresses.low] = <uintptr_t><PyObject*>found
     unresolved.add(found)
     return 0
 
 
-def mapped_regions(bytes containing=b""):
-    """The start, end, permissions, offset, file and path of each, in order."""
-    with suppress(OSError), open("/proc/self/maps", "rb") as lines:
-        for line in lines:
-            if containing in line:
-                extent, access, offset, device, inode, *path = line.rstrip(b"\n").split(None, 5)
-                start, end = extent.split(b"-")
-                file = device, inode
-                yield int(start, 16), int(end, 16), access, int(offset, 16), file, b"".join(path)
-
-
 cdef int resolve() except -1:
-    cdef list todo = list(unresolved)
     cdef Mapping each
-    todo.sort(key=start_of, reverse=True)
-    for start, end, _, offset, file, path in mapped_regions() if todo else ():
-        while todo and start_of(todo[len(todo) - 1]) < end:
-            each = todo.pop()
-            if each in unresolved and each.addresses.low >= start:
-                each.origin, each.path = start - offset, path
-                if file[1] != b"0":
-                    each.file = file
-                    by_file.setdefault(file, set()).add(each)
+    cdef list asked = [], mappings = []
+    for each in sorted(unresolved, key=start_of):
+        if (mapping := each.reference()) is not None:
+            asked.append(each)
+            mappings.append((each.addresses.low, mapping))
+        else:
             unresolved.discard(each)
-        if not todo:
-            break
-    unresolved.difference_update(todo)
+    for each, (origin, file, path) in zip(asked, describe_mappings(mappings)):
+        if each in unresolved:
+            each.origin, each.file, each.path = origin, file, path
+            if file is not None:
+                by_file.setdefault(file, set()).add(each)
+            unresolved.discard(each)
     return 0
 
 
@@ -124,7 +110,7 @@ cdef bint is_file(lender) except -1:
         return False
     if found in unresolved:
         resolve()
-    return found.path.startswith(b"/") and not found.path.startswith(NOT_FILES)
+    return found.path is not None
 
 
 cdef Mapping mapping_at(int64_t address):
@@ -169,7 +155,4 @@ cdef bytes unwritten_path(lender):
     cdef Mapping found = known.get(id(mapping_of(lender)))
     if not is_file(lender) or found.file is None:
         return None
-    for _, _, permissions, _, file, _ in mapped_regions(found.file[1]):
-        if file == found.file and b"w" in permissions:
-            return None
-    return found.path
+    return found.path if is_only_read(found.file) else None

@@ -6,6 +6,7 @@ from libc.stdint cimport int64_t, uint64_t, uintptr_t
 from .address_index cimport Listing
 from .elements cimport Element, Number
 from .layout cimport Ints, Layout, Span, distinct_in, is_dense, size_of, span_of
+from .lock cimport if_alive
 from .operations cimport Operation
 from .ownership cimport Ownership
 
@@ -98,6 +99,10 @@ cdef class Read:
 
     cpdef bint redirect(self, View original, View copy) except -1
     cdef bint has_changed(self) except -1
+
+
+cdef inline Storage reader_of(Read read):
+    return <Storage>if_alive(read.reader)
 
 
 cdef inline char* address_of(View view) noexcept:

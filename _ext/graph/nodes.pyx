@@ -15,6 +15,7 @@ from .layout cimport (
     FARTHEST, checked_bytes, checked_span, contains, copy_layout, make_dense, shifted, tuple_of,
     unpack,
 )
+from .lock cimport allow_weak_pointers, if_alive, locked
 from .mappings cimport is_file, mapping_of
 from .ownership cimport find_owner, hold, is_shared, let_go, still_lends
 from .recycling cimport Spares, owned
@@ -75,6 +76,7 @@ cdef class Storage:
 
     def __cinit__(self):
         self.reads = ()
+        allow_weak_pointers(self)
 
     @property
     def shape(self):
@@ -106,20 +108,22 @@ cdef class Storage:
         if not self.is_pending:
             return 0
         cdef Home home = self.home
-        if home is not None and <PyObject*>array != home.array:
-            memcpy(cnp.PyArray_DATA(<cnp.ndarray>home.array), cnp.PyArray_DATA(array), self.size)
-            array = <cnp.ndarray>home.array
+        cdef cnp.ndarray unfilled = None if home is None else <cnp.ndarray>if_alive(home.array)
+        if unfilled is not None and array is not unfilled:
+            memcpy(cnp.PyArray_DATA(unfilled), cnp.PyArray_DATA(array), self.size)
+            array = unfilled
         give_memory(self, array)
         self.is_pending, self.depth = False, 0
         stop_waiting(self)
-        if home is not None:
+        if unfilled is not None:
             register(self)
-            home.close()
         while read:
-            protect(<Read>read)
+            protect(read)
             read = (<Read>read).next
         disown(self.reads)
-        self.reads = ()
+        _inputs, self.reads = self.reads, ()  # Freeing them can run any code, so that comes last.
+        if home is not None:
+            home.close()
         return 0
 
     cdef bint is_closed(self) noexcept:
@@ -255,9 +259,12 @@ cdef class Watch:
 cdef class Read:
     """One input of a pending value."""
 
+    def __cinit__(self):
+        allow_weak_pointers(self)
+
     @property
     def belongs_to(self):
-        return <Storage>self.reader if self.reader else None
+        return reader_of(self)
 
     @property
     def is_stale(self):
@@ -391,7 +398,8 @@ cdef list waiting_values():
     cdef list values = []
     cdef PyObject* value = first_waiting
     while value:
-        values.append(<Storage>value)
+        if (alive := if_alive(value)) is not None:
+            values.append(alive)
         value = (<Storage>value).next_waiting
     return values
 
@@ -422,7 +430,10 @@ cpdef View constant(cnp.ndarray array):
 
 
 cdef int register(Storage storage) except -1:
-    registered[<uintptr_t><PyObject*>storage.array] = <uintptr_t><PyObject*>storage
+    cdef uintptr_t* entry = &registered[<uintptr_t><PyObject*>storage.array]
+    if entry[0]:
+        (<Storage><PyObject*>entry[0]).is_registered = False  # It is about to be freed.
+    entry[0] = <uintptr_t><PyObject*>storage
     storage.is_registered = True
     return 0
 
@@ -430,7 +441,9 @@ cdef int register(Storage storage) except -1:
 cdef Storage storage_of(PyObject* array):
     """The one that `shared_view` gives views of, if any of those is still in use."""
     cdef unordered_map[uintptr_t, uintptr_t].iterator at = registered.find(<uintptr_t>array)
-    return None if at == registered.end() else <Storage><PyObject*>dereference(at).second
+    if at == registered.end():
+        return None
+    return <Storage>if_alive(<PyObject*>dereference(at).second)
 
 
 cdef View view_like(Storage storage, cnp.ndarray array, char* start):
@@ -484,7 +497,8 @@ cdef list reads_of(Storage storage):
     cdef list reads = []
     cdef PyObject* read = storage.first_reader
     while read:
-        reads.append(<Read>read)
+        if (alive := if_alive(read)) is not None:
+            reads.append(alive)
         read = (<Read>read).next
     return reads
 
@@ -504,16 +518,17 @@ cdef inline int link(Read read) except -1:
     storage.first_reader = <PyObject*>read
     storage.read_view_count += read.view.read_count == 0
     read.view.read_count += 1
-    return 0 if storage.is_pending or storage.is_frozen else protect(read)
+    return 0 if storage.is_pending or storage.is_frozen else protect(<PyObject*>read)
 
 
-cdef int protect(Read read) except -1:
+cdef int protect(PyObject* read) except -1:
     """Lets a write find this read of memory, and a search for piles its storage."""
-    cdef Storage storage = read.view.storage
-    if read.is_urgent:
+    cdef Storage storage = (<Read>read).view.storage
+    cdef Listing* listing = &(<Read>read).listing
+    if (<Read>read).is_urgent:
         return 0
-    read.listing.addresses, read.listing.read = addresses_of(read.view), <PyObject*>read
-    enter(&read.listing)
+    listing.addresses, listing.read = addresses_of((<Read>read).view), read
+    enter(listing)
     if storage.ownership.bytes > SMALL_VIEW and not storage.ownership.storage:
         hold(&storage.ownership, <PyObject*>storage)
     return 0
@@ -539,14 +554,14 @@ cdef void unlink(Read read) noexcept:
 cdef inline void empty_storage(Storage storage) noexcept:
     if storage.is_frozen and storage.data != <char*>&storage.inline_data:
         PyMem_Free(storage.data)
+    if storage.is_registered:
+        registered.erase(<uintptr_t><PyObject*>storage.array)
+        storage.is_registered = False
     if storage.operation is not None or len(storage.reads):
         stop_waiting(storage)
         disown(storage.reads)
         storage.reads = ()
         storage.operation = None
-    if storage.is_registered:
-        registered.erase(<uintptr_t><PyObject*>storage.array)
-        storage.is_registered = False
     if storage.array is not None:
         storage.array = None
     if storage.line is not None:
@@ -615,6 +630,6 @@ cdef void release_read(PyObject* node) noexcept:
     retire_read(node)
 
 
-spare_storages.serve(Storage, release_storage)
-spare_views.serve(View, release_view)
-spare_reads.serve(Read, release_read)
+spare_storages.serve(Storage, locked(release_storage))
+spare_views.serve(View, locked(release_view))
+spare_reads.serve(Read, locked(release_read))

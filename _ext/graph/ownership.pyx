@@ -6,6 +6,7 @@ from libc.stdint cimport uintptr_t
 from libcpp.unordered_map cimport unordered_map
 
 from .layout cimport contains
+from .lock cimport references_to
 from .mappings cimport mapping_of, memory_of, note_mapping
 
 import mmap
@@ -67,7 +68,7 @@ cdef bint is_shared(PyObject* array, PyObject* owner) except -1:
     """Whether anything but the one holder of `array` could write to its memory."""
     cdef PyObject* holder = array
     while holder:
-        if holder.ob_refcnt > 1:
+        if references_to(holder) > 1:
             return True
         holder = base_of(holder)
     return not (

@@ -5,8 +5,12 @@ from libc.stdint cimport int64_t, uintptr_t
 from libcpp.unordered_set cimport unordered_set
 from libcpp.vector cimport vector
 
-from .nodes cimport Read, reads_of, waiting_values
+from .nodes cimport Read, reader_of, reads_of, waiting_values
 from .ownership cimport Ownership, base_of, held_growth, survey_held
+
+
+cdef extern from "Python.h":
+    Py_ssize_t Py_REFCNT(PyObject*)  # A count that is out costs only time or memory here.
 
 
 cdef int64_t PILE_BYTES = 8 << 20
@@ -50,7 +54,7 @@ cdef bint is_only_read(Storage storage) noexcept:
     if storage.view_count > storage.read_view_count:
         return False
     while read:
-        if (<PyObject*>(<Read>read).view).ob_refcnt > (<Read>read).view.read_count:
+        if Py_REFCNT(<PyObject*>(<Read>read).view) > (<Read>read).view.read_count:
             return False
         read = (<Read>read).next
     return True
@@ -67,7 +71,7 @@ cdef bint is_abandoned(list storages) except -1:
         holder = <PyObject*>storage.array
         while holder:
             count = dropped[<uintptr_t>holder] = dropped.get(<uintptr_t>holder, 0) + 1
-            if holder.ob_refcnt > count:
+            if Py_REFCNT(holder) > count:
                 break
             if holder == storage.ownership.owner:
                 return True
@@ -85,9 +89,9 @@ cdef list results_after(list reads, int64_t size, set passed):
     cdef Storage reader
     while reads:
         read = reads.pop()
-        if read.reader == NULL or <Storage>read.reader in passed:
+        reader = reader_of(read)
+        if reader is None or reader in passed:
             continue
-        reader = <Storage>read.reader
         passed.add(reader)
         if reader.size <= size // 16 or not is_only_read(reader):
             results.append(reader)
@@ -189,7 +193,7 @@ cdef list search_waiting(Storage newest):
         if is_only_read(value):
             reads = reads_of(value)
             for read in reads:  # Each is charged a share, so that no step counts twice.
-                reader = read.belongs_to
+                reader = reader_of(read)
                 steps_beneath[reader] = steps_beneath.get(reader, 0) + steps / len(reads)
         elif value.size <= steps * BYTES_PER_STEP:
             chosen.append(value)

@@ -9,10 +9,10 @@ namespace lt {
 class Spares {
  public:
   // `release` becomes the type's destructor. It calls `revive`, empties the object, and `retire`.
-  void serve(PyObject* type, destructor release, destructor free = nullptr) {
+  void serve(PyObject* type, void* release, destructor free = nullptr) {
     type_ = (PyTypeObject*)type;
     free_ = free ? free : type_->tp_dealloc;
-    type_->tp_dealloc = release;
+    type_->tp_dealloc = (destructor)release;
   }
 
   // So that compiled code can hold it for a moment without freeing it again.

@@ -5,8 +5,8 @@ ctypedef void (*Destructor)(PyObject*) noexcept
 
 cdef extern from "graph/recycling.h" namespace "lt":
     cdef cppclass Spares:
-        void serve(object, Destructor)
-        void serve(object, Destructor, Destructor)
+        void serve(object, void*)
+        void serve(object, void*, Destructor)
         void revive(PyObject*)
         void retire(PyObject*)
         PyObject* take()

@@ -37,16 +37,15 @@ cdef class Cache:
         cdef uint64_t digest = hash_of(key)
         cdef Way* ways = &self.ways[(digest >> 40) % SETS * WAYS]
         cdef vector[int64_t]* known
-        with cython.critical_section(self):
-            for way in range(WAYS):
-                if ways[way].hash == digest and ways[way].entry:
-                    known = &(<Entry>ways[way].entry).key
-                    if known.size() == key.size() and not memcmp(
-                        known.data(), key.data(), key.size() * sizeof(int64_t)
-                    ):
-                        self.clock += 1
-                        ways[way].last_used = self.clock
-                        return <Entry>ways[way].entry
+        for way in range(WAYS):
+            if ways[way].hash == digest and ways[way].entry:
+                known = &(<Entry>ways[way].entry).key
+                if known.size() == key.size() and not memcmp(
+                    known.data(), key.data(), key.size() * sizeof(int64_t)
+                ):
+                    self.clock += 1
+                    ways[way].last_used = self.clock
+                    return <Entry>ways[way].entry
         return None
 
     cdef int put(self, vector[int64_t]& key, Entry entry, vector[PyObject*]& evicted) except -1:
@@ -56,18 +55,17 @@ cdef class Cache:
         cdef Way* oldest = ways
         entry.key = key
         entry.size += key.size() * sizeof(int64_t)
-        with cython.critical_section(self):
-            for way in range(1, WAYS):
-                if ways[way].last_used < oldest.last_used:
-                    oldest = &ways[way]
-            self.evict(oldest, evicted)
-            while self.size and self.size + entry.size > tuning.cache_bytes:
-                self.hand = (self.hand + 1) % self.ways.size()
-                self.evict(&self.ways[self.hand], evicted)
-            Py_INCREF(entry)
-            self.clock += 1
-            self.size += entry.size
-            oldest[0] = Way(digest, self.clock, <PyObject*>entry)
+        for way in range(1, WAYS):
+            if ways[way].last_used < oldest.last_used:
+                oldest = &ways[way]
+        self.evict(oldest, evicted)
+        while self.size and self.size + entry.size > tuning.cache_bytes:
+            self.hand = (self.hand + 1) % self.ways.size()
+            self.evict(&self.ways[self.hand], evicted)
+        Py_INCREF(entry)
+        self.clock += 1
+        self.size += entry.size
+        oldest[0] = Way(digest, self.clock, <PyObject*>entry)
         return 0
 
     cdef int evict(self, Way* way, vector[PyObject*]& evicted) except -1:
@@ -94,9 +92,8 @@ def clear():
     cdef vector[PyObject*] evicted
     cdef Cache cache
     for cache in (programs, schedules):
-        with cython.critical_section(cache):
-            for way in range(cache.ways.size()):
-                cache.evict(&cache.ways[way], evicted)
+        for way in range(cache.ways.size()):
+            cache.evict(&cache.ways[way], evicted)
     release_all(evicted)
 
 

@@ -34,7 +34,6 @@ cdef enum:
     MOST_ROUNDS = 3  # Later ones only save some steps from being computed twice.
 
 
-cdef object lock = object()
 cdef Partitioner spare = None
 
 
@@ -53,13 +52,12 @@ cdef int partition(Plan plan) except -1:
     cdef Partitioner partitioner
     cdef bint was_collecting = PyGC_Disable()
     try:
-        with cython.critical_section(lock):
-            partitioner, spare = Partitioner() if spare is None else spare, None
-            partitioner.plan = partitioner.fuser.draft.plan = plan
-            guarded(run_partitioner, <void*>partitioner)
-            partitioner.plan = partitioner.fuser.draft.plan = None
-            if partitioner.fuser.goals.size() + partitioner.fuser.starts.size() < 4096:
-                spare = partitioner
+        partitioner, spare = Partitioner() if spare is None else spare, None
+        partitioner.plan = partitioner.fuser.draft.plan = plan
+        guarded(run_partitioner, <void*>partitioner)
+        partitioner.plan = partitioner.fuser.draft.plan = None
+        if partitioner.fuser.goals.size() + partitioner.fuser.starts.size() < 4096:
+            spare = partitioner
     finally:
         if was_collecting:
             PyGC_Enable()

@@ -22,7 +22,7 @@ cdef struct Budget:
     Span written  # The addresses of the sinks that have memory already.
 
 
-# Only ever used under the partitioner's lock. They keep their memory from one pass to the next.
+# Only the partitioner uses them. They keep their memory from one pass to the next.
 cdef Space region
 cdef vector[int64_t] key
 

@@ -7,7 +7,6 @@ from .cache cimport release_all
 
 cdef size_t MOST_RECYCLED_PLACES = 4096
 
-cdef object lock = object()
 cdef Plan spare = None
 cdef uint64_t last_serial = 0
 
@@ -72,8 +71,7 @@ cdef class Plan:
 cdef Plan new_plan():
     """An empty plan. A used one has its memory already, which is most of a small one's cost."""
     global spare
-    with cython.critical_section(lock):
-        plan, spare = spare, None
+    plan, spare = spare, None
     return Plan.__new__(Plan) if plan is None else plan
 
 
@@ -81,13 +79,11 @@ cdef void recycle(Plan plan) noexcept:
     global spare
     plan.clear()
     if plan.places.capacity() <= MOST_RECYCLED_PLACES:
-        with cython.critical_section(lock):
-            spare = plan
+        spare = plan
 
 
 cdef uint64_t next_serial() noexcept:
     """A number under which a stage can leave marks."""
     global last_serial
-    with cython.critical_section(lock):
-        last_serial += 1
-        return last_serial
+    last_serial += 1
+    return last_serial

@@ -8,6 +8,7 @@ from libc.string cimport memcpy
 from ..graph.capture cimport capture
 from ..graph.elements cimport is_movable
 from ..graph.layout cimport Ints, copy_box, is_dense, make_dense, size_of
+from ..graph.lock cimport if_alive
 from ..graph.nodes cimport (
     Read, address_of, constant, copy_of_view, count_of, distinct_bytes, is_whole,
 )
@@ -168,10 +169,10 @@ cdef int run_once(View view, View target, str reason) except -1:
 
 
 cdef inline cnp.ndarray array_for(Storage value):
-    if value.home is None:
+    if value.home is None or (unfilled := if_alive(value.home.array)) is None:
         return new_array(value.layout.shape, value.dtype)
     value.home.blank = None
-    return <cnp.ndarray>value.home.array
+    return <cnp.ndarray>unfilled
 
 
 cdef inline bint run_into(Storage value, cnp.ndarray out, str reason) except -1:

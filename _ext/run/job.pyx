@@ -16,6 +16,9 @@ cdef extern from "runtime/pool.h" namespace "lt" nogil:
 
 cdef extern from "runtime/support.h" namespace "lt" nogil:
     void merge_flags(int*, int)
+
+
+cdef extern from "system/system.h" namespace "lt::system" nogil:
     char* thread_scratch(size_t)
 
 

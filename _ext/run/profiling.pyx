@@ -1,7 +1,5 @@
 """Tells the open profiles what has run. Callers look at `recorders` first, so it costs nothing."""
 
-cimport cython
-
 from ..kernels.api cimport seconds_now
 
 import os
@@ -21,15 +19,13 @@ recorders = 0
 def listen(listener):
     """Calls it with each event of this thread or task, until `stop` is given the token."""
     global recorders
-    with cython.critical_section(listeners):
-        recorders += 1
+    recorders += 1
     return listeners.set((*listeners.get(), listener))
 
 
 def stop(token):
     global recorders
-    with cython.critical_section(listeners):
-        recorders -= 1
+    recorders -= 1
     listeners.reset(token)
 
 

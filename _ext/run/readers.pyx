@@ -7,6 +7,7 @@ from libcpp.vector cimport vector
 
 from ..graph.address_index cimport find
 from ..graph.layout cimport is_dense
+from ..graph.lock cimport if_alive
 from ..graph.mappings cimport aliases_of
 from ..graph.nodes cimport Read, addresses_of, distinct_bytes, is_whole, wrap
 from .evaluate cimport compute, compute_early, evaluate
@@ -36,9 +37,11 @@ cdef list readers_at(Span written):
     found.clear()
     cdef list reads = []  # Making it can start a collection, which may free some of those found.
     find(written, found)
-    for read in found:
-        if not (<Read>read).view.storage.is_closed():  # Its addresses are another array's now.
-            reads.append(<Read>read)
+    for pointer in found:
+        read = <Read>if_alive(pointer)
+        # The addresses of one that is closed are another array's now.
+        if read is not None and not read.view.storage.is_closed():
+            reads.append(read)
     return reads
 
 

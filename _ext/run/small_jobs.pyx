@@ -1,6 +1,5 @@
 """Runs a small job as `plan/direct.pyx` has laid it out. It never lets go of the GIL."""
 
-cimport cython
 from cpython.exc cimport PyErr_Occurred
 from libc.stdint cimport int64_t
 
@@ -17,7 +16,6 @@ from .job cimport thread_worker
 from .profiling cimport clock, note, recorders
 from .tiles cimport Worker, fill_slots, run_rows
 
-cdef object lock = object()
 cdef Direct direct = Direct()
 
 
@@ -40,13 +38,12 @@ cdef bint run_directly(Storage value, char* out, Ints& strides, str reason) exce
     False if it needs a whole plan, as it does to give a warning. Its sources are then unchanged.
     """
     cdef double started = clock() if recorders else 0
-    with cython.critical_section(lock):
-        is_done = direct.prepare(value, out, strides) and run(direct.program)
-        for node in range(direct.nodes.size() if is_done else 0):
-            (<Storage>direct.nodes[node]).fused_into = value.serial
-        if started and is_done:
-            steps, size = [operations_of(direct.program)], direct_traffic()
-        release_all(direct.evicted)
+    is_done = direct.prepare(value, out, strides) and run(direct.program)
+    for node in range(direct.nodes.size() if is_done else 0):
+        (<Storage>direct.nodes[node]).fused_into = value.serial
+    if started and is_done:
+        steps, size = [operations_of(direct.program)], direct_traffic()
+    release_all(direct.evicted)
     if started and is_done:
         note("pass", steps, reason, started, size)
     return is_done

@@ -23,8 +23,8 @@ cdef extern from *:
     """
     #include <algorithm>
     #include <atomic>
+    #include "system/system.h"
     static std::atomic<int> thread_limit{1};
-    #define LT_EXPORT extern "C" __attribute__((visibility("default")))
     LT_EXPORT int lazytensor_get_num_threads(void) { return thread_limit; }
     LT_EXPORT void lazytensor_set_num_threads(int n) { thread_limit = std::clamp(n, 1, 1024); }
     """

@@ -1,13 +1,13 @@
 #include "buffer_cache.h"
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <iterator>
+
+#include "../system/system.h"
 
 namespace lt {
 namespace {
@@ -47,15 +47,6 @@ bool keep(std::atomic<Header*>& place, Header* header) {
   if ((kept_bytes += capacity) <= kMostBytes && place.compare_exchange_strong(vacant, header))
     return true;
   kept_bytes -= capacity;
-  return false;
-}
-
-// Under a limit, a kept buffer could be the reason that some other allocation fails.
-bool is_memory_limited() {
-  for (auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-    rlimit limit;
-    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) return true;
-  }
   return false;
 }
 
@@ -100,8 +91,9 @@ void* resize_buffer(void*, void* buffer, size_t size) {
 void release_buffer(void*, void* buffer, size_t) {
   if (!buffer) return;
   Header* header = header_of(buffer);
-  // Asking takes two system calls, which would show in a step on a small buffer.
-  if (header->capacity >= kWorthAsking && is_memory_limited()) {
+  // Under a limit, a kept buffer could be the reason that some other allocation fails. Asking takes
+  // two system calls, which would show in a step on a small buffer.
+  if (header->capacity >= kWorthAsking && system::is_memory_limited()) {
     empty_buffer_cache();
     discard(header);
     return;

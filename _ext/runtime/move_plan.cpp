@@ -30,7 +30,7 @@ const Offsets* list_cells(Tables& tables, const Axis* axes, size_t count, Offset
 
 // How many blocks make a whole number of vectors, whose size is a power of two.
 ptrdiff_t blocks_to_align(ptrdiff_t block, ptrdiff_t vector) {
-  return vector >> __builtin_ctzl(block | vector);
+  return vector >> __builtin_ctzll(block | vector);
 }
 
 // Whether rows along an axis can go straight to memory. With no tile to fetch ahead, they must be

@@ -1,11 +1,5 @@
 #include "pool.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cfenv>
@@ -14,6 +8,8 @@
 #include <iterator>
 #include <mutex>
 #include <new>
+
+#include "../system/system.h"
 
 namespace lt {
 namespace {
@@ -50,8 +46,7 @@ class Pool {
     Offer* offer = offers_;
     while (offer != std::end(offers_) && offer->is_taken.exchange(true)) ++offer;
     if (offer == std::end(offers_)) return work(context, 0);
-    if (started_ < helpers) start_workers(helpers);
-    place_workers();
+    prepare_workers(helpers);
     offer->work = work;
     offer->context = context;
     std::fegetenv(&offer->environment);
@@ -70,8 +65,7 @@ class Pool {
     if (offer == std::end(offers_)) {
       is_stopping_ = true;
       wake(sleepers_, has_work_, kMostWorkers);
-      while (started_) pthread_join(workers_[--started_], nullptr);
-      placed_ = 0;
+      while (started_) system::join(workers_[--started_]);
       is_stopping_ = false;
     }
     while (offer != offers_) (--offer)->is_taken = false;
@@ -98,47 +92,17 @@ class Pool {
     while (count--) signal.notify_one();
   }
 
-  void start_workers(int count) {
+  // They serve every caller, so they keep to the CPUs of the process, and not of their creator.
+  void prepare_workers(int count) {
     const std::lock_guard<std::mutex> lock(starting_);
-    while (started_ < std::min(count, kMostWorkers) && start_worker(workers_[started_])) ++started_;
-  }
-
-  // A thread inherits the CPUs of its creator, which may be pinned to one. Workers serve every
-  // caller, so they keep to those of the process: its main thread's.
-  void place_workers() {
-#if defined(__linux__)
-    cpu_set_t cpus;
-    if (sched_getaffinity(getpid(), sizeof cpus, &cpus) != 0) return;
-    const std::lock_guard<std::mutex> lock(starting_);
-    if (!CPU_EQUAL(&cpus, &cpus_)) placed_ = 0;
-    cpus_ = cpus;
-    while (placed_ < started_) pthread_setaffinity_np(workers_[placed_++], sizeof cpus, &cpus);
-#endif
-  }
-
-  bool start_worker(pthread_t& thread) {
-    // The C library aborts if it cannot allocate a library's thread-local storage, which a loop
-    // may need. So a worker starts only if there is room for more than its stack.
-    constexpr size_t kHeadroom = 4 << 20;
-    void* room = mmap(nullptr, kHeadroom, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
-    if (room == MAP_FAILED) return false;
-    sigset_t all, before;  // Signals belong to the interpreter's threads.
-    sigfillset(&all);
-    for (int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&all, fault);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const auto main = [](void* pool) -> void* {
-      return static_cast<Pool*>(pool)->serve(), nullptr;
-    };
-    const bool started = pthread_create(&thread, nullptr, main, this) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    munmap(room, kHeadroom);
-    return started;
+    for (; started_ < std::min(count, kMostWorkers); ++started_) {
+      workers_[started_] = {[](void* pool) { static_cast<Pool*>(pool)->serve(); }, this, 0, false};
+      if (!system::start(workers_[started_])) break;
+    }
+    system::keep_to_process_cpus(workers_, started_);
   }
 
   void serve() {
-#if defined(__linux__)
-    pthread_setname_np(pthread_self(), "lazytensor");
-#endif
     const auto has_seats = [](const Offer& offer) { return offer.seats > 0; };
     while (!is_stopping_) {
       wait(sleepers_, has_work_,
@@ -164,11 +128,7 @@ class Pool {
   std::atomic<int> started_{0}, sleepers_{0}, waiters_{0};
   std::mutex mutex_, starting_;
   std::condition_variable has_work_, is_done_;
-  pthread_t workers_[kMostWorkers];
-  int placed_ = 0;  // How many of them have been given `cpus_`.
-#if defined(__linux__)
-  cpu_set_t cpus_{};
-#endif
+  system::Thread workers_[kMostWorkers];
 };
 
 // Never destroyed, since workers may outlive main. Idle workers end before a fork, so that the
@@ -176,7 +136,7 @@ class Pool {
 // the workers and may inherit a held lock, so it builds a new pool over the old one.
 alignas(Pool) char pool_memory[sizeof(Pool)];
 Pool* const pool = [] {
-  pthread_atfork([] { pool->stop_if_idle(); }, nullptr, [] { new (pool_memory) Pool; });
+  system::around_fork([] { pool->stop_if_idle(); }, [] { new (pool_memory) Pool; });
   return new (pool_memory) Pool;
 }();
 

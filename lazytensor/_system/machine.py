@@ -4,11 +4,12 @@ import math
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from lazytensor._native import engine
 from lazytensor._native.plan import cache, tuning
+from lazytensor._native.system import probes
 
 _LEAST_MEMORY = 16 << 20
 # Each limit, with what counts against it and cannot make way, as cached files do.
@@ -21,12 +22,7 @@ _pretended_memory = 0
 
 def detect_caches() -> None:
     """Tells the planner their sizes, where the system gives them."""
-    for index in Path("/sys/devices/system/cpu/cpu0/cache").glob("index*"):
-        with suppress(OSError, ValueError):
-            size = int((index / "size").read_text().strip().removesuffix("K")) << 10
-            level = int((index / "level").read_text())
-            if size and level <= 3 and (index / "type").read_text().strip() != "Instruction":
-                tuning.update(**{f"l{level}": size})
+    tuning.update(**{f"l{level}": size for level, size in probes.cache_sizes().items()})
 
 
 @contextmanager
@@ -68,7 +64,7 @@ def available_memory(root: Path = Path("/")) -> int:
     """The bytes that the process can count on for the pages of mapped files."""
     if _pretended_memory:
         return _pretended_memory
-    sizes = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    sizes = [probes.memory_size()]
     sizes += [size << 10 for size in _figures(root / "proc/meminfo", "MemAvailable:")]
     for folder in _control_groups(root, "memory"):
         for name, kinds in _MEMORY_LIMITS.items():

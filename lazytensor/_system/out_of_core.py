@@ -22,6 +22,7 @@ from lazytensor._native.run.evaluate import plan_for, run_passes
 from lazytensor._native.run.overlap import needs_temporary
 from lazytensor._native.run.staleness import check_last_pass
 from lazytensor._native.run.writes import write
+from lazytensor._native.system.probes import will_need
 from lazytensor._system import machine
 
 if TYPE_CHECKING:
@@ -165,7 +166,7 @@ def _fetch(mapped: Mapped, corner: Ints, shape: Ints) -> None:
         for offsets in itertools.product(*steps):
             start = low + sum(offsets)
             for at in range(start - start % _PAGE, start + length, _LONGEST_HINT):
-                mapped.file.madvise(mmap.MADV_WILLNEED, at, min(_LONGEST_HINT, start + length - at))
+                will_need(mapped.file, at, min(_LONGEST_HINT, start + length - at))
 
 
 def _part(view: View, strides: Ints, offset: int, box: tuple[Ints, Ints]) -> View:

@@ -20,7 +20,8 @@ struct NoteFlags {
 };
 
 template <size_t Vectors>
-void finish(const Step* step, char* const* slots, size_t index, bool streaming, LT_BLOCK) {
+LT_STEP_ABI void finish(const Step* step, char* const* slots, size_t index, bool streaming,
+                        LT_BLOCK) {
   Bytes r[kRegisters] = {r0, r1, r2, r3, r4, r5, r6, r7};
   Finish::apply<Vectors>(r, Operands{step, slots, index}, streaming);
 }
@@ -40,7 +41,7 @@ StepKernel find_finish(size_t vectors) {
 }
 
 LT_INLINE size_t block_of(const Chain& chain) {
-  return kRegisters * kVector >> __builtin_ctzl(chain.width);
+  return kRegisters * kVector >> __builtin_ctzll(chain.width);
 }
 
 LT_INLINE void run_block(const Step* steps, char* const* slots, size_t index, bool stream) {

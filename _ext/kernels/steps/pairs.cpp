@@ -7,7 +7,8 @@ namespace lt::LT_ISA {
 namespace {
 
 template <class First, class Second>
-void pair_of(const Step* step, char* const* slots, size_t index, bool stream, LT_BLOCK) {
+LT_STEP_ABI void pair_of(const Step* step, char* const* slots, size_t index, bool stream,
+                         LT_BLOCK) {
   Bytes r[kRegisters] = {r0, r1, r2, r3, r4, r5, r6, r7};
   First::template apply<kRegisters>(r, Operands{step, slots, index});
   if constexpr (std::is_same_v<Second, Finish>) {

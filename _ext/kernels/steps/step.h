@@ -7,7 +7,14 @@
 namespace lt::LT_ISA {
 
 #define LT_BLOCK Bytes r0, Bytes r1, Bytes r2, Bytes r3, Bytes r4, Bytes r5, Bytes r6, Bytes r7
-using StepFunction = void (*)(const Step*, char* const* slots, size_t index, bool stream, LT_BLOCK);
+// Windows' own convention would pass them in memory.
+#if defined(_WIN64) && defined(__x86_64__)
+#define LT_STEP_ABI __attribute__((sysv_abi))
+#else
+#define LT_STEP_ABI
+#endif
+using StepFunction = void(LT_STEP_ABI*)(const Step*, char* const* slots, size_t index, bool stream,
+                                        LT_BLOCK);
 
 // Ends a step. A compiler without the attribute still makes the call a jump when it optimises.
 #if __has_attribute(musttail)
@@ -47,7 +54,8 @@ LT_INLINE void with_first(Operands operands, Use use) {
 
 // `Vectors` is how many registers the block fills, in the widest type that the body handles.
 template <class Body, size_t Vectors>
-void step_of(const Step* step, char* const* slots, size_t index, bool stream, LT_BLOCK) {
+LT_STEP_ABI void step_of(const Step* step, char* const* slots, size_t index, bool stream,
+                         LT_BLOCK) {
   Bytes r[kRegisters] = {r0, r1, r2, r3, r4, r5, r6, r7};
   Body::template apply<Vectors>(r, Operands{step, slots, index});
   LT_JUMP_TO(step + 1);

@@ -1,0 +1,1 @@
+# With this, Cython follows relative cimports when it lists what a module depends on.
