@@ -11,6 +11,7 @@ from types import CodeType, ModuleType, TracebackType
 from typing import Any
 
 from lazytensor._api import programs
+from lazytensor._native.system.probes import script_path
 
 _USAGE = "%(prog)s [--profile [FILE.html]] [--inexact] (script.py | -m module) [args ...]"
 
@@ -56,7 +57,7 @@ def _find_module(name: str, main: ModuleType) -> CodeType:
 
 
 def _find_script(given: str, main: ModuleType) -> CodeType:
-    path = os.path.join(os.getcwd(), given)  # noqa: PTH109, PTH118
+    path = script_path(given)
     if importer := pkgutil.get_importer(path):  # A folder or an archive.
         _set_first_path(path)
         return _from_spec(importer.find_spec("__main__"), f"__main__ in {given!r}", main)

@@ -53,7 +53,7 @@ test-windows: ## Run the suite on Windows' Python, under Wine
 
 build-macos: build-for-macos ## Compile and link for macOS on Arm; nothing here can run it
 
-# With an old C library and its own C++ one, a wheel asks little of the system that it is put on.
+# Built against an old C library, a wheel asks little of the system that it is put on.
 MANYLINUX := $(PLATFORMS)/manylinux
 wheel: $(VENV)/.group-build $(VENV)/.group-platforms ## Build a manylinux wheel into dist/, and try it
 	test -d $(MANYLINUX)/tools || { $(call conda_create,$(MANYLINUX)/tools,gxx_linux-64=14 sysroot_linux-64=2.28); }

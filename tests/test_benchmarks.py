@@ -267,7 +267,9 @@ def test_the_kernel_benchmark_compares_with_another_build(tmp_path):
     # An editable install keeps its extensions apart from its Python files.
     shutil.copytree(Path(lt.__file__).parent, tmp_path / "lazytensor")
     for name, module in list(sys.modules.items()):
-        if name.startswith("lazytensor.") and str(getattr(module, "__file__", "")).endswith(".so"):
+        if name.startswith("lazytensor.") and str(getattr(module, "__file__", "")).endswith(
+            (".so", ".pyd")
+        ):
             shutil.copy(module.__file__, tmp_path.joinpath(*module.__name__.split(".")[:-1]))
     saved = tmp_path / "results.json"
     choice = ["--case", "nchw8c", "--peers", "numpy"]

@@ -22,12 +22,14 @@ WITH_EXAMPLES = [
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))],
+    ids=lambda page: page.name,
 )
 def test_the_examples_on_a_page_run(page, tmp_path):
     # In an interpreter of its own, because a page may change the settings or write files.
     script = tmp_path / "page.py"
-    script.write_text("\n".join(BLOCK.findall(page.read_text())))
+    script.write_text("\n".join(BLOCK.findall(page.read_text("utf-8"))), "utf-8")
     run = subprocess.run(
         [sys.executable, script], cwd=tmp_path, capture_output=True, text=True, timeout=300
     )
@@ -45,5 +47,5 @@ def test_the_examples_in_a_docstring_print_what_it_says(documented):
 
 
 def test_the_readme_links_to_every_page():
-    linked = re.findall(r"\]\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text())
+    linked = re.findall(r"\]\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text("utf-8"))
     assert {"index.md", *linked} == {page.name for page in PAGES[1:]}

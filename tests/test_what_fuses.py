@@ -13,7 +13,10 @@ from lazytensor._tensor import numpy_functions, prompt
 ROOT = Path(__file__).parents[1]
 OPERATIONS = ROOT / "_ext/kernels/operations.h"
 SECTION = (
-    (ROOT / "docs/evaluation.md").read_text().split("## Calls on tensors")[1].split("\n## ")[0]
+    (ROOT / "docs/evaluation.md")
+    .read_text("utf-8")
+    .split("## Calls on tensors")[1]
+    .split("\n## ")[0]
 )
 ROWS = re.findall(r"^\| (.+) \| (.+) \| (.+) \|$", SECTION, re.MULTILINE)[1:]
 
@@ -44,7 +47,7 @@ def test_the_size_from_which_a_call_is_prompt():
 
 @pytest.mark.skipif(not OPERATIONS.exists(), reason="needs the C++ sources")
 def test_the_steps_in_registers_are_those_that_the_kernels_have():
-    names = re.findall(r'X\(k\w+, +"(\w+)", +\d, (?!0,)', OPERATIONS.read_text())
+    names = re.findall(r'X\(k\w+, +"(\w+)", +\d, (?!0,)', OPERATIONS.read_text("utf-8"))
     ufuncs = {f for name in names if isinstance(f := getattr(np, name, None), np.ufunc)}
     assert "where" in names
     assert listed("steps in registers") == {*ufuncs, np.where}

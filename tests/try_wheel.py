@@ -1,7 +1,7 @@
 """Installs a wheel into a new environment with no compiler, and runs the README's examples."""
 
 import argparse
-import shutil
+import re
 import subprocess
 import tempfile
 import time
@@ -9,6 +9,10 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
+CHECK = """
+np.testing.assert_array_equal(result, prepare.__wrapped__(batch), strict=True)
+print("The README's example gives NumPy's result, from", lt.__file__)
+"""
 
 
 def main():
@@ -22,12 +26,9 @@ def main():
         install = ["-m", "pip", "install", "--quiet", "--only-binary", ":all:", wheel]
         subprocess.run([python, *install], check=True)
         print(f"{wheel.name} and NumPy were installed in {time.perf_counter() - started:.1f} s")
-        shutil.copy(ROOT / "README.md", folder)
-        subprocess.run([python, "-I", "-c", RUN_EXAMPLES], cwd=folder, check=True)
+        blocks = re.findall(r"(?ms)^```python\n(.*?)^```", (ROOT / "README.md").read_text("utf-8"))
+        subprocess.run([python, "-I", "-c", "\n".join([*blocks, CHECK])], cwd=folder, check=True)
 
-
-RUN_EXAMPLES = """
-"""
 
 if __name__ == "__main__":
     main()

@@ -10,7 +10,7 @@ from cpython.object cimport PyTypeObject
 from cpython.weakref cimport PyWeakref_NewRef
 from libc.stdint cimport int64_t
 
-from ..graph.lock cimport references_to, vectorcall_unlocked
+from ..graph.lock cimport forget_weak_pointers, references_to, vectorcall_unlocked
 from ..run.profiling cimport clock, note, recorders
 from .cpython_api cimport (
     Frame, PyEval_GetFrame, PyFunction_Check, PyFunction_GET_CLOSURE, PyMethod_Check,
@@ -272,6 +272,7 @@ cdef prepare_other(Table table, callee, Call* call):
             )
         if table.fortran:  # `resize` minds a weak reference.
             table.fortran = [each for each in table.fortran if each() is not <object>call.first]
+            forget_weak_pointers(<object>call.first)
         return unknown(table, callee, call)
     if isinstance(callee, Entrance):
         if table.depth >= MOST_NESTED_ENTRANCES:

@@ -7,7 +7,7 @@ from libc.stdint cimport int64_t
 
 from ..graph cimport address_index
 from ..graph.handle cimport Handle
-from ..graph.lock cimport references_to
+from ..graph.lock cimport forget_weak_pointers, references_to
 from ..graph.nodes cimport addresses_of, constant, storage_of
 from ..graph.ownership cimport base_of
 from ..run.profiling cimport clock, note, recorders
@@ -126,8 +126,9 @@ cdef call_from_plain(PyObject* fused, PyObject** args, size_t count, PyObject* n
     finally:
         if not table.depth:
             table.has_met_tensors = False
-            if table.fortran:
-                table.fortran.clear()
+            while table.fortran:
+                owner = table.fortran.pop()()
+                forget_weak_pointers(owner)
         detach_tensors(&call)
         if started:
             note("fused", None, "", started, 0)

@@ -17,7 +17,7 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
 from ..graph.elements cimport kind_of
-from ..graph.lock cimport locked, references_to
+from ..graph.lock cimport forget_weak_pointers, if_alive, locked, references_to
 from ..graph.nodes cimport Read, blank_like, is_whole, reader_of, reads_of, shared_view, view_like
 from ..graph.operations cimport FOLD, cast, is_never_fused
 from ..graph.piles cimport PyGC_Disable, PyGC_Enable
@@ -34,7 +34,7 @@ from .following cimport has_gates_at, thresholds
 from .lines cimport note_fill
 from .orders cimport is_c_order
 
-import os
+from ..system.probes import after_fork
 
 cnp.import_array()
 
@@ -196,7 +196,7 @@ def forget_other_threads():
         update_watch()
 
 
-os.register_at_fork(after_in_child=forget_other_threads)
+after_fork(forget_other_threads)
 
 
 @cython.final
@@ -210,7 +210,7 @@ cdef class Entry(Home):
         global tables_in_use
         if self.array == NULL:
             return
-        self.array = NULL
+        array, self.array = if_alive(self.array), NULL
         self.table.entries.erase(<uintptr_t>self.start)
         if not has_unfilled(self.table):
             self.table.nodes, self.table.work, self.table.reads_lent_memory = 0, 0, False
@@ -219,6 +219,7 @@ cdef class Entry(Home):
         if not tables_in_use:
             update_watch()
         self.reference = self.value = self.blank = None
+        forget_weak_pointers(array)
 
 
 cdef int enter(Table table, cnp.ndarray array, View value) except -1:

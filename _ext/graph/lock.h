@@ -66,6 +66,16 @@ inline PyObject* if_alive(PyObject* object) {
   return object && PyUnstable_TryIncRef(object) ? object : Py_NewRef(Py_None);
 }
 
+// Call when a weak reference to it has gone. That leaves a mark, which NumPy takes for a sign that
+// others may hold the array: it would not resize it, nor reuse it as a temporary.
+inline void forget_weak_pointers(PyObject* object) {
+  Py_ssize_t marked = 1;  // The mark, and no reference from another thread.
+  const Py_ssize_t offset = Py_TYPE(object)->tp_weaklistoffset;
+  if (offset > 0 && _Py_IsOwnedByCurrentThread(object) &&
+      !_Py_atomic_load_ptr((char*)object + offset))
+    _Py_atomic_compare_exchange_ssize(&object->ob_ref_shared, &marked, 0);
+}
+
 // Another thread's count of its own references cannot be read at one instant with the rest.
 inline Py_ssize_t references_to(PyObject* object) {
   const bool is_anothers =
@@ -79,7 +89,10 @@ static inline bool find_lock() { return true; }
 struct [[maybe_unused]] Locked {};
 struct [[maybe_unused]] Unlocked {};
 inline void allow_weak_pointers(PyObject*) {}
-inline PyObject* if_alive(PyObject* object) { return Py_NewRef(object ? object : Py_None); }
+inline void forget_weak_pointers(PyObject*) {}
+inline PyObject* if_alive(PyObject* object) {
+  return Py_NewRef(object && Py_REFCNT(object) ? object : Py_None);
+}
 inline Py_ssize_t references_to(PyObject* object) { return Py_REFCNT(object); }
 
 #endif

@@ -5,6 +5,7 @@ from cpython.object cimport PyObject
 
 cdef extern from "graph/lock.h" namespace "lt":
     void allow_weak_pointers(object)
+    void forget_weak_pointers(object)
     object if_alive(PyObject*)  # None for null, and for one that is about to be freed.
     Py_ssize_t references_to(PyObject*)  # Never too few.
     object call_unlocked(object, tuple, PyObject*)

@@ -10,12 +10,13 @@ from ..graph.layout cimport overlap, shifted
 from ..graph.nodes cimport Storage
 from ..plan.structure cimport Part, places_of, sources_in
 
-import os
 import sys
 import threading
 
+from ..system.probes import after_fork
+
 cdef dict running = {}
-os.register_at_fork(after_in_child=running.clear)
+after_fork(running.clear)
 
 
 cdef class Announcement:

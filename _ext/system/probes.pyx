@@ -1,4 +1,4 @@
-"""What the operating system says of the machine, and of the files that are mapped."""
+"""What Python code needs of the operating system: the machine, forks, paths and mapped files."""
 
 from libc.stdint cimport int64_t, uintptr_t
 from libcpp.string cimport string
@@ -26,6 +26,17 @@ def memory_size():
 def cache_sizes():
     """By level. Those that the system does not give are left out."""
     return {level: size for level in (1, 2, 3) if (size := ask_cache_size(level))}
+
+
+def after_fork(callback):
+    """Has it called in each child, where the system has forks."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=callback)
+
+
+def script_path(given):
+    """The name that Python gives a script. Only on Windows does it tidy it."""
+    return os.path.abspath(given) if os.name == "nt" else os.path.join(os.getcwd(), given)
 
 
 def will_need(mapping, start, length):

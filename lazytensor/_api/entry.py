@@ -191,8 +191,8 @@ def explain(t: Any, out: npt.NDArray[Any] | Handle | None = None) -> explaining.
 def profile() -> Report:
     """Record each pass, copy and call left to NumPy within a `with` block.
 
-    It covers the calling thread or asyncio task. While any profile is open, small jobs are planned
-    like large ones, and so take longer.
+    It covers the calling thread or asyncio task, and those that inherit its context. While any
+    profile is open, small jobs are planned like large ones, and so take longer.
 
     Returns
     -------

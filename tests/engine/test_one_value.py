@@ -10,7 +10,9 @@ from tests.support import assert_same_bits, assert_same_values, snippets
 from tests.support.calls import any_size
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
-on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="the rules are x86-64's")
+on_x86 = pytest.mark.skipif(
+    platform.machine() not in ("x86_64", "AMD64"), reason="the rules are x86-64's"
+)
 
 
 def ways(function):

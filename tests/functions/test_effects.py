@@ -9,7 +9,7 @@ import pytest
 
 import lazytensor as lt
 from tests.functions.inputs import grid
-from tests.safety.processes import output_of
+from tests.safety.processes import output_of, removes_mapped_file
 
 
 def test_write_after_asarray_reaches_a_strided_argument():
@@ -226,6 +226,7 @@ def test_shuffle_keeps_every_row():
     assert len(np.unique(x)) == 20
 
 
+@removes_mapped_file
 def test_saving_over_the_mapped_source(tmp_path):
     program = """
         path = os.environ["SAVED"]

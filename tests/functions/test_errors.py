@@ -8,7 +8,7 @@ import pytest
 
 import lazytensor as lt
 from tests.functions.inputs import grid
-from tests.safety.processes import output_of, unsanitized
+from tests.safety.processes import on_posix, output_of, unsanitized
 
 
 @pytest.mark.filterwarnings("error")
@@ -62,6 +62,7 @@ def test_warning_ignored_within_the_function():
 
 
 @unsanitized
+@on_posix
 def test_memory_error_caught_within_the_function():
     assert (
         output_of("""
@@ -79,6 +80,7 @@ def test_memory_error_caught_within_the_function():
     )
 
 
+@on_posix
 def test_ctrl_c_does_not_wait_for_the_items_of_a_list():
     assert (
         float(

@@ -5,6 +5,7 @@ import contextlib
 import gc
 import signal
 import sys
+import sysconfig
 import threading
 import time
 
@@ -12,10 +13,12 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
-from tests.safety.processes import output_of
+from tests.safety.processes import on_posix, output_of
 
 pytestmark = pytest.mark.usefixtures("stress")
 shared_global = None
+# With no GIL, a collection waits for hundreds of allocations, and then walks the whole heap.
+BALLAST = 510 if sysconfig.get_config_var("Py_GIL_DISABLED") else 0
 
 
 def make_stage():
@@ -102,7 +105,7 @@ def a_signal_handler(witness):
 def a_finalizer(witness):
     class Garbage:
         def __init__(self):
-            self.itself = self
+            self.itself, self.ballast = self, [[] for _ in range(BALLAST)]
 
         def __del__(self):
             witness.look()
@@ -111,7 +114,7 @@ def a_finalizer(witness):
 
     is_running, thresholds = True, gc.get_threshold()
     Garbage()  # First, or it may grow too old to be collected while it is being made.
-    gc.set_threshold(1, 1, 1 << 30)
+    gc.set_threshold(1, 0 if BALLAST else 1, 1 << 30)
     try:
         yield
     finally:
@@ -120,14 +123,17 @@ def a_finalizer(witness):
         gc.collect()
 
 
-@pytest.mark.parametrize("onlooker", [another_thread, a_signal_handler, a_finalizer])
+@pytest.mark.parametrize(
+    "onlooker", [another_thread, pytest.param(a_signal_handler, marks=on_posix), a_finalizer]
+)
 def test_what_is_stored_where_others_can_reach_it_is_filled(onlooker):
     store, find = make_stage()
     witness, deadline = Witness(find), time.monotonic() + 60
+    enough = 30 if BALLAST and onlooker is a_finalizer else 300
     with onlooker(witness):
-        while witness.looks < 300 and time.monotonic() < deadline:
+        while witness.looks < enough and time.monotonic() < deadline:
             lt.fuse(store)(np.ones(4, int), 20)
-    assert witness.looks >= 300
+    assert witness.looks >= enough
     assert witness.wrong == 0
 
 
@@ -213,6 +219,7 @@ def test_a_tracebacks_frames_hold_filled_arrays():
     "block",
     ["with lock:\n  y = slow(x)", "lock.acquire()\n try: y = slow(x)\n finally: lock.release()"],
 )
+@on_posix
 def test_ctrl_c_in_the_fill_at_the_end_of_a_block_releases_its_lock(block):
     program = f"""
 def slow(x):
@@ -232,6 +239,7 @@ except KeyboardInterrupt:
     assert output_of(program) == "False"
 
 
+@on_posix
 def test_a_child_forked_beside_unfilled_arrays_fuses_too():
     program = """
         import warnings

@@ -8,6 +8,8 @@ import zipapp
 
 import pytest
 
+from tests.safety.processes import on_posix
+
 ARRAYS = """
     import numpy as np
 
@@ -103,7 +105,7 @@ def test_each_way_to_name_a_program(run, tmp_path, command):
     assert_alike(run, *command.split(), "-x")
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", [pytest.param("fork", marks=on_posix), "spawn"])
 @pytest.mark.parametrize("command", ["job.py", "-m job"])
 def test_workers(run, command, method):
     assert_alike(run, *command.split(), method, job=WORKERS)
@@ -119,7 +121,7 @@ def test_array_code_fuses_as_under_the_decorator(run):
 def test_the_page_shows_the_source_as_text(run, tmp_path):
     job = ARRAYS + "    import os; os.chdir('..')  # <script>\n    1 / 0"
     assert run("-m", "lazytensor", "--profile", "seen.html", "job.py", job=job)[0] == 1
-    page = (tmp_path / "seen.html").read_text()
+    page = (tmp_path / "seen.html").read_text("utf-8")
     assert "y = blur(x.T * 2 + 1)" in page
     assert "&lt;script&gt;" in page
     assert "<script" not in page

@@ -434,10 +434,10 @@ PROGRAMS = {
         seen, frame = [], sys._getframe()
         def look(*_):
             seen.append(frame.f_locals["y"].tolist())
-        previous = signal.signal(signal.SIGUSR1, look)
+        previous = signal.signal(signal.SIGTERM, look)
         y = x * 2
-        signal.raise_signal(signal.SIGUSR1)
-        signal.signal(signal.SIGUSR1, previous)
+        signal.raise_signal(signal.SIGTERM)
+        signal.signal(signal.SIGTERM, previous)
     """,
     "a trace function": """
         seen = []

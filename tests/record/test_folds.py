@@ -9,6 +9,7 @@ import pytest
 
 import lazytensor as lt
 from lazytensor._system import machine
+from tests.safety.processes import on_posix
 from tests.support import assert_same_bits, random_array
 from tests.support.memory import assert_no_temporaries, peak_bytes
 
@@ -118,6 +119,7 @@ print(growth, distances.nbytes)
 """
 
 
+@on_posix
 def test_pairwise_distances_need_little_beyond_the_result():
     run = subprocess.run([sys.executable, "-c", DISTANCES], capture_output=True, text=True)
     assert run.returncode == 0, run.stderr

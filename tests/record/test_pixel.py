@@ -189,7 +189,7 @@ def test_rounding_toward_zero_reproduces_pillow():
 
 
 def test_the_worked_values_in_the_manual():
-    page = (Path(__file__).parents[2] / "docs" / "pixelwise.md").read_text()
+    page = (Path(__file__).parents[2] / "docs" / "pixelwise.md").read_text("utf-8")
     table = page[page.index("| dtype | a | b |") :].split("\n\n")[0]
     header, _, *rows = ([x.strip() for x in line.split("|")[1:-1]] for line in table.splitlines())
     assert len(rows) > 10

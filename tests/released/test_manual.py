@@ -28,6 +28,8 @@ DOCSTRINGS = dict(
 @pytest.mark.parametrize("page", PAGES.split())
 def test_the_examples_on_a_page_still_run(page, tmp_path):
     # In an interpreter of its own, because a page may change the settings or write files.
+    if page == "large-files" and sys.platform == "win32":
+        pytest.skip("Windows keeps mapped files, and the example removes its own")
     script = HERE / "manual" / f"{page}.txt"
     run = subprocess.run(
         [sys.executable, script], cwd=tmp_path, capture_output=True, text=True, timeout=300

@@ -18,6 +18,8 @@ from tests.safety.processes import start_on_small_stack, status, workers
 """
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+on_posix = pytest.mark.skipif(os.name != "posix", reason="needs fork, alarms or resource limits")
+removes_mapped_file = pytest.mark.skipif(os.name == "nt", reason="Windows keeps mapped files")
 unsanitized = pytest.mark.skipif(
     "asan" in os.environ.get("LD_PRELOAD", ""), reason="ASan has its own use of memory"
 )
@@ -59,5 +61,5 @@ def workers():
 def start_on_small_stack(work):
     """On 64 KiB. Python 3.14 frees no container within 64 KiB of the end, so it gets that more."""
     size = (128 if sys.version_info >= (3, 14) else 64) << 10
-    threading.stack_size(max(size, os.sysconf("SC_THREAD_STACK_MIN")))
+    threading.stack_size(max(size, os.sysconf("SC_THREAD_STACK_MIN") if os.name == "posix" else 0))
     threading.Thread(target=work).start()

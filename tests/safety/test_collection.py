@@ -10,16 +10,16 @@ from tests.support import assert_same_bits
 
 
 class Intruder:
-    """Garbage that outlasts `delay` collections, and then acts."""
+    """Garbage that outlasts `delay` collections, and then acts, unless `acts` has been emptied."""
 
-    def __init__(self, delay, act):
-        self.delay, self.act, self.cycle = delay, act, self
+    def __init__(self, delay, acts):
+        self.delay, self.acts, self.cycle = delay, acts, self
 
     def __del__(self):
-        if self.delay:
-            Intruder(self.delay - 1, self.act)
-        else:
-            self.act()
+        if self.acts and self.delay:
+            Intruder(self.delay - 1, self.acts)
+        elif self.acts:
+            self.acts.pop()()
 
 
 @pytest.fixture(autouse=True)
@@ -49,10 +49,9 @@ def test_a_finalizer_may_use_the_graph_that_is_being_evaluated(action):
         x, y = lt.asarray(a.copy()), lt.asarray(b.copy())
         steps = build(x, y)
         acts = {"evaluate": steps[40].materialize, "write": lambda x=x: x.__setitem__(0, 9)}
-        Intruder(delay, acts[action])
+        Intruder(delay, armed := [acts[action]])
         assert_same_bits(steps[-1].materialize(), expected)
-        for _ in range(delay + 1):
-            gc.collect()
+        armed.clear()
 
 
 @pytest.mark.parametrize("is_enabled", [False, True])

@@ -2,6 +2,7 @@
 
 import ctypes
 import mmap
+import sys
 
 import numpy as np
 import pytest
@@ -25,7 +26,13 @@ PAGE = mmap.PAGESIZE
 
 def forbid(memory, start):
     address = ctypes.c_void_p(memory.ctypes.data + start)
-    assert ctypes.CDLL(None).mprotect(address, ctypes.c_size_t(PAGE), 0) == 0
+    if sys.platform == "win32":
+        no_access, before = 1, ctypes.byref(ctypes.c_ulong())
+        assert ctypes.windll.kernel32.VirtualProtect(
+            address, ctypes.c_size_t(PAGE), no_access, before
+        )
+    else:
+        assert ctypes.CDLL(None).mprotect(address, ctypes.c_size_t(PAGE), 0) == 0
 
 
 def fenced(array, at_end):
@@ -51,9 +58,13 @@ def nonempty(*dtypes):
 
 def test_the_fence_is_real():
     process = run_python("""
-        import resource
         from tests.safety.test_guard_pages import fenced
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        if os.name == "posix":
+            import resource
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        else:
+            import ctypes
+            ctypes.windll.kernel32.SetErrorMode(2)  # Or it would wait for a dialog to be closed.
         array = fenced(np.zeros(8, np.uint8), at_end=True)
         print(array[7], flush=True)
         print(np.lib.stride_tricks.as_strided(array, (9,))[8])

@@ -57,6 +57,7 @@ def test_blocks_give_the_same_values(tmp_path, passes, job, mapped):
     assert len(passes) > 1 or mapped != "both"
 
 
+@pytest.mark.skipif(not hasattr(mmap, "MADV_WILLNEED"), reason="this system takes no hints")
 def test_the_pages_of_each_block_fit_and_were_asked_for(tmp_path, passes):
     class Spy(mmap.mmap):
         def madvise(self, option, start, length):

@@ -48,7 +48,9 @@ def relax(grid, gain):
 
 @without_gil
 def test_the_gil_stays_off():
-    assert output_of("lt.fuse(np.square)(np.ones(1 << 17)); print(sys._is_gil_enabled())") == "False"
+    assert (
+        output_of("lt.fuse(np.square)(np.ones(1 << 17)); print(sys._is_gil_enabled())") == "False"
+    )
 
 
 def test_threads_record_write_and_fill_at_once():

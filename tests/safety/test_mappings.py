@@ -9,8 +9,6 @@ import lazytensor as lt
 from tests.safety.processes import on_linux
 from tests.support import assert_same_bits
 
-pytestmark = on_linux
-
 
 def flip(source, out):
     out[...] = source[::-1] * 2
@@ -62,6 +60,7 @@ def test_shared_memory_that_is_attached_twice():
     assert_same_bits(out.copy(), np.arange(100_000.0)[::-1] * 2)
 
 
+@on_linux
 def test_a_carriage_return_in_the_name_of_a_mapped_file(tmp_path):
     maps = [np.memmap(tmp_path / f"{name}\r.bin", "f8", "w+", shape=4096) for name in "ab"]
     for mapped in maps:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.safety.processes import on_linux, output_of, run_python, unsanitized
+from tests.safety.processes import on_linux, on_posix, output_of, run_python, unsanitized
 
 THREADED = """
 lt.set_num_threads(4)
@@ -104,7 +104,7 @@ def test_ctrl_c_stops_an_evaluation_and_leaves_the_tensor_usable(threads):
 signal.signal(signal.SIGINT, signal.default_int_handler)
 total = endless.sum()
 for _ in range(2):
-    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    threading.Timer(0.3, signal.raise_signal, (signal.SIGINT,)).start()
     try:
         total.materialize()
     except KeyboardInterrupt:
@@ -115,6 +115,7 @@ print(endless[0, :2].tolist(), is_right())
     assert output == "stopped\nstopped\n[1.0, 1.0] True"
 
 
+@on_posix
 def test_an_interrupted_value_is_not_kept_half_done():
     code = """
         a = np.linspace(0, 1, 2_000_000)
@@ -159,6 +160,7 @@ def test_the_interpreter_exits_cleanly(ending):
         "np.sin(lt.asarray(x.copy(), constant=True)).materialize(out=x)",
     ],
 )
+@on_posix
 def test_ctrl_c_leaves_a_write_whole_or_undone(write):
     code = f"""
         import signal

@@ -134,6 +134,7 @@ V1_PERIOD = {"cpu/cpu.cfs_period_us": "100000\n"}
 )
 def test_cpu_quotas(tmp_path, monkeypatch, groups, files, cpus):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 64, raising=False)
     assert machine.usable_cpus(fake_root(tmp_path, groups, files)) == cpus
 
 

@@ -1,8 +1,10 @@
 """The HTML of a plan and of a report is well formed, has a picture, and escapes its text."""
 
+import os
 import xml.etree.ElementTree as ET
 
 import numpy as np
+import pytest
 
 import lazytensor as lt
 
@@ -29,6 +31,7 @@ def test_a_plan_escapes_the_names_of_fields():
     assert MARKUP in words
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no markup in a name")
 def test_a_report_escapes_the_file_and_its_code(tmp_path):
     script = tmp_path / f"{MARKUP}.py"
     script.write_text(f"np.sort(x * 2)  # {MARKUP}")

@@ -95,7 +95,8 @@ def test_only_the_block_and_its_thread_are_recorded():
             context = contextvars.copy_context()
             raise KeyError
         context.run(work)
-        other = threading.Thread(target=work)
+        # A thread of a Python with no GIL would start with a copy of this context.
+        other = threading.Thread(target=contextvars.Context().run, args=(work,))
         other.start()
         other.join()
     work()

@@ -1,7 +1,6 @@
 """Writes straight to a wrapped array, and sources that are closed."""
 
 import mmap
-import os
 from multiprocessing import shared_memory
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 import lazytensor as lt
 from lazytensor._native import engine
+from tests.safety.processes import removes_mapped_file
 from tests.support import assert_same_bits, snippets
 
 
@@ -188,7 +188,8 @@ def test_a_file_that_is_mapped_for_reading_and_changed(tmp_path, count, how):
     assert y[5] == 1
     if how == "write":
         with path.open("r+b") as file:
-            os.pwrite(file.fileno(), b"x" * 8, 40)
+            file.seek(40)
+            file.write(b"x" * 8)
     else:
         (writable if how == "early mapping" else np.memmap(path, "f8", "r+"))[5] = 1
     with pytest.raises(lt.StaleSourceError):
@@ -196,6 +197,7 @@ def test_a_file_that_is_mapped_for_reading_and_changed(tmp_path, count, how):
 
 
 @pytest.mark.parametrize("replace", [False, True])
+@removes_mapped_file
 def test_a_file_that_is_removed_or_replaced_keeps_its_values(tmp_path, replace):
     np.zeros(3_000_000).tofile(path := tmp_path / "file")
     y = lt.asarray(np.memmap(path, "f8", "r")) + 1

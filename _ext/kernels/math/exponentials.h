@@ -104,7 +104,8 @@ struct Exponentials : Floats<T> {
   };
 
   struct Log2 : Log {
-    static T rarely(T x, T) { return __builtin_log2(x); }
+    // Some C libraries lose half the digits of a subnormal number in `log2` and `log10`.
+    static T rarely(T x, T) { return __builtin_log(x) * 1.4426950408889634; }
     static LT_INLINE V apply(V x, V, Mask&) {
       const auto parts = F::split(x);
       return F::fma(log_of_one_plus(parts.fraction, C::kLog), kLog2E, parts.exponent);
@@ -112,7 +113,7 @@ struct Exponentials : Floats<T> {
   };
 
   struct Log10 : Log {
-    static T rarely(T x, T) { return __builtin_log10(x); }
+    static T rarely(T x, T) { return __builtin_log(x) * 0.4342944819032518; }
     static LT_INLINE V apply(V x, V, Mask&) {
       // The first part has so few bits that its multiples are exact.
       constexpr T kOfTwo = 0x1.344p-2, kRest = 4.605038981195214e-06, kOfE = 0.4342944819032518;
@@ -161,7 +162,9 @@ struct Exponentials : Floats<T> {
 
   struct Hypot {
     static T rarely(T x, T y) {
-      return F::kIsSingle ? __builtin_hypotf(x, y) : __builtin_hypot(x, y);
+      // Widening would quieten a signalling NaN, but not every `hypotf` tells of an overflow.
+      const bool has_nan = __builtin_isunordered(x, y);
+      return F::kIsSingle && has_nan ? __builtin_hypotf(x, y) : T(__builtin_hypot(x, y));
     }
     static LT_INLINE Mask is_usual(V x, V y) {
       constexpr T kLarge = F::two_to(F::kBias / 2 - 1),

@@ -59,7 +59,7 @@ __attribute__((noinline)) void stream_part(const Move& move, const char* from, c
 
 // From a block to the one that is read some `bytes` later: along a long row, else in a later row.
 LT_INLINE ptrdiff_t lead_of(const Move& move, ptrdiff_t bytes) {
-  const ptrdiff_t rows = rows_to_lead(__builtin_labs(move.step.src) * move.count, bytes);
+  const ptrdiff_t rows = rows_to_lead(__builtin_llabs(move.step.src) * move.count, bytes);
   if (move.outer_count == 1 || !rows) return move.step.src < 0 ? -bytes : bytes;
   return (move.outer[1].src - move.outer[0].src) * rows;
 }
