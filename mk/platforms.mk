@@ -30,7 +30,8 @@ older_tags_aarch64 := --platform manylinux2014_aarch64
 
 build-for-%: $(PLATFORMS)/%/.created $(VENV)/.group-build $(VENV)/.group-platforms
 	test -f $(PLATFORMS)/$*/meson/build.ninja || $(WITH_VENV) meson setup $(PLATFORMS)/$*/meson \
-		--cross-file mk/platforms/$*.ini -Dpython.build_config=$(CURDIR)/mk/platforms/$*.json \
+		--cross-file mk/platforms/$*.ini \
+		$(addprefix -Dpython.build_config=,$(abspath $(wildcard mk/platforms/$*.json))) \
 		-Dpython.platlibdir=$(abspath $(PLATFORMS))/$*/python/$(packages_$*) -Dpython.bytecompile=-1
 	$(WITH_VENV) ninja -C $(PLATFORMS)/$*/meson -j $(JOBS)
 	rm -rf $(PLATFORMS)/$*/python/$(packages_$*)/lazytensor $(PLATFORMS)/$*/tree

@@ -210,7 +210,8 @@ cdef class Entry(Home):
         global tables_in_use
         if self.array == NULL:
             return
-        array, self.array = if_alive(self.array), NULL
+        array = if_alive(self.array)
+        self.array = NULL
         self.table.entries.erase(<uintptr_t>self.start)
         if not has_unfilled(self.table):
             self.table.nodes, self.table.work, self.table.reads_lent_memory = 0, 0, False

@@ -297,7 +297,8 @@ cdef cnp.ndarray make_array(
     cdef int flags = cnp.NPY_ARRAY_WRITEABLE if writeable else 0
     Py_INCREF(dtype)
     return <cnp.ndarray>PyArray_NewFromDescr(
-        &PyArray_Type, dtype, shape.size(), shape.begin(), strides.begin(), data, flags, NULL
+        &PyArray_Type, dtype, shape.size(), <cnp.npy_intp*>shape.begin(),
+        <cnp.npy_intp*>strides.begin(), data, flags, NULL,
     )
 
 

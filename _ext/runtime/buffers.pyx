@@ -64,7 +64,8 @@ cdef object capsule = PyCapsule_New(&handler, "mem_handler", NULL)
 cdef inline cnp.ndarray numpy_empty(Ints& shape, int64_t* strides, cnp.dtype dtype):
     Py_INCREF(dtype)
     return <cnp.ndarray>PyArray_NewFromDescr(
-        &PyArray_Type, dtype, shape.size(), shape.begin(), strides, NULL, 0, NULL
+        &PyArray_Type, dtype, shape.size(), <cnp.npy_intp*>shape.begin(), <cnp.npy_intp*>strides,
+        NULL, 0, NULL,
     )
 
 
