@@ -64,7 +64,7 @@ def test_the_fence_is_real():
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         else:
             import ctypes
-            ctypes.windll.kernel32.SetErrorMode(2)  # Or it would wait for a dialog to be closed.
+            ctypes.windll.kernel32.SetErrorMode(2)  # Or Windows would show a dialog.
         array = fenced(np.zeros(8, np.uint8), at_end=True)
         print(array[7], flush=True)
         print(np.lib.stride_tricks.as_strided(array, (9,))[8])
