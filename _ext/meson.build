@@ -147,7 +147,6 @@ foreach package, names : modules
       objects: compiled.extract_objects(translated[package][index]),
       cpp_args: exact_args + quick_args,
       dependencies: threads,
-      link_language: 'cpp',
       link_with: name == '_lazytensor_engine' ? kernels : common,
       install: true,
       subdir: 'lazytensor/_native' / package,

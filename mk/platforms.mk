@@ -54,13 +54,15 @@ test-windows: ## Run the suite on Windows' Python, under Wine
 
 build-macos: build-for-macos ## Compile and link for macOS on Arm; nothing here can run it
 
-# Built against an old C library, a wheel asks little of the system that it is put on.
+# Built against an old C library, and with the parts of the C++ library that it uses, a wheel asks
+# little of the system that it is put on.
 MANYLINUX := $(PLATFORMS)/manylinux
 wheel: $(VENV)/.group-build $(VENV)/.group-platforms ## Build a manylinux wheel into dist/, and try it
 	test -d $(MANYLINUX)/tools || { $(call conda_create,$(MANYLINUX)/tools,gxx_linux-64=14 sysroot_linux-64=2.28); }
 	rm -rf $(MANYLINUX)/unrepaired $(MANYLINUX)/repaired
 	$(WITH_VENV) CXX=$(abspath $(MANYLINUX))/tools/bin/x86_64-conda-linux-gnu-g++ \
 		python -m pip wheel --quiet --no-deps --no-build-isolation -C build-dir=$(MANYLINUX)/$(OWN_PYTHON) \
+		-C setup-args=-Dcpp_link_args="-static-libstdc++ -Wl,--gc-sections,--exclude-libs,ALL" \
 		--wheel-dir $(MANYLINUX)/unrepaired .
 	$(WITH_VENV) auditwheel repair --strip --plat manylinux_2_28_x86_64 --only-plat \
 		--wheel-dir $(MANYLINUX)/repaired $(MANYLINUX)/unrepaired/*.whl
