@@ -18,7 +18,7 @@ from tests.safety.processes import on_posix, output_of
 pytestmark = pytest.mark.usefixtures("stress")
 shared_global = None
 # With no GIL, a collection waits for hundreds of allocations, and then walks the whole heap.
-BALLAST = 510 if sysconfig.get_config_var("Py_GIL_DISABLED") else 0
+BALLAST = 2000 if sysconfig.get_config_var("Py_GIL_DISABLED") else 0
 
 
 def make_stage():
@@ -46,6 +46,7 @@ def make_stage():
             late = x * 2
             box.closure = lambda: late  # noqa: B023
             late = x * 2
+            [[] for _ in range(BALLAST)]
 
     def find():
         names = dict(vars(box))
@@ -105,7 +106,7 @@ def a_signal_handler(witness):
 def a_finalizer(witness):
     class Garbage:
         def __init__(self):
-            self.itself, self.ballast = self, [[] for _ in range(BALLAST)]
+            self.itself = self
 
         def __del__(self):
             witness.look()
@@ -129,7 +130,7 @@ def a_finalizer(witness):
 def test_what_is_stored_where_others_can_reach_it_is_filled(onlooker):
     store, find = make_stage()
     witness, deadline = Witness(find), time.monotonic() + 60
-    enough = 30 if BALLAST and onlooker is a_finalizer else 300
+    enough = 30 if BALLAST else 300
     with onlooker(witness):
         while witness.looks < enough and time.monotonic() < deadline:
             lt.fuse(store)(np.ones(4, int), 20)
