@@ -28,6 +28,7 @@ from benchmarks.programs.measure import check_program, wrapped
 from benchmarks.results import Results, Row
 from benchmarks.turns import take_turns
 from benchmarks.worker import Library
+from tests.safety.processes import on_posix
 
 # Inputs are cut down to this along each axis, where the code allows.
 SIDE = 84
@@ -263,6 +264,7 @@ def test_the_calls_are_reported_and_saved(tmp_path):
     assert all(row.speedup and row.ratio(call_measure.FIRST, call_measure.REPEAT) for row in rows)
 
 
+@on_posix
 def test_the_kernel_benchmark_compares_with_another_build(tmp_path):
     # An editable install keeps its extensions apart from its Python files.
     shutil.copytree(Path(lt.__file__).parent, tmp_path / "lazytensor")

@@ -76,7 +76,13 @@ To convert(From value) {
   else if constexpr (kIsComplex<To>) return {decltype(To::real)(value), 0};
   else if constexpr (std::is_same_v<To, Bool>) return {value != 0};
   else if constexpr (std::is_same_v<To, Half>) return to_half(double(value));
-#if defined(__x86_64__)
+#if defined(__x86_64__) && defined(_WIN32)
+  // Out of range, as NumPy's wheels have it, which MSVC builds.
+  else if constexpr (std::is_floating_point_v<From> && std::is_unsigned_v<To> && sizeof(To) >= 4)
+    return sizeof(To) == 8 && value >= 0x1p63f && value < 0x1p64f
+               ? To(_mm_cvttsd_si64(_mm_set_sd(value - 0x1p63)) ^ uint64_t(1) << 63)
+               : To(_mm_cvttsd_si64(_mm_set_sd(value)));
+#elif defined(__x86_64__)
   // As NumPy's vector loop has it. Its scalar loop, for the last few, differs out of range.
   else if constexpr (std::is_floating_point_v<From> && std::is_same_v<To, uint32_t>)
     return value >= 0x1p31f ? uint32_t(_mm_cvttsd_si32(_mm_set_sd(value - 0x1p31))) ^ 0x80000000

@@ -3,6 +3,7 @@
 import itertools
 import pickle
 import runpy
+import sys
 import warnings
 from functools import cache
 from pathlib import Path
@@ -102,6 +103,8 @@ def test_special_values(name, dtype):
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_warnings(name, dtype):
     for operands in special_operands(name, dtype):
+        if name == "hypot" and sys.platform == "win32" and np.isnan(operands).any():
+            continue  # Its C library tells of an overflow beside a NaN.
         assert warnings_of(inexact, name, *operands) == warnings_of(getattr(np, name), *operands)
 
 

@@ -51,7 +51,7 @@ def test_the_sign_of_a_zero_from_an_extreme(each_engine, code, dtype):
 
 @on_x86
 @pytest.mark.parametrize("source", "fd")
-@pytest.mark.parametrize("target", "bBhHiIlL")
+@pytest.mark.parametrize("target", "bBhHiIqQ")
 def test_a_cast_that_is_out_of_range(source, target):
     edges = [np.nan, np.inf, -np.inf, -1, 300, 7e4, 2.0**31, 3e9, -3e9, 1e10, 2.0**63, 1e20]
     x = np.resize(np.array(edges, source), 1 << 17)  # NumPy's last few can differ from the rest.

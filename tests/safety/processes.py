@@ -18,7 +18,7 @@ from tests.safety.processes import start_on_small_stack, status, workers
 """
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-on_posix = pytest.mark.skipif(os.name != "posix", reason="needs fork, alarms or resource limits")
+on_posix = pytest.mark.skipif(os.name != "posix", reason="needs fork, signals or resource limits")
 removes_mapped_file = pytest.mark.skipif(os.name == "nt", reason="Windows keeps mapped files")
 unsanitized = pytest.mark.skipif(
     "asan" in os.environ.get("LD_PRELOAD", ""), reason="ASan has its own use of memory"

@@ -132,6 +132,7 @@ V1_PERIOD = {"cpu/cpu.cfs_period_us": "100000\n"}
         ("1:cpu:/a\n0::/b\n", {"cpu/b/cpu.cfs_quota_us": "1", "cpu/b/cpu.cfs_period_us": "1"}, 64),
     ],
 )
+@on_linux
 def test_cpu_quotas(tmp_path, monkeypatch, groups, files, cpus):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     monkeypatch.setattr(os, "process_cpu_count", lambda: 64, raising=False)
