@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
-from tests.safety.processes import on_posix, output_of
+from tests.safety.processes import on_posix, output_of, unemulated
 
 pytestmark = pytest.mark.usefixtures("stress")
 shared_global = None
@@ -241,6 +241,7 @@ except KeyboardInterrupt:
 
 
 @on_posix
+@unemulated
 def test_a_child_forked_beside_unfilled_arrays_fuses_too():
     program = """
         import warnings

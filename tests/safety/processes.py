@@ -20,6 +20,10 @@ from tests.safety.processes import start_on_small_stack, status, workers
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 on_posix = pytest.mark.skipif(os.name != "posix", reason="needs fork, signals or resource limits")
 removes_mapped_file = pytest.mark.skipif(os.name == "nt", reason="Windows keeps mapped files")
+unemulated = pytest.mark.skipif(
+    "QEMU_CPU" in os.environ,
+    reason="qemu ignores memory limits, has threads of its own, and cannot fork beside others",
+)
 unsanitized = pytest.mark.skipif(
     "asan" in os.environ.get("LD_PRELOAD", ""), reason="ASan has its own use of memory"
 )

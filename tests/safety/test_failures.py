@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.lib.stride_tricks import as_strided
 
 import lazytensor as lt
-from tests.safety.processes import on_linux, output_of, unsanitized
+from tests.safety.processes import on_linux, output_of, unemulated, unsanitized
 from tests.support import assert_same_bits, snippets
 
 TOO_BIG = """
@@ -56,6 +56,7 @@ def test_an_enormous_job_is_planned_without_enormous_tables():
 
 @on_linux
 @unsanitized
+@unemulated
 def test_running_out_of_memory_between_passes():
     code = """
         import resource
@@ -76,6 +77,7 @@ def test_running_out_of_memory_between_passes():
 
 @on_linux
 @unsanitized
+@unemulated
 def test_a_write_whose_snapshot_does_not_fit_writes_nothing():
     code = """
         import resource

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import lazytensor as lt
-from tests.safety.processes import on_linux, output_of, unsanitized
+from tests.safety.processes import on_linux, output_of, unemulated, unsanitized
 
 LOOPS = {
     "a reader between writes": "u *= 0.99; kept.append((u * u).mean())",
@@ -135,6 +135,7 @@ def test_huge_pages_are_asked_for_as_numpy_asks(setting):
 
 @on_linux
 @unsanitized
+@unemulated
 def test_no_freed_result_is_kept_under_an_address_space_limit():
     code = """
         import resource
@@ -151,6 +152,7 @@ def test_no_freed_result_is_kept_under_an_address_space_limit():
 @on_linux
 @unsanitized
 @pytest.mark.parametrize("spare", [0, 4, 8, 12, 16, 64, 140, 1024, 4096, 4104])
+@unemulated
 def test_a_worker_with_hardly_any_room_beyond_its_stack(spare):
     code = f"""
         import resource

@@ -2,7 +2,14 @@
 
 import pytest
 
-from tests.safety.processes import on_linux, on_posix, output_of, run_python, unsanitized
+from tests.safety.processes import (
+    on_linux,
+    on_posix,
+    output_of,
+    run_python,
+    unemulated,
+    unsanitized,
+)
 
 THREADED = """
 lt.set_num_threads(4)
@@ -35,6 +42,7 @@ def test_a_forked_child_starts_workers_of_its_own():
 
 
 @on_linux
+@unemulated
 def test_idle_workers_end_before_a_fork_and_start_again():
     code = """
 is_right(), child_is_right()
@@ -47,6 +55,7 @@ print(is_right(), workers())
 
 @on_linux
 @unsanitized
+@unemulated
 def test_forking_while_other_threads_compute():
     code = """
 results, done = [], threading.Event()
@@ -72,6 +81,7 @@ print(all(children), all(results), len(results) > 0)
         ({"OMP_NUM_THREADS": "8", "LAZYTENSOR_NUM_THREADS": "1"}, 0),
     ],
 )
+@unemulated
 def test_workers_start_on_first_use_and_within_the_limit(variables, count):
     code = """
         before = workers()
@@ -85,6 +95,7 @@ def test_workers_start_on_first_use_and_within_the_limit(variables, count):
 
 @on_linux
 @unsanitized
+@unemulated
 def test_the_work_runs_serially_while_threads_cannot_start():
     code = """
 import resource

@@ -7,7 +7,7 @@ import pytest
 
 import lazytensor as lt
 from lazytensor._system import machine
-from tests.safety.processes import on_linux, output_of, run_python
+from tests.safety.processes import on_linux, output_of, run_python, unemulated
 
 GIB = 1 << 30
 
@@ -51,6 +51,7 @@ def test_the_default_follows_pythons_count_of_cpus():
 
 
 @on_linux
+@unemulated
 def test_workers_keep_to_the_cpus_of_the_process_and_not_of_their_first_caller():
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("needs two CPUs")
