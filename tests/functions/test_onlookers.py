@@ -130,7 +130,7 @@ def a_finalizer(witness):
 def test_what_is_stored_where_others_can_reach_it_is_filled(onlooker):
     store, find = make_stage()
     witness, deadline = Witness(find), time.monotonic() + 60
-    enough = 30 if BALLAST else 300
+    enough = 30 if BALLAST and onlooker is a_finalizer else 300
     with onlooker(witness):
         while witness.looks < enough and time.monotonic() < deadline:
             lt.fuse(store)(np.ones(4, int), 20)
