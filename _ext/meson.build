@@ -94,7 +94,7 @@ plain_args = cpp.get_id() != 'gcc' ? [] : [
 fs = import('fs')
 # Those that have no module of their own.
 more_declarations = {
-  'graph': files('graph/lock.pxd', 'graph/recycling.pxd', 'kernels/api.pxd'),
+  'graph': files('graph/lock.pxd', 'graph/recycling.pxd', 'graph/stl.pxd', 'kernels/api.pxd'),
   'front': files('front/callers.pxd', 'front/cpython_api.pxd'),
 }
 declarations = []

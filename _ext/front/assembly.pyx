@@ -7,7 +7,8 @@ affair.
 cimport cython
 from libc.stdint cimport uint8_t
 from libcpp.string cimport string
-from libcpp.vector cimport vector
+
+from ..graph.stl cimport vector
 
 import opcode
 

@@ -1,10 +1,10 @@
 cimport cython
 cimport numpy as cnp
 from libc.stdint cimport int64_t, uintptr_t
-from libcpp.map cimport map as ordered_map
 
 from ..graph.layout cimport Ints
 from ..graph.nodes cimport Home, Storage, View
+from ..graph.stl cimport ordered_map
 from .cpython_api cimport Frame
 from .lines cimport Ledger
 

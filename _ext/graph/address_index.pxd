@@ -1,7 +1,7 @@
 from cpython.ref cimport PyObject
-from libcpp.vector cimport vector
 
 from .layout cimport Span
+from .stl cimport vector
 
 
 cdef struct Listing:

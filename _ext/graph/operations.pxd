@@ -1,11 +1,11 @@
 cimport cython
 cimport numpy as cnp
 from libc.stdint cimport uint64_t
-from libcpp.vector cimport vector
 
 from ..kernels.api cimport Loop, LoopParams, Op
 from .elements cimport Element
 from .layout cimport Window
+from .stl cimport vector
 
 
 cpdef enum Kind:

@@ -3,10 +3,10 @@
 from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uintptr_t
 from libcpp.unordered_set cimport unordered_set
-from libcpp.vector cimport vector
 
 from .nodes cimport Read, reader_of, reads_of, waiting_values
 from .ownership cimport Ownership, base_of, held_growth, survey_held
+from .stl cimport vector
 
 
 cdef extern from "Python.h":

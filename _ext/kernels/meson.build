@@ -3,7 +3,11 @@
 # The x86-64 baseline is x86-64-v2, as NumPy's is: SSE2 alone has no byte shuffle.
 if host_machine.cpu_family() == 'x86_64'
   isas = {'baseline': ['-msse4.2'], 'avx2': ['-mavx2', '-mf16c', '-mfma']}
-  isas += {'avx512': ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mbmi2']}
+  avx512 = ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mbmi2']
+  # GCC 12 warns of the undefined vectors in its own intrinsics, and a precompiled header would
+  # lose a pragma.
+  avx512 += cpp.get_id() == 'gcc' ? ['-Wno-uninitialized', '-Wno-maybe-uninitialized'] : []
+  isas += {'avx512': avx512}
 elif host_machine.cpu_family() == 'aarch64'
   isas = {'baseline': ['-DLT_PORTABLE'], 'neon': []}
 else
@@ -38,6 +42,7 @@ foreach isa, flags : isas
   kernels += static_library(
     'kernels_' + isa,
     kernel_sources + (isa == 'avx512' ? wide_moves : narrow_moves),
+    cpp_pch: '../pch/intrinsics.h',
     cpp_args: exact_args + flags + ['-DLT_ISA=' + isa],
     gnu_symbol_visibility: 'hidden',
     pic: true,

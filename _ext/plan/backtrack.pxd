@@ -1,8 +1,8 @@
 cimport cython
 from libc.stdint cimport int64_t
-from libcpp.vector cimport vector
 
 from ..graph.layout cimport Ints
+from ..graph.stl cimport vector
 from .fuse cimport Fuser, Goal
 from .structure cimport Box, Pass
 

@@ -1,7 +1,7 @@
 from libc.stdint cimport int64_t
-from libcpp.vector cimport vector
 
 from ..graph.layout cimport Ints, Layout
+from ..graph.stl cimport vector
 from .structure cimport Affine, Box
 
 

@@ -1,7 +1,8 @@
 cimport cython
 from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uint64_t
-from libcpp.vector cimport vector
+
+from ..graph.stl cimport vector
 
 
 @cython.no_gc

@@ -8,10 +8,10 @@ may write what it has read. A chain that sums is the one exception, and is run w
 
 cimport cython
 from libc.string cimport memset
-from libcpp.vector cimport vector
 
 from ..graph.elements cimport Element, kind_of, type_named
 from ..graph.operations cimport SCALAR, Operation
+from ..graph.stl cimport vector
 from ..kernels.api cimport (
     Op, RowsKernel, Step, StepKernel, StepOperand, Type, kAdd, kAllFlags, kCacheLine, kFinish, kI2,
     kLoad, kLoadAsInt32, kMaxBlock, kNoOp, kNoteFlags, kOperations, kRegisters, kReinterpret,

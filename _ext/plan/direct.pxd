@@ -1,10 +1,10 @@
 cimport cython
 from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uint64_t
-from libcpp.vector cimport vector
 
 from ..graph.layout cimport Ints, Span
 from ..graph.nodes cimport Storage, View
+from ..graph.stl cimport vector
 from .structure cimport Formula, Program, Routine, Value
 
 

@@ -1,11 +1,11 @@
 cimport cython
 from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uint64_t
-from libcpp.vector cimport vector
 
 from ..graph.elements cimport Element
 from ..graph.layout cimport Ints
 from ..graph.nodes cimport Read, Storage
+from ..graph.stl cimport vector
 from .structure cimport Affine, Box, Formula, Plan, Use, Value
 
 

@@ -1,10 +1,10 @@
 cimport cython
 from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uint64_t
-from libcpp.vector cimport vector
 
 from ..graph.elements cimport Element
 from ..graph.nodes cimport Read, Storage
+from ..graph.stl cimport vector
 from .boxes cimport Division
 from .draft cimport Draft
 from .storing cimport Candidate, Policy

@@ -7,12 +7,12 @@ those become goals in turn. Goals that read the same elements then share a pass.
 cimport cython
 from cpython.ref cimport Py_XINCREF, PyObject
 from libc.stdint cimport uint64_t
-from libcpp.vector cimport vector
 
 from ..graph.layout cimport Ints, Layout, product_of
 from ..graph.nodes cimport Read, Storage, is_whole
 from ..graph.operations cimport FOLD, SCAN, SELECTION
 from ..graph.piles cimport PyGC_Disable, PyGC_Enable
+from ..graph.stl cimport vector
 from .backtrack cimport Backtracker
 from .boxes cimport collapse
 from .fuse cimport Fuser, Goal

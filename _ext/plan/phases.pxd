@@ -1,10 +1,10 @@
 from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t
 from libc.string cimport memset
-from libcpp.vector cimport vector
 
 from ..graph.elements cimport Element, is_same
 from ..graph.operations cimport CAST, Operation
+from ..graph.stl cimport vector
 from .structure cimport Formula, Program, Value
 
 

@@ -8,10 +8,10 @@ cimport cython
 from cpython.ref cimport Py_INCREF
 from libc.stdint cimport uint32_t, uintptr_t
 from libc.string cimport memcpy
-from libcpp.vector cimport vector
 
 from ..graph.elements cimport Element
 from ..graph.operations cimport MAX_LOOP_ARGS, Operation
+from ..graph.stl cimport vector
 from ..kernels.api cimport kNoOp, kOperations, kReinterpret
 from ..runtime._lazytensor_engine cimport current_kernels
 from .cache cimport programs

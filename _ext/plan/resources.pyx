@@ -2,10 +2,10 @@
 
 from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uintptr_t
-from libcpp.vector cimport vector
 
 from ..graph.layout cimport Ints, Span, distinct_in, magnitude, overlap, size_of, span_of
 from ..graph.nodes cimport Storage
+from ..graph.stl cimport vector
 from ..runtime._lazytensor_engine cimport get_num_threads
 from .cache cimport schedules
 from .schedule cimport build_schedule

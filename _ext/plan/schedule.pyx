@@ -3,9 +3,9 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 from libcpp.algorithm cimport find
-from libcpp.vector cimport vector
 
 from ..graph.layout cimport Ints, ceil_divide, distinct_in, order_by_stride, product_of, size_of
+from ..graph.stl cimport vector
 from ..kernels.api cimport kCacheLine
 from .arrange cimport arrange, dense_rank, group_for_folding, is_outer_product
 from .code cimport can_sum, code_for, has_short_rows

@@ -1,7 +1,7 @@
 cimport cython
-from libcpp.vector cimport vector
 
 from ..graph.layout cimport Ints
+from ..graph.stl cimport vector
 from .backtrack cimport Backtracker
 from .fuse cimport Fuser
 from .structure cimport Pass

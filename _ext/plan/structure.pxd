@@ -3,12 +3,11 @@
 cimport cython
 from cpython.ref cimport PyObject
 from libc.stdint cimport int16_t, int32_t, int64_t, intptr_t, uint64_t
-from libcpp.deque cimport deque
-from libcpp.vector cimport vector
 
 from ..graph.elements cimport Element
 from ..graph.layout cimport Ints, Span
 from ..graph.operations cimport MAX_LOOP_ARGS
+from ..graph.stl cimport deque, vector
 from ..kernels.api cimport (
     Lead, Loop, LoopParams, MovePlan, Op, Reducer, RowsKernel, ScanKernel, Step, StepOperand,
 )

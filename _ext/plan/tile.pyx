@@ -1,9 +1,9 @@
 """Chooses the tile: small enough to stay in cache, with long runs of memory in every operand."""
 
 from libc.math cimport INFINITY
-from libcpp.vector cimport vector
 
 from ..graph.layout cimport ceil_divide, distinct_in, magnitude, order_by_stride, size_of
+from ..graph.stl cimport vector
 from ..kernels.api cimport kCacheLine
 from .arrange cimport bytes_of, dense_rank, is_outer_product
 from .tuning cimport (

@@ -3,10 +3,10 @@ not a corrupted heap. Every size is worked out afresh from what the steps and mo
 """
 
 from libcpp.algorithm cimport sort
-from libcpp.vector cimport vector
 
 from ..graph.layout cimport Span, contains, shifted, size_of, span_of
 from ..graph.nodes cimport Storage
+from ..graph.stl cimport vector
 from ..kernels.api cimport MovePlan, Reach, Step, StepOperand, kLongestSort, kMaxBlock, kRegisters
 from .structure cimport Access, Place, Port, Routine, Stage, operands_in, places_of
 from .tuning cimport MAX_OPERANDS, MAX_SLOTS

@@ -1,9 +1,9 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint64_t
-from libcpp.vector cimport vector
 
 from ..graph.layout cimport Ints, Span
 from ..graph.nodes cimport View, Watch
+from ..graph.stl cimport vector
 
 
 cdef struct Rows:

@@ -5,10 +5,10 @@ A cell is what lies behind the axes of the mask. Both are in memory, and the mas
 
 cimport numpy as cnp
 from libc.string cimport memcmp
-from libcpp.vector cimport vector
 
 from ..graph.layout cimport ceil_divide, is_dense
 from ..graph.nodes cimport address_of, cell_after, count_of
+from ..graph.stl cimport vector
 from ..kernels.api cimport Masked
 from ..plan.tuning cimport BRIEF_BYTES, tuning
 from ..runtime._lazytensor_engine cimport Kernels, current_kernels, get_num_threads

@@ -3,13 +3,13 @@
 cimport numpy as cnp
 from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t
-from libcpp.vector cimport vector
 
 from ..graph.address_index cimport find
 from ..graph.layout cimport is_dense
 from ..graph.lock cimport if_alive
 from ..graph.mappings cimport aliases_of
 from ..graph.nodes cimport Read, addresses_of, distinct_bytes, is_whole, wrap
+from ..graph.stl cimport vector
 from .evaluate cimport compute, compute_early, evaluate
 from .in_place cimport wait_for_readers
 from .overlap cimport may_overlap

@@ -1,7 +1,6 @@
 """The kernels and the thread count in use. Its file name is how threadpoolctl recognises it."""
 
-from libcpp.vector cimport vector
-
+from ..graph.stl cimport vector
 from ..kernels.api cimport CpuTraits
 
 

@@ -1,14 +1,7 @@
 // What SSE4.2, AVX2 and AVX-512 share.
 #pragma once
 
-// GCC 12 warns of the undefined vectors in its own AVX-512 intrinsics.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#if !defined(__clang__)
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <immintrin.h>
-#pragma GCC diagnostic pop
 
 #include "portable.h"
 
