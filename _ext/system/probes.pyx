@@ -45,17 +45,15 @@ def will_need(mapping, start, length):
         mapping.madvise(mmap.MADV_WILLNEED, start, length)
 
 
-cdef list listed_regions(bytes containing=b""):
+def _listed_regions(bytes containing=b""):
     """The start, end, permissions, offset, file and path of each, in order. Only Linux has them."""
-    cdef list regions = []
     with suppress(OSError), open("/proc/self/maps", "rb") as lines:
         for line in lines:
             if containing in line:
                 extent, access, offset, device, inode, *path = line.rstrip(b"\n").split(None, 5)
                 start, end = [int(address, 16) for address in extent.split(b"-")]
                 file = (device, inode) if inode != b"0" else None
-                regions.append((start, end, access, int(offset, 16), file, b"".join(path)))
-    return regions
+                yield start, end, access, int(offset, 16), file, b"".join(path)
 
 
 def describe_mappings(list mappings):
@@ -64,13 +62,14 @@ def describe_mappings(list mappings):
     They are the address that the start of its file would have; what is the same for any mappings
     that may share memory, or None; and the file's path, or None if it is not on a disk.
     """
-    cdef list regions = listed_regions() if sys.platform == "linux" else [], described = []
-    regions.reverse()
+    cdef list described = []
+    regions = _listed_regions() if sys.platform == "linux" else iter(())
+    region = next(regions, None)
     for address, mapping in mappings:
-        while regions and regions[len(regions) - 1][1] <= address:
-            regions.pop()
-        if regions and regions[len(regions) - 1][0] <= address:
-            start, _, _, offset, file, path = regions[len(regions) - 1]
+        while region is not None and region[1] <= address:
+            region = next(regions, None)
+        if region is not None and region[0] <= address:
+            start, _, _, offset, file, path = region
             is_on_disk = path.startswith(b"/") and not path.startswith(NOT_FILES)
             described.append((start - offset, file, path if is_on_disk else None))
         else:
@@ -93,6 +92,6 @@ cdef tuple describe_unlisted(address, mapping):
 def is_only_read(tuple file):
     """Whether it is known that this process has no mapping by which to write to the file."""
     is_listed = len(file) == 2 and isinstance(file[1], bytes)
-    cdef list regions = listed_regions(file[1]) if is_listed else []
+    regions = _listed_regions(file[1]) if is_listed else ()
     accesses = [access for _, _, access, _, other, _ in regions if other == file]
     return bool(accesses) and not any([b"w" in access for access in accesses])
