@@ -3,18 +3,21 @@
 cimport numpy as cnp
 from libc.stdint cimport uint64_t
 
-from ..graph.elements cimport dtype_numbered, kind_of
+from ..graph.elements cimport dtype_numbered, element_of, kind_of
 from ..graph.errstate cimport MUST_RUN_NOW, warning_flags
-from ..graph.handle cimport Handle, result_of, tensor_of
+from ..graph.handle cimport Handle, result_of, scalar_of, tensor_of
 from ..graph.nodes cimport View, blank_like, count_of
-from ..kernels.api cimport Op, kAdd, kF2, kMaximum, kMinimum, kMultiply
-from ..record.recording cimport fold_over
+from ..graph.operations cimport cast
+from ..kernels.api cimport Op, kAdd, kF2, kF4, kMaximum, kMinimum, kMultiply
+from ..record.recording cimport fold_over, record
+from .ufuncs cimport apply_ufunc
 
 import numpy as np
 
 cnp.import_array()
 
-cdef cnp.dtype BOOL = np.dtype(bool)
+cdef cnp.dtype BOOL = np.dtype(bool), SINGLE = np.dtype("f"), DOUBLE = np.dtype("d")
+cdef object DIVIDE = np.divide
 cdef dict TOTALS = {}  # The dtype of a sum, by the type number of its terms.
 
 
@@ -89,3 +92,17 @@ def any_true(a, /, axis=None, *rest, keepdims=False, **others):
 
 def all_true(a, /, axis=None, *rest, keepdims=False, **others):
     return NotImplemented if rest or others else reduce(kMinimum, a, axis, keepdims, BOOL)
+
+
+def mean(a, /, axis=None, *rest, keepdims=False, **others):
+    cdef uint64_t axes
+    cdef View view = None if rest or others else reducible(a, axis, keepdims, &axes)
+    if view is None:
+        return NotImplemented
+    cdef int warn = warning_flags()
+    cdef bint is_single = view.element.type == kF4
+    cdef View totals = fold_over(kAdd, view, axes, SINGLE if is_single else DOUBLE, warn)
+    cdef double count = count_of(view) // count_of(totals)
+    divisor = scalar_of(element_of(DOUBLE), &count)  # A float32 would round a large count.
+    cdef View means = apply_ufunc(DIVIDE, (tensor_of(totals), divisor)).held
+    return finished(record(cast(SINGLE, warn), (means,)) if is_single else means, axes, keepdims)

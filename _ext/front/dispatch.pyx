@@ -28,6 +28,7 @@ SHORTCUTS = {
     np.amin: reductions.least,
     np.any: reductions.any_true,
     np.all: reductions.all_true,
+    np.mean: reductions.mean,
     np.clip: arrays.clip,
     np.where: arrays.where,
     np.transpose: arrays.permute,

@@ -4,6 +4,7 @@ all_true: Callable[..., object]
 any_true: Callable[..., object]
 greatest: Callable[..., object]
 least: Callable[..., object]
+mean: Callable[..., object]
 product: Callable[..., object]
 total: Callable[..., object]
 
