@@ -40,8 +40,8 @@ modules = {
   'runtime': ['_lazytensor_engine', 'buffers'],
   'plan': [
     'arrange', 'backtrack', 'boxes', 'cache', 'casts', 'code', 'describe', 'direct', 'draft',
-    'fetching', 'fuse', 'lower', 'partition', 'phases', 'pieces', 'resources', 'route', 'schedule',
-    'sharing', 'storing', 'structure', 'sums', 'tile', 'totals', 'tuning', 'verify',
+    'fetching', 'fuse', 'lessons', 'lower', 'partition', 'phases', 'pieces', 'resources', 'route',
+    'schedule', 'sharing', 'storing', 'structure', 'sums', 'tile', 'totals', 'tuning', 'verify',
   ],
   'run': [
     'digests', 'evaluate', 'in_place', 'job', 'masks', 'overlap', 'profiling', 'readers',
@@ -54,8 +54,9 @@ modules = {
   ],
   'front': [
     'assembly', 'calls', 'containers', 'dispatch', 'exports', 'fallback', 'following', 'fused',
-    'gates', 'indexing', 'known', 'lines', 'managers', 'operators', 'orders', 'results', 'shuffles',
-    'sight', 'steps', 'subscripts', 'tensor', 'traits', 'unfilled', 'writing',
+    'gates', 'indexing', 'known', 'lines', 'managers', 'operators', 'orders', 'quick_steps',
+    'results', 'shuffles', 'sight', 'steps', 'subscripts', 'tensor', 'traits', 'unfilled',
+    'writing',
   ],
 }
 # Each holds state, so it is linked where that is used.

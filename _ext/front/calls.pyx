@@ -22,17 +22,19 @@ from .following cimport (
     Code, Scale, code_of, credit_callers, is_fortran_order, measure, no_scale, thresholds,
 )
 from .known cimport (
-    APPENDS, CALLS_METHOD, CHECKS_TYPE, EXTENDS, HARMLESS, HAS_GATE, ITERATES, LOOKS_UP, MEASURES,
-    READS, RELEASES, UNKNOWN, VIEWS, WRITES_FIRST, Kind, Known, known_of, reader,
+    APPENDS, CALLS_METHOD, CHECKS_TYPE, EXTENDS, HARMLESS, HAS_GATE, ITERATES, LOOKS_UP,
+    MATERIALIZES, MEASURES, READS, RELEASES, UNKNOWN, VIEWS, WRITES_FIRST, Kind, Known, known_of,
+    reader,
 )
 from .lines cimport ALWAYS_PAYS, is_resting
 from .sight cimport is_array, is_data, is_inert, iterate, look, publish, signal_threads
 from .steps cimport (
-    is_operand, is_worth_a_call, is_worth_a_step, may_make_large, record_call, record_ufunc,
+    is_operand, is_worth_a_call, is_worth_a_step, may_make_large, record_assignment, record_call,
+    record_ufunc,
 )
 from .unfilled cimport (
-    barrier, current_table, enter_engine, has_unfilled, leave_engine, name_of, note_temporary,
-    settle,
+    array_behind, barrier, current_table, enter_engine, has_unfilled, leave_engine, name_of,
+    note_temporary, settle,
 )
 from .writing cimport before_write
 
@@ -391,6 +393,8 @@ cdef prepare_known(Table table, callee, Known known, Call* call):
     if kind == RELEASES:
         settle(table, "{} is compiled code", callee)
         return giving(perform(callee, call))
+    if kind == MATERIALIZES:
+        return prepare_materialize(table, callee, known, call)
     if kind == HAS_GATE:
         is_usual = not call.names and 1 <= call.count <= known.inputs
         return known.handler if is_usual else unknown(table, callee, call)
@@ -436,6 +440,19 @@ cdef prepare_known(Table table, callee, Known known, Call* call):
         return giving(perform(callee, call))
     finally:
         leave_engine(table, previous)
+
+
+cdef prepare_materialize(Table table, callee, Known known, Call* call):
+    """With only an `out` that fits, it is an assignment."""
+    cdef cnp.ndarray source = array_behind(first_argument(call))
+    if source is not None and count_with_keywords(call) == 2:
+        out = <object>call.args[1] if call.count == 2 else keyword(call, "out")
+        if cnp.PyArray_CheckExact(out) and (out.shape, out.dtype) == (
+            (<object>source).shape, source.dtype
+        ):
+            if record_assignment(table, known.handler, out, source) is not NotImplemented:
+                return giving(out)
+    return prepare_other(table, callee, call)
 
 
 cdef try_handler(Table table, Known known, Call* call):

@@ -17,6 +17,7 @@ cpdef enum Kind:
     EXTENDS
     CALLS_METHOD  # Of its first argument, by the name that is its second.
     RELEASES  # It is not to be skipped, so the barrier before it is not interrupted.
+    MATERIALIZES  # The method of a tensor.
     HAS_GATE  # Its `handler` is a gate that takes its place.
 
 

@@ -46,6 +46,7 @@ cdef bint is_overdrawn(Ledger ledger) noexcept:
 
 
 @cython.final
+@cython.no_gc
 cdef class Line:
     """Where steps were recorded. It gives each of their warnings once, when the engine is left."""
 
@@ -179,9 +180,10 @@ cdef bint can_warn(Storage step) noexcept:
 
 cdef bint warnings_raise() except -1:
     """Whether a filter may turn a RuntimeWarning into an error."""
-    filters = get_filters() if get_filters else warnings.filters
-    for action, message, category, module, line in filters:
+    for entry in get_filters() if get_filters is not None else warnings.filters:
+        category = entry[2]
         if PyType_Check(category) and PyType_IsSubtype(RuntimeWarning, category):
+            action, message, _, module, line = entry
             if action == "error":
                 return True
             if message is None and module is None and not line:

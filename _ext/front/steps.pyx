@@ -20,8 +20,9 @@ from .lines cimport ALWAYS_PAYS, claim, is_overdrawn, is_resting, warnings_raise
 from .orders cimport order_like, order_of_loop
 from .sight cimport is_array, is_inert
 from .unfilled cimport (
-    Entry, as_ndarray, barrier, compute_values, engine_table, enter_engine, entry_of, fill,
-    forget_temporaries, has_unfilled, leave_engine, may_leave_unfilled, new_unfilled, view_of_array,
+    Entry, as_ndarray, as_tensor_alone, barrier, compute_values, engine_table, enter_engine,
+    entry_of, fill, forget_temporaries, has_unfilled, leave_engine, may_leave_unfilled,
+    new_unfilled, view_of_array,
 )
 from .writing cimport write_value
 
@@ -162,6 +163,7 @@ cdef class Step:
     cdef cnp.ndarray target, zeros
     cdef Storage blank
     cdef object result, then
+    cdef bint gives_tensor
 
 
 def new_array(value, tuple order=None, then=None):
@@ -174,6 +176,13 @@ def new_array(value, tuple order=None, then=None):
     if sorted(order) != list(range(rank)):
         raise SystemError(f"{order} is not an order of {rank} axes")
     unpack(order, step.order)
+    return step
+
+
+def new_tensor(value):
+    """For one of lazytensor's own functions."""
+    cdef Step step = new_array(value)
+    step.gives_tensor = True
     return step
 
 
@@ -364,11 +373,15 @@ cdef carry_out(Table table, found):
     cdef Entry entry = entry_of(table, array)
     cdef Storage value = entry.value.storage
     entry.blank, entry.holds_garbage = step.blank, step.zeros is None
+    if step.gives_tensor:
+        table.has_met_tensors, result = True, as_tensor_alone(entry)
+    else:
+        result = array
     if claim(table, value) and warnings_raise():
         compute_values(table, [value], "a warning would be an error")
     elif is_overdrawn(table):
         barrier(table, "many steps were waiting")
-    return array if step.then is None else step.then(array)
+    return result if step.then is None else step.then(result)
 
 
 cdef scalar_from(Table table, View value):

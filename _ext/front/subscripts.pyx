@@ -17,8 +17,8 @@ from .following cimport thresholds
 from .sight cimport is_array, is_data, is_inert, is_plain_instance, look, publish, signal_threads
 from .steps cimport is_worth_a_call, record_assignment, record_call
 from .unfilled cimport (
-    Table, as_ndarray, barrier, current_table, enter_engine, entry_of, fill, forget_temporaries,
-    has_unfilled, leave_engine, note_temporary, view_of_array,
+    Table, array_behind, as_ndarray, barrier, current_table, enter_engine, entry_of, fill,
+    forget_temporaries, has_unfilled, leave_engine, note_temporary, view_of_array,
 )
 from .writing cimport before_write
 
@@ -70,7 +70,8 @@ cdef inline bint is_bound(value) noexcept:
 
 cdef bint is_basic(key, bint may_be_tuple) noexcept:
     if type(key) is slice:
-        return is_bound(key.start) and is_bound(key.stop) and is_bound(key.step)
+        bounds = <slice>key
+        return is_bound(bounds.start) and is_bound(bounds.stop) and is_bound(bounds.step)
     if type(key) is tuple and may_be_tuple:
         for item in <tuple>key:
             if not is_basic(item, False):
@@ -182,6 +183,8 @@ cdef set_item_gate(PyObject* is_local, PyObject** args, Py_ssize_t count):
     cdef bint is_temporary = references_to(args[0]) == 1
     value, container, key = <object>args[0], <object>args[1], <object>args[2]
     if is_array(container):
+        if has_unfilled(table) and (hidden := array_behind(value)) is not None:
+            value = hidden
         return set_elements(table, container, key, value, is_temporary)
     if type(container) is dict or type(container) is list:
         look(table, key, "it is used as a key")
@@ -310,6 +313,8 @@ cdef bint is_plain_descriptor(found) noexcept:
 cdef int prepare_attribute(Table table, owner, name, found) except -1:
     if cnp.PyArray_Check(owner) and type(found) is GETSET:
         return 0 if name in OUTWARD else fill(table, owner, f"its `{name}` shows its memory")
+    if array_behind(owner) is not None and name == "materialize":
+        return 0
     fallback = class_attribute(owner, "__getattr__")
     if has_plain_access(owner):
         is_plain = fallback is None or PyFunction_Check(fallback)

@@ -28,7 +28,8 @@ cdef class Table(Ledger):
 cdef class Entry(Home):
     cdef Table table
     cdef View value  # All of it, in the order of its memory.
-    cdef object reference
+    cdef object reference  # A weak one, to the array or to the tensor that stands for it.
+    cdef cnp.ndarray hidden  # The array, if only a tensor stands for it.
     cdef char* start
     cdef bint holds_garbage  # If so, its blank parts must be written once any has been read.
     cdef bint is_dying  # Whether it is a temporary that this instruction is the last to use.
@@ -57,6 +58,8 @@ cdef View view_of_array(Table table, cnp.ndarray array)
 cdef bint owns_memory(Storage storage) noexcept
 cdef bint is_held(Storage value) noexcept
 cdef cnp.ndarray new_unfilled(Table table, View value, Ints& order, cnp.ndarray array=*)
+cdef as_tensor_alone(Entry entry)
+cdef cnp.ndarray array_behind(value)
 cdef int compute_values(Table table, list values, str reason, bint is_written=*) except -1
 cdef int fill(Table table, cnp.ndarray array, str cause, subject=*) except -1
 cdef int barrier(Table table, str cause, subject=*) except -1

@@ -17,8 +17,11 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
 from ..graph.elements cimport kind_of
+from ..graph.handle cimport Handle, tensor_of
 from ..graph.lock cimport forget_weak_pointers, if_alive, locked, references_to
-from ..graph.nodes cimport Read, blank_like, is_whole, reader_of, reads_of, shared_view, view_like
+from ..graph.nodes cimport (
+    Read, blank_like, copy_of_view, is_whole, reader_of, reads_of, shared_view, view_like,
+)
 from ..graph.operations cimport FOLD, cast, is_never_fused
 from ..graph.piles cimport PyGC_Disable, PyGC_Enable
 from ..kernels.api cimport kLoopCost
@@ -219,7 +222,7 @@ cdef class Entry(Home):
         self.value.storage.home = None
         if not tables_in_use:
             update_watch()
-        self.reference = self.value = self.blank = None
+        self.reference = self.value = self.blank = self.hidden = None
         forget_weak_pointers(array)
 
 
@@ -328,6 +331,26 @@ cdef cnp.ndarray new_unfilled(Table table, View value, Ints& order, cnp.ndarray 
         ordered = record(cast(value.dtype), (ordered,))
     enter(table, array, ordered)
     return array
+
+
+cdef as_tensor_alone(Entry entry):
+    """A tensor in place of a new array in C order, which is then kept for as long as the tensor.
+
+    To a gate a tensor is compiled code, so any use of it is a barrier, unless the gate asks for the
+    array behind it.
+    """
+    tensor = tensor_of(copy_of_view(entry.value))
+    entry.reference, entry.hidden = PyWeakref_NewRef(tensor, entry), <cnp.ndarray>entry.array
+    forget_weak_pointers(entry.hidden)
+    return tensor
+
+
+cdef cnp.ndarray array_behind(value):
+    """None unless it is such a tensor, and is still pending."""
+    if not isinstance(value, Handle) or (<Handle>value).held is None:
+        return None
+    cdef Entry entry = <Entry>(<Handle>value).held.storage.home
+    return entry.hidden if entry is not None and entry.reference() is value else None
 
 
 cdef bint is_held(Storage value) noexcept:

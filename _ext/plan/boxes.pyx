@@ -85,9 +85,9 @@ cdef bint find_step(
 cdef bint unflatten_aligned(
     Ints& shape, Affine& flat, Ints& dims, Ints& weights, Affine& result
 ) noexcept:
-    """The usual case: the box's axes are some of the array's, in the same order."""
+    """The usual case: each of the box's axes runs forward along one of the array's, in order."""
     cdef int dim, axis = shape.size() - 1
-    cdef int64_t pitch = 1, rest = flat.offset, index
+    cdef int64_t pitch = 1, rest = flat.offset, index, stride, step
     result.strides.fill(shape.size(), 0)
     result.offset = 0
     for dim in reversed(range(dims.size())):
@@ -96,14 +96,14 @@ cdef bint unflatten_aligned(
         else:
             index, rest = rest, 0
         result.offset += index * weights[dim]
-        while axis >= 0 and not flat.strides[axis]:
-            axis -= 1
-        if axis >= 0 and flat.strides[axis] == pitch and index + shape[axis] <= dims[dim]:
-            result.strides[axis] = weights[dim]
+        while axis >= 0 and (stride := flat.strides[axis]) < pitch * dims[dim]:
+            step = 1 if stride == pitch else stride // pitch
+            index += step * (shape[axis] - 1)
+            if stride < 0 or step * pitch != stride or index >= dims[dim]:
+                return False
+            result.strides[axis] = step * weights[dim]
             axis -= 1
         pitch *= dims[dim]
-    while axis >= 0 and not flat.strides[axis]:
-        axis -= 1
     return axis < 0
 
 

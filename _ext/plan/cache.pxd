@@ -29,6 +29,6 @@ cdef class Cache:
     cdef int evict(self, Way* way, vector[PyObject*]& evicted) except -1
 
 
-cdef Cache programs, schedules
+cdef Cache programs, schedules, lessons
 
 cdef void release_all(vector[PyObject*]& objects) noexcept

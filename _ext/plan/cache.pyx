@@ -1,4 +1,4 @@
-"""Bounded caches of programs and schedules. They give up single entries, so there is no cliff."""
+"""The planner's bounded caches. They give up single entries, so there is no cliff."""
 
 cimport cython
 from cpython.ref cimport Py_INCREF, Py_XDECREF
@@ -77,7 +77,7 @@ cdef class Cache:
         return 0
 
 
-programs, schedules = Cache(), Cache()
+programs, schedules, lessons = Cache(), Cache(), Cache()
 
 
 cdef void release_all(vector[PyObject*]& objects) noexcept:
@@ -91,11 +91,11 @@ cdef void release_all(vector[PyObject*]& objects) noexcept:
 def clear():
     cdef vector[PyObject*] evicted
     cdef Cache cache
-    for cache in (programs, schedules):
+    for cache in (programs, schedules, lessons):
         for way in range(cache.ways.size()):
             cache.evict(&cache.ways[way], evicted)
     release_all(evicted)
 
 
 def bytes_held():
-    return programs.size + schedules.size
+    return programs.size + schedules.size + lessons.size

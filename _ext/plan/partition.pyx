@@ -16,6 +16,7 @@ from ..graph.stl cimport vector
 from .backtrack cimport Backtracker
 from .boxes cimport collapse
 from .fuse cimport Fuser, Goal
+from .lessons cimport Student
 from .resources cimport schedule_pass
 from .sharing cimport Group, Grouper
 from .storing cimport Marks, is_stored, marks_of, store
@@ -126,21 +127,27 @@ cdef class Partitioner:
     cdef Fuser fuser
     cdef Backtracker backtracker
     cdef Grouper grouper
+    cdef Student student
     cdef vector[int] needs  # Goals. Each goal has a range of them, which it reads.
     cdef uint64_t round
 
     def __cinit__(self):
         self.backtracker = Backtracker()
         self.fuser, self.grouper = self.backtracker.fuser, Grouper(self.backtracker)
+        self.student = Student()
+        self.student.policy = &self.fuser.policy
 
     cdef int run(self) except -1:
         cdef Storage root = (<View>self.plan.roots[0]).storage
-        cdef int rounds = 0
         counts.plans += 1
         self.fuser.starts.clear()
         self.fuser.policy.marks.clear()
         self.fuser.policy.root = root.serial
+        cdef bint is_taught = self.student.recall(self.plan)
+        cdef int rounds = MOST_ROUNDS if is_taught else 0
         while True:
+            if rounds and not is_taught:
+                self.student.take_note(self.plan)
             self.find_goals()
             if not self.plan.selections.empty():
                 return 0
@@ -150,6 +157,7 @@ cdef class Partitioner:
             self.grouper.group_goals(self.needs)
             if self.schedule():
                 break
+        self.student.remember(self.plan)
         for index in range(self.plan.passes.size()):
             for use in range(self.plan.passes[index].uses.first, self.plan.passes[index].uses.end):
                 Py_XINCREF(self.plan.uses[use].read)

@@ -12,12 +12,17 @@ cdef extern from "plan/notes.h" namespace "lt":
         Note* on(void*)
 
 
+cdef enum Answer:
+    NOT_ASKED, NO, YES
+
+
 cdef struct Marks:
     # What one plan knows of a pending value. Some hold only while their serial number is current.
     bint is_stored, has_seams
-    uint64_t counted_in, walked_in, member_in, goal_in
+    Answer feeds_stencil, is_costly
+    uint64_t counted_in, walked_in, member_in, goal_in, priced_in
     int64_t computed
-    int last_visit, visits, goal, first_seam
+    int last_visit, visits, goal, first_seam, in_outline
 
 
 # A *load* is the share that has been used of what one pass can take, in steps or in sources.
@@ -25,6 +30,7 @@ cdef struct Marks:
 cdef cppclass Policy:
     Notes[Marks] marks
     uint64_t round  # A serial number.
+    uint64_t pricing  # It grows when a value is stored, which makes those above it cheaper.
     uint64_t root  # That of the value being evaluated.
     bint stores_reused
     bint is_outdated  # Whether a value has been stored after some region had fused it.

@@ -17,6 +17,7 @@ cdef enum:
 cdef void store(Policy* policy, Storage node) noexcept:
     cdef Marks* marks = marks_of(policy, node)
     policy.is_outdated |= computed_of(policy, marks) > 0
+    policy.pricing += not marks.is_stored
     marks.is_stored = True
 
 
@@ -44,6 +45,13 @@ cdef int cost_of(Policy* policy, Storage node, int enough, int* visits_left) noe
 cdef inline bint costs(Policy* policy, Storage node, int steps) noexcept:
     cdef int visits_left = MOST_PRICED
     return cost_of(policy, node, steps, &visits_left) >= steps
+
+
+cdef bint is_costly(Policy* policy, Storage node, Marks* marks) noexcept:
+    if marks.is_costly == NOT_ASKED or marks.priced_in != policy.pricing:
+        marks.is_costly = YES if costs(policy, node, tuning.costly) else NO
+        marks.priced_in = policy.pricing
+    return marks.is_costly == YES
 
 
 cdef bint follows_fold(Policy* policy, Storage node, int depth) noexcept:
@@ -83,21 +91,25 @@ cdef bint feeds_stencil(Storage node, int64_t size) noexcept:
     return elements > 2.5 * size
 
 
-cdef bint is_worth_storing(Policy* policy, Storage node, int64_t computed, int joins) noexcept:
-    """Fusing would compute so many of its elements, so many joins deep."""
+cdef bint is_worth_storing(Policy* policy, Candidate* candidate, int64_t computed) noexcept:
+    """Fusing would compute so many of its elements."""
+    cdef Storage node = <Storage>candidate.node
+    cdef Marks* marks = candidate.marks
     cdef int64_t size = size_of(node.layout.shape)
     if node.operation.kind == JOIN:  # Each piece is sought through every level.
-        if joins > (DEEPEST_SMALL_JOIN if node.size <= SMALL_JOIN else DEEPEST_JOIN):
+        if candidate.joins > (DEEPEST_SMALL_JOIN if node.size <= SMALL_JOIN else DEEPEST_JOIN):
             return True
-    if policy.goal_size >= size // 2 and feeds_stencil(node, size):
-        if costs(policy, node, tuning.costly):
+    if policy.goal_size >= size // 2:
+        if marks.feeds_stencil == NOT_ASKED:
+            marks.feeds_stencil = YES if feeds_stencil(node, size) else NO
+        if marks.feeds_stencil == YES and is_costly(policy, node, marks):
             return True
     if computed < size // 2 or node.operation.kind == PATCH:  # Its pieces can be stored instead.
         return False
     if size <= SMALL_BROADCAST and computed >= max(16 * size, SMALL_BROADCAST):
         return costs(policy, node, 1)
     if is_reused(policy, node):
-        return costs(policy, node, tuning.costly)
+        return is_costly(policy, node, marks)
     if computed <= 1.5 * size:
         return False
     # A cheap step between views of one value passes the repeats on, and that value can be
@@ -105,7 +117,7 @@ cdef bint is_worth_storing(Policy* policy, Storage node, int64_t computed, int j
     if len(node.reads) == 2 and input_of(node, 0) is input_of(node, 1):
         if node.operation.cost == 1 and computed <= 4.5 * size:
             return False
-    return costs(policy, node, tuning.costly)
+    return is_costly(policy, node, marks)
 
 
 cdef bint should_fuse(Policy* policy, Candidate* candidate, Affine& flat) noexcept:
@@ -117,7 +129,7 @@ cdef bint should_fuse(Policy* policy, Candidate* candidate, Affine& flat) noexce
         return not computed and not policy.is_cut
     candidate.must_stay_thin = (
         candidate.may_store and not policy.is_settled
-        and is_worth_storing(policy, node, computed + policy.box_size, candidate.joins)
+        and is_worth_storing(policy, candidate, computed + policy.box_size)
     )
     return not candidate.must_stay_thin or is_thin(policy, node, flat)
 

@@ -62,7 +62,7 @@ cdef struct Tuning:
     int64_t few_elements  # So few are worth cutting out one by one.
     int64_t least_fused  # In elements. NumPy is quicker at a smaller gather, argmax and the like.
     int64_t least_slabbed  # In bytes. A smaller source is copied whole before a write to it.
-    int64_t cache_bytes  # For programs, and as much again for schedules.
+    int64_t cache_bytes  # For programs, and as much again for schedules, and for lessons.
 
 
 cdef struct Counts:

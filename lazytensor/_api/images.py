@@ -7,10 +7,12 @@ import numpy as np
 import numpy.typing as npt
 
 from lazytensor._api.entry import opt_in_unless_fusing
+from lazytensor._fuse.own_functions import waits_when_fused
 from lazytensor._numpy import pixel
 from lazytensor._tensor import LazyTensor, tensor_of
 
 
+@waits_when_fused
 def pixelwise_multiply(
     a: npt.ArrayLike,
     b: npt.ArrayLike,

@@ -6,10 +6,12 @@ from typing import Literal
 import numpy.typing as npt
 
 from lazytensor._api.entry import opt_in_unless_fusing
+from lazytensor._fuse.own_functions import waits_when_fused
 from lazytensor._numpy import axis_maps, blocks
 from lazytensor._tensor import LazyTensor, tensor_of
 
 
+@waits_when_fused
 def convert_layout(
     x: npt.ArrayLike, src: str, dst: str, *, sizes: Mapping[str, int] | None = None
 ) -> LazyTensor:
@@ -48,6 +50,7 @@ def convert_layout(
     return tensor_of(blocks.convert_layout(opt_in_unless_fusing(x), src, dst, sizes))
 
 
+@waits_when_fused
 def interleave_blocked(
     x: npt.ArrayLike, block_height: int, block_width: int, *, transpose: bool = False
 ) -> LazyTensor:
@@ -85,6 +88,7 @@ def interleave_blocked(
     )
 
 
+@waits_when_fused
 def deinterleave_blocked(
     x: npt.ArrayLike,
     shape: Sequence[int],

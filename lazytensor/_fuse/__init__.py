@@ -1,6 +1,6 @@
 """What the gates know: of instructions, of callables, and of how to record NumPy's calls."""
 
-from lazytensor._fuse import callables, recorders, rewriting
+from lazytensor._fuse import callables, own_functions, recorders, rewriting
 from lazytensor._native.front import following
 
 
@@ -8,3 +8,4 @@ def register() -> None:
     following.use_rewriter(rewriting)
     recorders.register()
     callables.register()
+    own_functions.register()

@@ -23,7 +23,8 @@ from lazytensor._fuse import analyses, constructors, layouts, operators, recorde
 from lazytensor._fuse.recorders import Recorder, first_of, recorded, reduced
 from lazytensor._native.eager import arrays, joins
 from lazytensor._native.eager import reductions as quick
-from lazytensor._native.front import following, gates, managers, subscripts
+from lazytensor._native.eager.shortcut import shortcut
+from lazytensor._native.front import following, gates, managers, quick_steps, subscripts
 from lazytensor._native.front.calls import describe_ufuncs
 from lazytensor._native.front.known import Kind, describe
 from lazytensor._numpy import (
@@ -201,8 +202,8 @@ def _describe_steps() -> None:
     step(_ndarray.conj, handler=recorders.conjugate)
     step(_ndarray.conjugate, handler=recorders.conjugate)
     step(np.ufunc.outer, handler=recorders.outer, inputs=3)
-    choose = first_of(arrays.where, elementwise.where)
-    step(np.where, handler=partial(recorded, choose, layouts.of_elementwise), inputs=_ALL)
+    choose = partial(recorded, first_of(arrays.where, elementwise.where), layouts.of_elementwise)
+    step(np.where, handler=shortcut(quick_steps.where)(choose), inputs=_ALL)
     _numpys(_ndarray.take, Kind.READS, recorders.take, inputs=2)
     _numpys(np.copyto, Kind.WRITES_FIRST, writes.copyto)
     _numpys(_ndarray.fill, Kind.WRITES_FIRST, writes.fill)
@@ -238,7 +239,7 @@ def _describe_reductions() -> None:
         ("min amin", quick.least, "amin"),
         ("any", quick.any_true, "any"),
         ("all", quick.all_true, "all"),
-        ("mean", None, "mean"),
+        ("mean", quick.mean, "mean"),
         ("var", None, "var"),
         ("std", None, "std"),
     ]:

@@ -10,6 +10,8 @@ from lazytensor._fuse import layouts
 from lazytensor._fuse.operands import converted, require_array
 from lazytensor._fuse.recorders import call_ufunc
 from lazytensor._hints import Array, DType, Ints
+from lazytensor._native.eager.shortcut import shortcut
+from lazytensor._native.front import quick_steps
 from lazytensor._native.front.steps import Step, blank_array, is_worth_making, new_array, tensors
 from lazytensor._native.graph import View, constant, is_numeric
 from lazytensor._native.record.recording import joined
@@ -18,8 +20,6 @@ from lazytensor._numpy.operands import Unfused
 from lazytensor._numpy.ufuncs import apply
 from lazytensor._tensor.assignment import broadcast_for_assignment
 
-# From here on the system gives fresh pages, whose zeros cost nothing until they are touched.
-_FRESH_BYTES = 32 << 20
 _LONGEST_ROW, _SHORTEST_ROW = 4096, 256
 _EXACT = 1 << 53
 _DOUBLE = np.dtype(np.float64)
@@ -57,7 +57,7 @@ def _constant(fill: Any, shape: Ints, dtype: DType, order: Ints | None) -> Step:
     if fill is not None and not (type(fill) is int and fill == 0):
         return new_array(_spread(fill, shape, dtype), order)
     value = _repeated(np.zeros((), dtype), shape)
-    if math.prod(shape) * dtype.itemsize <= _FRESH_BYTES:
+    if math.prod(shape) * dtype.itemsize <= quick_steps.FRESH_BYTES:
         return blank_array(value, order, None) if fill is None else new_array(value, order)
     if order not in (None, tuple(range(len(shape))), _order(len(shape), "F")):
         raise Unfused
@@ -88,6 +88,7 @@ def full(shape: Any, fill_value: Any, dtype: Any = None, order: Any = "C") -> St
     return _constant(fill_value, sizes, dtype, _order(len(sizes), order))
 
 
+@shortcut(quick_steps.like)
 def like(
     fill: Any, a: Any, /, dtype: Any = None, order: Any = "K", subok: Any = True, shape: Any = None
 ) -> Step:

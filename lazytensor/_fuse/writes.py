@@ -8,6 +8,8 @@ from lazytensor._fuse import selections
 from lazytensor._fuse.operands import assigned, converted, require_array
 from lazytensor._hints import Array
 from lazytensor._native.eager.numpy_names import NUMPY_UFUNCS
+from lazytensor._native.eager.shortcut import shortcut
+from lazytensor._native.front import quick_steps
 from lazytensor._native.front.steps import Step, can_wait, tensors, written
 from lazytensor._native.graph import View, constant, is_movable
 from lazytensor._numpy import elementwise, ufuncs, views
@@ -15,6 +17,7 @@ from lazytensor._numpy.operands import Unfused, as_view
 from lazytensor._tensor.assignment import broadcast_for_assignment
 
 
+@shortcut(quick_steps.assign)
 def assign(target: Array, value: Any, casting: str | None = None) -> Step:
     """`target[...] = value`."""
     if not target.flags.writeable or not is_movable(target.dtype):

@@ -11,7 +11,7 @@ from hypothesis.extra import numpy as hnp
 import lazytensor as lt
 from tests.safety.processes import on_linux, unsanitized
 from tests.support import assert_same_bits, snippets
-from tests.support.calls import stressed
+from tests.support.calls import check_fused, stressed
 from tests.support.memory import peak_touched_bytes
 from tests.support.plans import passes_run, work_since
 
@@ -318,3 +318,30 @@ def test_any_writes_to_overlapping_views_give_numpys_result(data):
 def test_a_sum_of_float16_stalls_where_numpys_does(code):
     function, x = eval(f"lambda x: {code}"), np.ones((67_500, 4), np.float16)
     assert_same_bits(lt.fuse(function)(x), function(x))
+
+
+NUMBERS = "0 | -1 | 300 | 2**53 + 1 | 2**63 | 0.5 | -0.0 | 1e300 | 1e-45 | np.nan | True"
+
+
+@pytest.mark.parametrize("dtype", ["?", "u1", "i2", "u8", "q", "e", "f", "d", ">f8", "F", "D"])
+@pytest.mark.parametrize("number", snippets(NUMBERS))
+def test_pythons_numbers_are_assigned_and_chosen_by_numpys_rules(number, dtype):
+    a = np.arange(48).reshape(6, 8).T.astype(dtype)
+    for code in (
+        f"[c for c in [np.ones_like(a)] for c[1:7] in [{number}]][0]",
+        f"((c := np.zeros_like(a))[1:].fill({number}), c)[1]",
+        f"np.where(a[:, :1], a, {number})",
+        f"np.where(a, {number}, 2)",
+    ):
+        check_fused(code, on_engine=False, a=a)
+
+
+def test_a_zero_that_is_written_to_an_empty_array_is_not_taken_for_a_blank():
+    def function(x):
+        out = np.empty_like(x)
+        out[:100] = 0
+        out[100:] = x[100:]
+        return out
+
+    with stressed():
+        assert_same_bits(lt.fuse(function)(noise(300, 300)), function(noise(300, 300)))
