@@ -64,7 +64,8 @@ cdef class Shortcut:
         update_wrapper(self, general)
 
     def __call__(self, *args, **kwargs):
-        result = NotImplemented if self.quick is None else self.quick(*args, **kwargs)
+        quick = self.quick if self.alone is None or kwargs or len(args) != 1 else self.alone
+        result = NotImplemented if quick is None else quick(*args, **kwargs)
         return self.general(*args, **kwargs) if result is NotImplemented else result
 
     def __get__(self, instance, owner):

@@ -93,3 +93,43 @@ def where(*operands, **options):
         return NotImplemented
     order_of_loop(found, rank, order)
     return new_array(value, tuple_of(order))
+
+
+cdef new_like(value, cnp.ndarray array):
+    """In the order of a copy."""
+    cdef Ints order
+    order_like(array, order)
+    return value if value is NotImplemented else new_array(value, tuple_of(order))
+
+
+def astype(*args, **options):
+    if options or len(args) != 2 or not is_plain_array(args[0]):
+        return NotImplemented
+    return new_like(arrays.astype(tensors(args[0]), args[1]), args[0])
+
+
+def copy(array, /):
+    return new_array(tensors(array)) if is_plain_array(array) else NotImplemented
+
+
+def asarray(array, /):
+    return array if is_plain_array(array) else NotImplemented
+
+
+def ascontiguousarray(array, /):
+    is_already = is_plain_array(array) and cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>array)
+    return array if is_already else copy(array)
+
+
+def clip(*args, out=None, **options):
+    """Between two numbers."""
+    cdef Ints order
+    if options or out is not None or len(args) != 3 or not is_plain_array(args[0]):
+        return NotImplemented
+    array, low, high = args
+    if not (is_number(low) and is_number(high)):
+        return NotImplemented
+    if (value := arrays.clip(tensors(array), low, high)) is NotImplemented:
+        return NotImplemented
+    order_of_loop([array], array.ndim, order)
+    return new_array(value, tuple_of(order))

@@ -12,7 +12,7 @@ from ..eager.ufuncs cimport apply_ufunc
 from ..graph.elements cimport element_of, is_movable
 from ..graph.errstate cimport MUST_RUN_NOW, warning_flags
 from ..graph.handle cimport Handle, tensor_of, view_in
-from ..graph.layout cimport Ints, unpack
+from ..graph.layout cimport Ints
 from ..graph.nodes cimport Storage, count_of
 from ..run.writes cimport may_wait
 from .following cimport credit_callers, thresholds
@@ -171,11 +171,11 @@ def new_array(value, tuple order=None, then=None):
     cdef Step step = Step.__new__(Step)
     step.value = view_in(<Handle>value) if isinstance(value, Handle) else <View?>value
     step.then = then
-    rank = step.value.layout.shape.size()
-    order = tuple(range(rank)) if order is None else order
-    if sorted(order) != list(range(rank)):
-        raise SystemError(f"{order} is not an order of {rank} axes")
-    unpack(order, step.order)
+    cdef int axis, rank = step.value.layout.shape.size()
+    for axis in range(rank):
+        if order is not None and (len(order) != rank or axis not in order):
+            raise SystemError(f"{order} is not an order of {rank} axes")
+        step.order.push_back(axis if order is None else order[axis])
     return step
 
 

@@ -341,7 +341,6 @@ cdef as_tensor_alone(Entry entry):
     """
     tensor = tensor_of(copy_of_view(entry.value))
     entry.reference, entry.hidden = PyWeakref_NewRef(tensor, entry), <cnp.ndarray>entry.array
-    forget_weak_pointers(entry.hidden)
     return tensor
 
 

@@ -187,8 +187,8 @@ def _describe_conversions() -> None:
     convert(np.array, handler=recorders.convert)
     convert(np.asarray, handler=recorders.asarray, order_at=2)
     convert(np.asanyarray, handler=recorders.asanyarray, order_at=2)
-    convert(np.ascontiguousarray, handler=partial(recorders.contiguous, "C"))
-    convert(np.asfortranarray, handler=partial(recorders.contiguous, "F"), gives_fortran=True)
+    convert(np.ascontiguousarray, handler=recorders.ascontiguousarray)
+    convert(np.asfortranarray, handler=recorders.asfortranarray, gives_fortran=True)
     for code in "?bBhHiIlLqQefdFD":
         kind = np.dtype(code).type
         convert(kind, handler=partial(recorders.to_scalar_type, kind))

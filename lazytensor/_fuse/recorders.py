@@ -15,7 +15,8 @@ import numpy as np
 from lazytensor._fuse import layouts, selections, writes
 from lazytensor._fuse.operands import NUMBERS, converted, require_array
 from lazytensor._hints import Array
-from lazytensor._native.front import operators, orders, steps, subscripts
+from lazytensor._native.eager.shortcut import shortcut
+from lazytensor._native.front import operators, orders, quick_steps, steps, subscripts
 from lazytensor._native.front.steps import Step, new_array, tensors, written
 from lazytensor._native.graph import is_numeric
 from lazytensor._numpy import (
@@ -202,11 +203,13 @@ def reduce(ufunc: np.ufunc, array: Array, /, axis: Any = 0, *args: Any, **kwargs
         return new_array(partial_reductions.reduce(ufunc, array, axis=axis, **options), order)
 
 
+@shortcut(quick_steps.clip)
 def clip(a: Array, /, min: Any = None, max: Any = None, out: Any = None, **kwargs: Any) -> Any:
     ufunc, operands = elementwise.clip_call(a, min, max)
     return ufunc_with_options(ufunc, *operands, out=out, **kwargs)
 
 
+@shortcut(quick_steps.astype)
 def astype(
     array: Array,
     /,
@@ -225,6 +228,7 @@ def astype(
     return new_array(converted(tensors(array), dtype, casting), layouts.of_copy(array, order))
 
 
+@shortcut(alone=quick_steps.copy)
 def copy(array: Array, /, order: str = "C") -> Any:
     return astype(array, array.dtype, order)
 
@@ -265,6 +269,7 @@ def _stacked(items: Sequence[Any], dtype: Any, ndmin: int) -> Step:
     return new_array(joins.stack(tensors(items), dtype=dtype, casting="unsafe"))
 
 
+@shortcut(alone=quick_steps.asarray)
 def asarray(
     value: Any, /, dtype: Any = None, order: Any = None, *, copy: Any = None, device: Any = None
 ) -> Any:
@@ -273,14 +278,20 @@ def asarray(
     return convert(value, dtype, copy=copy, order=order)
 
 
+@shortcut(alone=quick_steps.asarray)
 def asanyarray(value: Any, /, *args: Any, **kwargs: Any) -> Any:
     if type(value) is np.memmap:
         raise Unfused
     return asarray(value, *args, **kwargs)
 
 
-def contiguous(order: str, value: Any, /, dtype: Any = None) -> Any:
-    return convert(value, dtype, copy=None, order=order)
+@shortcut(alone=quick_steps.ascontiguousarray)
+def ascontiguousarray(value: Any, /, dtype: Any = None) -> Any:
+    return convert(value, dtype, copy=None, order="C")
+
+
+def asfortranarray(value: Any, /, dtype: Any = None) -> Any:
+    return convert(value, dtype, copy=None, order="F")
 
 
 def to_scalar_type(kind: type, value: Any, /) -> Any:

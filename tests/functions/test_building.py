@@ -345,3 +345,18 @@ def test_a_zero_that_is_written_to_an_empty_array_is_not_taken_for_a_blank():
 
     with stressed():
         assert_same_bits(lt.fuse(function)(noise(300, 300)), function(noise(300, 300)))
+
+
+CONVERSIONS = """
+    a.astype("f4") | a.astype(a.dtype) | a.astype(bool) | a.astype(">i4") | a.astype(None)
+    a.copy() | np.asarray(a + a) | np.ascontiguousarray(a) | np.ascontiguousarray(a + a)
+    np.clip(a, 3, 20) | a.clip(-1, 300) | a.clip(2.5, 7) | a.clip(9, 1) | a.clip(0, np.nan)
+"""
+
+
+@pytest.mark.parametrize("dtype", ["?", "u1", "q", "e", "d", ">f8", "F"])
+@pytest.mark.parametrize("code", snippets(CONVERSIONS))
+def test_plain_conversions_have_numpys_values_and_strides(code, dtype):
+    cube = np.arange(60).reshape(3, 4, 5).astype(dtype)
+    for a in (cube, cube.T, cube.transpose(1, 2, 0)[::-1], np.broadcast_to(cube[0, 0], (6, 5))):
+        check_fused(code, on_engine=False, a=a)
